@@ -1,0 +1,97 @@
+package gpu
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Mode is how a target ID sets a feature: "+", "-", or "" for code that runs either way.
+type Mode string
+
+// Target is a target ID, such as gfx90a:xnack-.
+type Target struct {
+	Processor      string
+	Sramecc, Xnack Mode
+}
+
+// SPIRV is the processor name of portable code, which the runtime compiles for any GPU.
+const SPIRV = "amdgcnspirv"
+
+var processorName = regexp.MustCompile(`^gfx(\d{1,2}[0-9a-f]{2}(-strict)?|\d{1,2}(-\d{1,2})?-generic)$`)
+
+// ParseTarget reads a target ID in any letter case, with its features in any order.
+func ParseTarget(id string) (Target, error) {
+	parts := strings.Split(strings.ToLower(id), ":")
+	t := Target{Processor: parts[0]}
+	if !processorName.MatchString(t.Processor) {
+		return Target{}, fmt.Errorf("%q is not a GPU target", id)
+	}
+	row, _ := lookup(t.Processor)
+	for _, feature := range parts[1:] {
+		name := strings.TrimRight(feature, "+-")
+		mode, bit := &t.Xnack, xnack
+		if name == "sramecc" {
+			mode, bit = &t.Sramecc, sramecc
+		}
+		switch {
+		case name != "xnack" && name != "sramecc" || len(feature) != len(name)+1:
+			return Target{}, fmt.Errorf("in %q, %q is none of xnack+, xnack-, sramecc+ and sramecc-", id, feature)
+		case row.features&bit == 0:
+			return Target{}, fmt.Errorf("in %q, %s has no %s feature", id, t.Processor, name)
+		case *mode != "":
+			return Target{}, fmt.Errorf("%q sets %s twice", id, name)
+		}
+		*mode = Mode(feature[len(name):])
+	}
+	return t, nil
+}
+
+// String returns the canonical target ID.
+func (t Target) String() string {
+	id := t.Processor
+	if t.Sramecc != "" {
+		id += ":sramecc" + string(t.Sramecc)
+	}
+	if t.Xnack != "" {
+		id += ":xnack" + string(t.Xnack)
+	}
+	return id
+}
+
+// Names returns the canonical IDs of targets. It is never nil, so that JSON shows a list.
+func Names(targets []Target) []string {
+	names := make([]string, len(targets))
+	for i, t := range targets {
+		names[i] = t.String()
+	}
+	return names
+}
+
+// CompareNames orders processors by generation, so that gfx90a comes before gfx1030.
+func CompareNames(a, b string) int {
+	return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
+}
+
+// CanRun reports whether the runtime would find one of code fit for device. A feature that device
+// leaves out has the value that the GPU has by default: xnack off, sramecc on. A generic target as
+// the device stands for all of its members.
+func CanRun(device Target, code []Target) bool {
+	for _, member := range Members(device.Processor) {
+		row, _ := lookup(member)
+		fits := func(c Target) bool {
+			if c.Processor == SPIRV {
+				return true
+			}
+			return (c.Processor == member || c.Processor == row.generic) &&
+				(c.Xnack == "" || c.Xnack == cmp.Or(device.Xnack, "-")) &&
+				(c.Sramecc == "" || c.Sramecc == cmp.Or(device.Sramecc, "+"))
+		}
+		if !slices.ContainsFunc(code, fits) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,195 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// maxWatchedSize is the largest file that is watched by content. Bazel hashes what it watches.
+	maxWatchedSize = 1 << 20
+	// maxReadSize is the largest file that is read whole. Spack's index is the only one near it.
+	maxReadSize = 64 << 20
+)
+
+type kind uint8
+
+const (
+	absent kind = iota
+	file
+	dir
+	special
+	// broken is a link loop, a dangling link, or a path closed to this user.
+	broken
+)
+
+type entry struct {
+	kind kind
+	size int64
+}
+
+// look stats path once. It looks at the parent first, so that an absent folder costs one call
+// and one watch, however many names are tried in it.
+func (h *Host) look(path string) entry {
+	e, seen := h.entries[path]
+	if seen {
+		return e
+	}
+	if parent := filepath.Dir(path); parent == path || h.look(parent).kind == dir {
+		e = h.stat(path)
+	}
+	h.entries[path] = e
+	return e
+}
+
+func (h *Host) stat(path string) entry {
+	parent, name := filepath.Split(path)
+	info, err := os.Lstat(filepath.Join(h.Reach(filepath.Clean(parent)), name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return entry{}
+	}
+	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		var target string
+		if target, err = h.resolve(path); err == nil {
+			info, err = os.Stat(target)
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			// Bazel can watch a dangling link, and so sees its target arrive.
+			h.paths[path] = true
+			err = errors.New("it is a link to nothing")
+		}
+	}
+	switch {
+	case err != nil:
+		h.Reject(path, cause(err))
+		return entry{kind: broken}
+	case info.IsDir():
+		return entry{kind: dir}
+	case info.Mode().IsRegular():
+		return entry{file, info.Size()}
+	}
+	return entry{kind: special}
+}
+
+// cause drops the operation and path that an error repeats.
+func cause(err error) error {
+	var pathError *fs.PathError
+	if errors.As(err, &pathError) {
+		return pathError.Err
+	}
+	return err
+}
+
+// watch looks at path, and records the cheapest input that shows a change of the answer.
+func (h *Host) watch(path string) entry {
+	e := h.look(path)
+	parent := filepath.Dir(path)
+	switch {
+	case h.look(parent).kind != dir:
+		h.watch(parent)
+	case e.kind == absent, e.kind == dir, e.kind == file && e.size <= maxWatchedSize && h.readable(path):
+		h.paths[path] = true
+	default:
+		h.watchListing(parent)
+	}
+	return e
+}
+
+func (h *Host) watchListing(path string) {
+	if !h.listings[path] && h.readable(path) {
+		h.listings[path] = true
+	}
+}
+
+func (h *Host) readable(path string) bool {
+	return h.paths[path] || unix.Access(h.Reach(path), unix.R_OK) == nil
+}
+
+// IsDir reports whether path leads to a folder.
+func (h *Host) IsDir(path string) bool { return h.watch(path).kind == dir }
+
+// IsFile reports whether path leads to a regular file. A FIFO or device in its place is a problem.
+func (h *Host) IsFile(path string) bool {
+	e := h.watch(path)
+	if e.kind == special {
+		h.Reject(path, errors.New("it is not a regular file"))
+	}
+	return e.kind == file
+}
+
+// Exists reports whether path leads to anything, a device included.
+func (h *Host) Exists(path string) bool {
+	k := h.watch(path).kind
+	return k != absent && k != broken
+}
+
+// Guess reports whether folder holds name, and watches the folder's listing in place of the name.
+// It is for trying many names in a folder that may be too large to list.
+func (h *Host) Guess(folder, name string) bool {
+	if !h.IsDir(folder) {
+		return false
+	}
+	h.watchListing(folder)
+	return unix.Faccessat(unix.AT_FDCWD, h.Reach(folder)+"/"+name, unix.F_OK, unix.AT_SYMLINK_NOFOLLOW) == nil
+}
+
+// List returns the sorted names in a folder, and none where there is no folder.
+func (h *Host) List(folder string) []string {
+	if !h.IsDir(folder) {
+		return nil
+	}
+	h.watchListing(folder)
+	f, err := os.Open(h.Reach(folder))
+	var names []string
+	if err == nil {
+		defer f.Close()
+		names, err = f.Readdirnames(-1)
+	}
+	if err != nil {
+		h.Reject(folder, cause(err))
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Open opens a regular file. It returns nil, never blocking, for anything else.
+func (h *Host) Open(path string) *os.File {
+	if !h.IsFile(path) {
+		return nil
+	}
+	f, err := os.OpenFile(h.Reach(path), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		h.Reject(path, cause(err))
+		return nil
+	}
+	return f
+}
+
+// Read returns the content of a regular file.
+func (h *Host) Read(path string) (string, bool) {
+	f := h.Open(path)
+	if f == nil {
+		return "", false
+	}
+	defer f.Close()
+	if h.look(path).size > maxReadSize {
+		h.Reject(path, fmt.Errorf("it is larger than the limit of %d MiB", maxReadSize>>20))
+		return "", false
+	}
+	content, err := io.ReadAll(io.LimitReader(f, maxReadSize))
+	if err != nil {
+		// Bazel could not hash it either.
+		delete(h.paths, path)
+		h.Reject(path, cause(err))
+		return "", false
+	}
+	return string(content), true
+}

@@ -1,0 +1,77 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const (
+	runTimeLimit   = 10 * time.Second
+	runOutputLimit = 1 << 20
+)
+
+// Run runs a program, and returns its standard output and error together. It ends the program and
+// its children at the time limit.
+func (h *Host) Run(program string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), runTimeLimit)
+	defer cancel()
+	// The file's own name stays, since a compiler acts on it.
+	cmd := exec.CommandContext(ctx, filepath.Join(h.Reach(filepath.Dir(program)), filepath.Base(program)), args...)
+	cmd.Env = append(os.Environ(), "LC_ALL=C")
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.WaitDelay = time.Second
+	var output cappedOutput
+	cmd.Stdout, cmd.Stderr = &output, &output
+
+	err := cmd.Run()
+	call := program + " " + strings.Join(args, " ")
+	switch {
+	case ctx.Err() != nil:
+		return "", fmt.Errorf("`%s` gave no answer within %v", call, runTimeLimit)
+	case err != nil:
+		firstLine, _, _ := strings.Cut(string(output), "\n")
+		return "", fmt.Errorf("`%s` failed (%w) and said %.200q", call, cause(err), firstLine)
+	}
+	return string(output), nil
+}
+
+type cappedOutput []byte
+
+func (c *cappedOutput) Write(p []byte) (int, error) {
+	if len(*c)+len(p) > runOutputLimit {
+		return 0, fmt.Errorf("more than %d MiB of output", runOutputLimit>>20)
+	}
+	*c = append(*c, p...)
+	return len(p), nil
+}
+
+// SearchPath returns the absolute folders of a variable like PATH. Under a sysroot there are none.
+func (h *Host) SearchPath(variable string) []string {
+	if h.HasSysroot() {
+		return nil
+	}
+	var folders []string
+	for _, folder := range filepath.SplitList(h.Getenv(variable)) {
+		if filepath.IsAbs(folder) {
+			folders = append(folders, filepath.Clean(folder))
+		}
+	}
+	return folders
+}
+
+// Which returns the first file of this name on PATH, or "".
+func (h *Host) Which(name string) string {
+	for _, folder := range h.SearchPath("PATH") {
+		if path := filepath.Join(folder, name); h.IsFile(path) {
+			return path
+		}
+	}
+	return ""
+}
