@@ -1,0 +1,39 @@
+package devenv
+
+import "strings"
+
+// Sid returns a Debian sid with ROCm 6 or later, hipBLAS and rocBLAS. It takes about 7 GB.
+func Sid() (Machine, error) {
+	return sidRoot("sid", "hipcc", "libamdhip64-dev", "libhipblas-dev", "libhipsparse-dev", "librocblas-dev",
+		"g++", "cmake", "make", "bazel-bootstrap")
+}
+
+// Worker returns a Debian sid with g++, a remote execution engine, and no ROCm.
+func Worker() (Machine, error) { return sidRoot("worker", "g++", "buildbox") }
+
+func sidRoot(name string, packages ...string) (Machine, error) {
+	if err := ensureProgram("bwrap", "bubblewrap"); err != nil {
+		return Machine{}, err
+	}
+	spec := strings.Join(packages, ",")
+	root, err := install(name, spec, func(dir string) error {
+		source, err := sidSource()
+		if err != nil {
+			return err
+		}
+		settings, err := acquireSettings()
+		if err != nil {
+			return err
+		}
+		if err := ensureProgram("mmdebstrap", "mmdebstrap"); err != nil {
+			return err
+		}
+		announce("Debian sid with "+strings.Join(packages, " "), dir)
+		argv := []string{"mmdebstrap", "--variant=apt", "--include=" + spec}
+		for _, setting := range settings {
+			argv = append(argv, "--aptopt="+setting)
+		}
+		return run(asRoot(append(argv, "sid", dir, source)...))
+	})
+	return Machine{root: root}, err
+}
