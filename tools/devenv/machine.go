@@ -74,7 +74,8 @@ func (m Machine) mountArgs() []string {
 		"--ro-bind", m.Path("/usr"), "/usr", "--ro-bind", m.Path("/etc"), "/etc",
 		"--symlink", "usr/bin", "/bin", "--symlink", "usr/sbin", "/sbin",
 		"--symlink", "usr/lib", "/lib", "--symlink", "usr/lib64", "/lib64",
-		"--proc", "/proc", "--ro-bind", "/sys", "/sys", "--bind", "/tmp", "/tmp",
+		// Not --proc, which covers parts of it: Bazel's sandbox could then not mount its own.
+		"--bind", "/proc", "/proc", "--ro-bind", "/sys", "/sys", "--bind", "/tmp", "/tmp",
 		"--dev", "/dev", "--dev-bind-try", "/dev/kfd", "/dev/kfd", "--dev-bind-try", "/dev/dri", "/dev/dri",
 		"--dir", "/var/tmp", "--dir", cmp.Or(os.Getenv("HOME"), "/"),
 		"--ro-bind", "/usr", hostMount + "/usr",
