@@ -34,7 +34,8 @@ type Component struct {
 	VersionHeaders []string
 	Macros         version.Macros
 
-	// Data are patterns of what it reads at run time. "lib/" stands for the library's own folder.
+	// Data are patterns of what it reads at run time. "lib/" stands for the library's own folder,
+	// and "{gfx}" for the name of a GPU.
 	Data []string
 	// KernelIndex starts the name of the file in Data that a GPU must have, for the library to run on it.
 	KernelIndex string
@@ -123,7 +124,7 @@ var Components = []Component{
 	// Machine learning and communication.
 	{Name: "composable_kernel", Header: "ck/ck.hpp", Extras: list{"ck_tile"}, Includes: onHIP, VersionHeaders: list{"version.h"}, Macros: upper("CK")},
 	{Name: "miopen", Library: "MIOpen", Header: "miopen/miopen.h", Includes: onHIP, VersionHeaders: list{"version.h"}, Macros: upper("MIOPEN"),
-		Data: list{"share/miopen/db", "lib/libMIOpenCKGroupedConv_*"}, KernelIndex: "gfx"},
+		Data: list{"share/miopen/db", "lib/libMIOpenCKGroupedConv_{gfx}.so"}, KernelIndex: "gfx"},
 	{Name: "rccl", Library: "rccl", Loads: list{"amd_smi"}, Header: "rccl/rccl.h", Includes: onHIP, VersionHeaders: list{"rccl.h"},
 		Macros: version.Macros{Major: "NCCL_MAJOR", Minor: "NCCL_MINOR", Patch: "NCCL_PATCH"}, Data: list{"share/rccl", ".kpack/rccl_lib*"}},
 	{Name: "rocshmem", Library: "rocshmem", Static: true, Header: "rocshmem/rocshmem.hpp", Includes: onHIP},

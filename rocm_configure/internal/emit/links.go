@@ -1,0 +1,78 @@
+package emit
+
+import (
+	"path"
+	"path/filepath"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/install"
+)
+
+// The link tree, which has the shape of /opt/rocm, and places in it.
+const (
+	dist       = "rocm_dist"
+	distLLVM   = dist + "/lib/llvm"
+	distDevice = dist + "/amdgcn/bitcode"
+)
+
+// links maps a path in the package //rocm to its target.
+type links map[string]string
+
+func linkTree(in *install.Install, dir string) links {
+	tree := links{}
+	add := func(name, target string) {
+		if _, taken := tree[name]; taken || target == "" {
+			return
+		}
+		if in.ArchiveRoot != "" && host.Within(target, in.ArchiveRoot) {
+			// Both are absolute, so there is a relative path.
+			target, _ = filepath.Rel(filepath.Join(dir, "rocm", path.Dir(name)), target)
+		}
+		tree[name] = target
+	}
+	addAll := func(folder string, files map[string]string) {
+		for name, target := range files {
+			add(path.Join(folder, name), target)
+		}
+	}
+	for soname, library := range in.Libraries {
+		add(distLibrary(soname), library.Path)
+	}
+	for _, c := range in.Components {
+		addAll(dist+"/include", c.Headers)
+		addAll(dist, in.Libraries[c.Soname].Data)
+		switch {
+		case c.Soname != "":
+			add(distLibrary("lib"+c.Library+".so"), c.Soname)
+		case c.Path != "":
+			add(distLibrary(path.Base(c.Path)), c.Path)
+		}
+		if c.Headers != nil {
+			// For XLA's spelling, rocm/include/hip/hip_runtime.h.
+			add("include", dist+"/include")
+		}
+	}
+	addAll(dist, in.Files)
+	addAll(distLLVM+"/bin", in.LLVM.Programs)
+	addAll(distLLVM+"/lib", in.LLVM.Libraries)
+	if in.LLVM.ResourceDir != "" {
+		add(distResourceDir(in), in.LLVM.ResourceDir)
+		add(dist+"/llvm", "lib/llvm")
+	}
+	add(distDevice, in.Bitcode.Dir)
+	return tree
+}
+
+func distLibrary(name string) string { return dist + "/lib/" + name }
+
+func distResourceDir(in *install.Install) string {
+	return distLLVM + "/lib/clang/" + path.Base(in.LLVM.ResourceDir)
+}
+
+func (l links) files() []File {
+	var files []File
+	for name, target := range l {
+		files = append(files, File{Path: "rocm/" + name, Link: target})
+	}
+	return files
+}

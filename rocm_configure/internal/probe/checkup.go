@@ -1,0 +1,90 @@
+package probe
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/diag"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/gpu"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/install"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/kfd"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/settings"
+)
+
+// Checkup is Run, and then the checks of whether this user can run programs on this host.
+// A build does not make those: its programs may be meant for another machine.
+func Checkup(h *host.Host, s *settings.Settings) *install.Install {
+	p := newProber(h, s)
+	p.run()
+	if p.Found() {
+		p.checkPin()
+		p.checkVariables()
+		gpus, _ := kfd.Detect(h)
+		p.Diagnostics = append(p.Diagnostics, kfd.Check(h, gpus)...)
+	}
+	return &p.Install
+}
+
+func (p *prober) checkPin() {
+	if p.settings.Targets.Text == "" || len(p.Targets.Selected) == 0 {
+		return
+	}
+	pinned := gpu.Names(p.Targets.Selected)
+	for _, name := range p.Targets.Detected {
+		if !gpu.CanRun(gpu.Target{Processor: name}, p.Targets.Selected) {
+			p.Diagnostics.Add(diag.PinMissesGPU,
+				fmt.Sprintf("%s pins %s, but this host has a %s. Kernels launched on it will fail with hipError_t(98).", p.Targets.Source, strings.Join(pinned, ","), name),
+				"To run them here, set "+p.settings.How(settings.TargetsVariable, strings.Join(append(pinned, name), ","))+".")
+		}
+	}
+}
+
+// checkVariables looks for what would lead other tools, or the loader, to another install.
+func (p *prober) checkVariables() {
+	report := func(variable, path, effect string) {
+		p.Diagnostics.Add(diag.VariableOtherInstall, fmt.Sprintf("%s leads to %s, which is not part of the install in %s. %s", variable, path, p.where(), effect),
+			"Change "+variable+", or choose that install with "+p.settings.How("ROCM_PATH", "DIR")+".")
+	}
+	isOwn := func(path string) bool {
+		resolved := p.host.Real(path)
+		if local := p.host.Rooted("/usr/local"); host.Within(resolved, local) && !host.Within(p.Root, local) {
+			return false
+		}
+		return slices.ContainsFunc(p.Prefixes, func(prefix string) bool { return host.Within(resolved, p.host.Real(prefix)) })
+	}
+	roots := []string{"ROCM_PATH", "HIP_PATH", "HSA_PATH"}
+	for _, variable := range append(roots, "HIP_CLANG_PATH", "LLVM_PATH", "HIP_DEVICE_LIB_PATH", "DEVICE_LIB_PATH") {
+		path := p.host.Getenv(variable)
+		if path == "" {
+			continue
+		}
+		path = p.settings.Path(path)
+		// A compiler or bitcode of its own is a choice. One from inside a second ROCm is a mix.
+		if p.host.Exists(path) && !isOwn(path) && (slices.Contains(roots, variable) || p.insideAnInstall(path)) {
+			report(variable, path, "Tools that read it will mix the two.")
+		}
+	}
+	for _, folder := range p.host.SearchPath("LD_LIBRARY_PATH") {
+		for _, c := range p.Components {
+			if path := filepath.Join(folder, c.Soname); c.Soname != "" && p.host.IsFile(path) && p.host.Real(path) != p.host.Real(c.Path) {
+				report("LD_LIBRARY_PATH", path, "It beats a program's rpaths.")
+				break
+			}
+		}
+	}
+	if hipcc := p.host.Which("hipcc"); hipcc != "" && !isOwn(hipcc) {
+		report("PATH", hipcc, "Nested builds will use it.")
+	}
+}
+
+func (p *prober) insideAnInstall(path string) bool {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if p.holdsHIP([]string{path}) {
+			return true
+		}
+	}
+	return false
+}
