@@ -17,6 +17,9 @@ type Config struct {
 	Targets    []string `json:"targets"`
 }
 
+// Formats maps the name of each output format to what writes it.
+var Formats = map[string]func(Config) string{"sh": Config.shell, "cmake": Config.cmake}
+
 type variable struct {
 	name   string
 	values []string
@@ -63,8 +66,8 @@ func (c Config) variables() []variable {
 
 func (c Config) compiler() string { return filepath.Join(c.LLVMBinDir, "clang++") }
 
-// Shell returns export lines for a POSIX shell.
-func (c Config) Shell() string {
+// shell returns export lines for a POSIX shell.
+func (c Config) shell() string {
 	variables := c.variables()
 	if len(c.Targets) > 0 {
 		// CMake takes no architectures from the environment, only flags.
@@ -91,9 +94,9 @@ func (c Config) Shell() string {
 
 func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
-// CMake returns a toolchain file. It names itself in the environment, so that CMake calls made
+// cmake returns a toolchain file. It names itself in the environment, so that CMake calls made
 // while configuring read it too.
-func (c Config) CMake() string {
+func (c Config) cmake() string {
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`, `@`, `\@`).Replace
 	var s strings.Builder
 	s.WriteString("set(ENV{CMAKE_TOOLCHAIN_FILE} \"${CMAKE_CURRENT_LIST_FILE}\")\n")

@@ -23,16 +23,16 @@ const (
 type config struct {
 	Host []string `json:"host"`
 	HIP  []string `json:"hip"`
-	// HIPEnvironment holds NAME=VALUE pairs.
-	HIPEnvironment []string `json:"hip_environment"`
-	ExtraFlags     string   `json:"extra_flags"`
+
+	HIPEnvironment map[string]string `json:"hip_environment"`
+	ExtraFlags     string            `json:"extra_flags"`
 	// Problem says why HIP cannot be compiled.
 	Problem string `json:"problem"`
 }
 
 // Command returns the one command that does what args ask, and the variables to add for it.
 // Sources marked `-x rocm` go to clang as HIP. All else goes to the host's compiler untouched.
-func Command(args []string, lookupEnv func(string) (string, bool)) (argv, env []string, err error) {
+func Command(args []string, lookupEnv func(string) (string, bool)) (argv []string, env map[string]string, err error) {
 	var c config
 	text, _ := lookupEnv(configVariable)
 	if json.Unmarshal([]byte(text), &c) != nil || len(c.Host) == 0 {

@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/bridge"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/crosstool"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/gputest"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
+)
+
+// playRole acts as one of the programs that the rules make of this one, by linking to it under
+// another name. One binary spares users a Go toolchain in their build.
+func playRole(p Process) (status int, played bool) {
+	name, args := p.Args[0], p.Args[1:]
+	var err error
+	switch binary, isLauncher := gputest.Launched(name); {
+	case isLauncher:
+		return gputest.Run(host.New("", p.LookupEnv), append([]string{binary}, args...), p.Stderr), true
+	case filepath.Base(name) == "gpu_test_wrapper":
+		return gputest.Run(host.New("", p.LookupEnv), args, p.Stderr), true
+	case filepath.Base(name) == crosstool.DriverName:
+		err = becomeCompiler(args, p.LookupEnv)
+	case len(args) > 0 && args[0] == bridge.Command:
+		err = bridge.Run(args[1:], p.LookupEnv)
+	default:
+		return 0, false
+	}
+	if err != nil {
+		fmt.Fprintln(p.Stderr, err)
+		return statusFailed, true
+	}
+	return statusFine, true
+}
+
+func becomeCompiler(args []string, lookupEnv func(string) (string, bool)) error {
+	argv, env, err := crosstool.Command(args, lookupEnv)
+	if err != nil {
+		return err
+	}
+	for name, value := range env {
+		if err := os.Setenv(name, value); err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("cannot start %s: %w", argv[0], syscall.Exec(argv[0], argv, os.Environ()))
+}

@@ -1,0 +1,18 @@
+// Command rocm_configure finds a ROCm install and writes a Bazel repository for it.
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/cli"
+)
+
+func main() {
+	dir, err := os.Getwd()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "rocm_configure: cannot tell the working directory:", err)
+		os.Exit(1)
+	}
+	os.Exit(cli.Run(cli.Process{Args: os.Args, Dir: dir, LookupEnv: os.LookupEnv, Stdout: os.Stdout, Stderr: os.Stderr}))
+}
