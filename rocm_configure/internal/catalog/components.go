@@ -24,6 +24,10 @@ type Component struct {
 
 	// Header is its main header, as it is included. The whole folder belongs to the component.
 	Header string
+	// Flat are its headers, the main one first, where a release has no folder for them.
+	Flat []string
+	// HeadersTravel is set where other packages carry its headers, so that those alone are no fault.
+	HeadersTravel bool
 	// Extras are other files and folders that go with it, relative to the include folder.
 	Extras []string
 	// Includes are the components whose headers its headers include.
@@ -73,10 +77,10 @@ var Components = []Component{
 	{Name: "hiprtc", Library: "hiprtc", Loads: list{"amd_comgr", "hiprtc-builtins"},
 		Header: "hip/hiprtc.h", Includes: onHIP, VersionHeaders: list{"hip_version.h"}, Macros: HIPMacros},
 	{Name: HSA, Library: "hsa-runtime64", Header: "hsa/hsa.h"},
-	{Name: "hsakmt", Library: "hsakmt", Static: true, Header: "hsakmt/hsakmt.h"},
-	{Name: "amd_comgr", Library: "amd_comgr", Header: "amd_comgr/amd_comgr.h",
+	{Name: "hsakmt", Library: "hsakmt", Static: true, Header: "hsakmt/hsakmt.h", Flat: list{"hsakmt.h", "hsakmttypes.h"}},
+	{Name: "amd_comgr", Library: "amd_comgr", Header: "amd_comgr/amd_comgr.h", Flat: list{"amd_comgr.h"},
 		VersionHeaders: list{"amd_comgr.h"}, Macros: upper("AMD_COMGR_INTERFACE")},
-	{Name: "rocm_core", Library: "rocm-core", Header: "rocm-core/rocm_version.h",
+	{Name: "rocm_core", Library: "rocm-core", Header: "rocm-core/rocm_version.h", Flat: list{"rocm_version.h"}, HeadersTravel: true,
 		VersionHeaders: list{"rocm_version.h"}, Macros: ROCmMacros},
 
 	// Linear algebra.

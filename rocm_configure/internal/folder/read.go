@@ -37,7 +37,7 @@ func Diff(dir string, files []emit.File) (string, error) {
 	for _, path := range paths {
 		f := emit.File{Path: path}
 		if f.Link, err = os.Readlink(filepath.Join(dir, path)); err != nil {
-			if f.Content, err = os.ReadFile(filepath.Join(dir, path)); err != nil {
+			if f.Content, err = readFile(filepath.Join(dir, path)); err != nil {
 				return "", err
 			}
 		}
@@ -53,6 +53,15 @@ func Diff(dir string, files []emit.File) (string, error) {
 		changes = append(changes, diff.Diff("old/"+path, []byte(old[path]), "new/"+path, []byte(current[path]))...)
 	}
 	return string(changes), nil
+}
+
+// readFile refuses what would block or never end, such as a FIFO.
+func readFile(path string) ([]byte, error) {
+	const maxSize = 16 << 20
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxSize) {
+		return nil, fmt.Errorf("%s is not a regular file of at most %d MiB. Delete it", path, maxSize>>20)
+	}
+	return os.ReadFile(path)
 }
 
 // text is a file as it is compared. A checkout with CRLF has not drifted.

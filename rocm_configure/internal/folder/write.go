@@ -92,7 +92,7 @@ func ownFiles(dir string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	content, _ := os.ReadFile(filepath.Join(dir, emit.ManifestName))
+	content, _ := readFile(filepath.Join(dir, emit.ManifestName))
 	manifest, err := ParseManifest(string(content))
 	if err != nil {
 		return nil, fmt.Errorf("%s is left untouched: %w", dir, err)

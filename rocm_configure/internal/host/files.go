@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -93,7 +94,7 @@ func (h *Host) watch(path string) entry {
 	e := h.look(path)
 	parent := filepath.Dir(path)
 	switch {
-	case h.look(parent).kind != dir:
+	case parent != path && h.look(parent).kind != dir:
 		h.watch(parent)
 	case e.kind == absent, e.kind == dir, e.kind == file && e.size <= maxWatchedSize && h.readable(path):
 		h.paths[path] = true
@@ -184,12 +185,13 @@ func (h *Host) Read(path string) (string, bool) {
 		h.Reject(path, fmt.Errorf("it is larger than the limit of %d MiB", maxReadSize>>20))
 		return "", false
 	}
-	content, err := io.ReadAll(io.LimitReader(f, maxReadSize))
-	if err != nil {
+	var content strings.Builder
+	content.Grow(int(h.look(path).size))
+	if _, err := io.CopyBuffer(&content, io.LimitReader(f, maxReadSize), h.buffer[:]); err != nil {
 		// Bazel could not hash it either.
 		delete(h.paths, path)
 		h.Reject(path, cause(err))
 		return "", false
 	}
-	return string(content), true
+	return content.String(), true
 }

@@ -14,9 +14,13 @@ type Host struct {
 	lookupEnv func(string) (string, bool)
 
 	entries  map[string]entry
+	links    map[string]resolution
+	resolved map[string]resolution
 	problems map[string]error
 
 	paths, listings, variables map[string]bool
+
+	buffer [16 << 10]byte
 }
 
 // Inputs is all that the answers so far depend on.
@@ -32,7 +36,7 @@ type Inputs struct {
 func New(sysroot string, lookupEnv func(string) (string, bool)) *Host {
 	return &Host{
 		sysroot: strings.TrimSuffix(sysroot, "/"), lookupEnv: lookupEnv,
-		entries: map[string]entry{}, problems: map[string]error{},
+		entries: map[string]entry{}, links: map[string]resolution{}, resolved: map[string]resolution{}, problems: map[string]error{},
 		paths: map[string]bool{}, listings: map[string]bool{}, variables: map[string]bool{},
 	}
 }

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -29,7 +30,24 @@ func (h *Host) Reach(path string) string {
 
 func (h *Host) underSysroot(path string) bool { return h.sysroot != "" && Within(path, h.sysroot) }
 
-func (h *Host) resolve(path string) (string, error) {
+// resolution is where a link or a path leads.
+type resolution struct {
+	path string
+	err  error
+}
+
+func remember(cache map[string]resolution, path string, find func(string) (string, error)) (string, error) {
+	r, known := cache[path]
+	if !known {
+		r.path, r.err = find(path)
+		cache[path] = r
+	}
+	return r.path, r.err
+}
+
+func (h *Host) resolve(path string) (string, error) { return remember(h.resolved, path, h.followLinks) }
+
+func (h *Host) followLinks(path string) (string, error) {
 	root := ""
 	if h.underSysroot(path) {
 		root = h.sysroot
@@ -39,9 +57,9 @@ func (h *Host) resolve(path string) (string, error) {
 	for len(todo) > 0 {
 		next := filepath.Join(done, todo[0])
 		todo = todo[1:]
-		target, err := os.Readlink(root + next)
+		target, err := remember(h.links, root+next, os.Readlink)
 		switch {
-		case cause(err) == syscall.EINVAL: // Not a link.
+		case errors.Is(err, syscall.EINVAL): // Not a link.
 			done = next
 			continue
 		case err != nil:

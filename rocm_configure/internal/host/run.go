@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -21,8 +22,9 @@ const (
 func (h *Host) Run(program string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), runTimeLimit)
 	defer cancel()
+	cmd := exec.CommandContext(ctx, h.Reach(program), args...)
 	// The file's own name stays, since a compiler acts on it.
-	cmd := exec.CommandContext(ctx, filepath.Join(h.Reach(filepath.Dir(program)), filepath.Base(program)), args...)
+	cmd.Args[0] = filepath.Join(h.Reach(filepath.Dir(program)), filepath.Base(program))
 	cmd.Env = append(os.Environ(), "LC_ALL=C")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
@@ -35,6 +37,8 @@ func (h *Host) Run(program string, args ...string) (string, error) {
 	switch {
 	case ctx.Err() != nil:
 		return "", fmt.Errorf("`%s` gave no answer within %v", call, runTimeLimit)
+	case errors.Is(err, exec.ErrWaitDelay):
+		// It has answered, and left a server running, as a compiler cache does.
 	case err != nil:
 		firstLine, _, _ := strings.Cut(string(output), "\n")
 		return "", fmt.Errorf("`%s` failed (%w) and said %.200q", call, cause(err), firstLine)

@@ -62,7 +62,7 @@ func (p *prober) supportedGPUs() []string {
 		}
 	}
 	// AMD builds compiler and bitcode together. Any other pairing may be of two releases.
-	if clang := p.LLVM.Programs["clang"]; doubtful && clang != "" && p.LLVM.Programs["amdclang"] == "" {
+	if doubtful && p.LLVM.ResourceDir != "" && p.LLVM.Programs["amdclang"] == "" {
 		known, err := p.host.Run(filepath.Join(p.LLVM.BinDir, "clang"), "--target=amdgcn-amd-amdhsa", "-nogpulib", "--print-supported-cpus")
 		if cpus := strings.Fields(known); err == nil && slices.Contains(cpus, "gfx900") {
 			supported = slices.DeleteFunc(supported, func(name string) bool { return !slices.Contains(cpus, name) })

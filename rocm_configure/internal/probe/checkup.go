@@ -48,13 +48,6 @@ func (p *prober) checkVariables() {
 		p.Diagnostics.Add(diag.VariableOtherInstall, fmt.Sprintf("%s leads to %s, which is not part of the install in %s. %s", variable, path, p.where(), effect),
 			"Change "+variable+", or choose that install with "+p.settings.How("ROCM_PATH", "DIR")+".")
 	}
-	isOwn := func(path string) bool {
-		resolved := p.host.Real(path)
-		if local := p.host.Rooted("/usr/local"); host.Within(resolved, local) && !host.Within(p.Root, local) {
-			return false
-		}
-		return slices.ContainsFunc(p.Prefixes, func(prefix string) bool { return host.Within(resolved, p.host.Real(prefix)) })
-	}
 	roots := []string{"ROCM_PATH", "HIP_PATH", "HSA_PATH"}
 	for _, variable := range append(roots, "HIP_CLANG_PATH", "LLVM_PATH", "HIP_DEVICE_LIB_PATH", "DEVICE_LIB_PATH") {
 		path := p.host.Getenv(variable)
@@ -63,7 +56,7 @@ func (p *prober) checkVariables() {
 		}
 		path = p.settings.Path(path)
 		// A compiler or bitcode of its own is a choice. One from inside a second ROCm is a mix.
-		if p.host.Exists(path) && !isOwn(path) && (slices.Contains(roots, variable) || p.insideAnInstall(path)) {
+		if p.host.Exists(path) && !p.owns(path) && (slices.Contains(roots, variable) || p.insideAnInstall(path)) {
 			report(variable, path, "Tools that read it will mix the two.")
 		}
 	}
@@ -75,7 +68,7 @@ func (p *prober) checkVariables() {
 			}
 		}
 	}
-	if hipcc := p.host.Which("hipcc"); hipcc != "" && !isOwn(hipcc) {
+	if hipcc := p.host.Which("hipcc"); hipcc != "" && !p.owns(hipcc) {
 		report("PATH", hipcc, "Nested builds will use it.")
 	}
 }

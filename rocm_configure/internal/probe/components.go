@@ -30,6 +30,9 @@ func (p *prober) findHeaders(prefix string, row catalog.Component) string {
 			return folder
 		}
 	}
+	if folder := filepath.Join(prefix, "include"); row.Flat != nil && p.host.IsFile(filepath.Join(folder, row.Flat[0])) {
+		return folder
+	}
 	return ""
 }
 
@@ -93,18 +96,37 @@ func (p *prober) readHeaders(c *install.Component, folder string) {
 		c.IncludeDir = folder
 	}
 	c.Headers = map[string]string{headerFolder(c.Component): p.host.Reach(folder)}
-	for _, extra := range c.Extras {
+	extras := c.Extras
+	if c.IncludeDir == folder && c.Flat != nil {
+		// The folder is shared, and may be all of /usr/include.
+		c.Headers, extras = map[string]string{}, c.Flat
+	}
+	for _, extra := range extras {
 		if path := filepath.Join(c.IncludeDir, extra); p.host.Exists(path) {
 			c.Headers[filepath.Base(extra)] = p.host.Reach(path)
 		}
 	}
 	for _, name := range c.VersionHeaders {
 		text, _ := p.host.Read(filepath.Join(folder, name))
-		if v := version.FromHeader(text, c.Macros); v.Known() {
+		if v := version.FromHeader(throughVersion(text, c.Macros), c.Macros); v.Known() {
 			c.Version = v
 			break
 		}
 	}
+}
+
+// throughVersion spares the parser the rest of a whole API's header, whose version is near the top.
+// It cuts at the end of a comment, so that none is left open.
+func throughVersion(header string, macros version.Macros) string {
+	const short = 8 << 10
+	if len(header) < short || macros.Packed != "" {
+		return header
+	}
+	last := max(0, strings.LastIndex(header, macros.Major), strings.LastIndex(header, macros.Minor), strings.LastIndex(header, macros.Patch))
+	if end := strings.Index(header[last:], "*/"); end >= 0 {
+		return header[:last+end+len("*/")]
+	}
+	return header
 }
 
 // setState also words the problem of a partial component: its cause, a newline, and its fix.
@@ -123,7 +145,9 @@ func (p *prober) setState(c *install.Component) {
 		c.State = install.HeadersOnly
 		cause = fmt.Sprintf("%s has its headers in %s, but no lib%s.so.", c.Name, c.IncludeDir, c.Library)
 		fix = "Install the package with its library."
-		p.Diagnostics.Add(diag.HeadersOnly, cause, fix)
+		if !c.HeadersTravel {
+			p.Diagnostics.Add(diag.HeadersOnly, cause, fix)
+		}
 	default:
 		*c = install.Component{Component: c.Component, State: install.Absent}
 		cause = fmt.Sprintf("%s is not installed in %s.", c.Name, p.where())

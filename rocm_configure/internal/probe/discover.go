@@ -76,10 +76,10 @@ func (p *prober) candidates() []candidate {
 
 // rootOf returns the install that a program belongs to. /usr/bin/hipcc may be a link into /opt.
 func (p *prober) rootOf(program string) string {
-	root := filepath.Dir(p.host.Real(program))
-	for range strings.Split("lib/llvm/bin", "/") {
-		root = filepath.Dir(root)
-		if !p.holdsHIP(p.expand(root)) {
+	bin := filepath.Dir(p.host.Real(program))
+	for _, place := range slices.Concat([]string{"bin"}, catalog.Places.LLVM) {
+		root, matches := strings.CutSuffix(bin, "/"+place)
+		if !matches || root == "" || !p.holdsHIP(p.expand(root)) {
 			continue
 		}
 		// Under the name on PATH, a repointed /opt/rocm is followed.

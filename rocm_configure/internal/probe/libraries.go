@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog"
@@ -41,7 +42,7 @@ func (p *prober) searchLibrary(folders []string, row catalog.Component) *library
 			return lib
 		}
 		for n := row.FirstSoname + sonameGuesses - 1; n >= row.FirstSoname; n-- {
-			if lib := p.guessLibrary(folder, fmt.Sprintf("%s.%d", linkName, n)); lib != nil {
+			if lib := p.guessLibrary(folder, linkName+"."+strconv.Itoa(n)); lib != nil {
 				return lib
 			}
 		}

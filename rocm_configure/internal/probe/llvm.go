@@ -100,13 +100,13 @@ func (p *prober) ownLLVM() string {
 	if len(bins) < 2 || majorInPath(bins[0]) == 0 {
 		return append(bins, "")[0]
 	}
-	for _, bin := range bins {
-		if p.bitcodeIn(p.resourceDirsOnDisk(bin), catalog.ResourceDirBitcode...) != "" {
-			return bin
-		}
-	}
 	wanted := 0
-	if folder := p.bitcodeIn(p.Prefixes, catalog.Places.Bitcode...); folder != "" {
+	lacksBitcode := func(bin string) bool {
+		return p.bitcodeIn(p.resourceDirsOnDisk(bin), catalog.ResourceDirBitcode...) == ""
+	}
+	if equipped := slices.DeleteFunc(slices.Clone(bins), lacksBitcode); len(equipped) > 0 {
+		bins = equipped
+	} else if folder := p.bitcodeIn(p.Prefixes, catalog.Places.Bitcode...); folder != "" {
 		wanted = p.bitcodeClang(folder)
 	}
 	for _, soname := range p.Component("amd_comgr").Needs {
@@ -114,7 +114,7 @@ func (p *prober) ownLLVM() string {
 			wanted = majorInPath(soname)
 		}
 	}
-	return bins[max(0, slices.IndexFunc(bins, func(bin string) bool { return majorInPath(bin) == wanted }))]
+	return bins[max(0, slices.IndexFunc(bins, func(bin string) bool { return wanted != 0 && p.majorOf(bin) == wanted }))]
 }
 
 var llvmMajor = regexp.MustCompile(`(?:llvm[-/]?(\d+)/bin|/clang-(\d+))$|^libLLVM(?:-|\.so\.)(\d+)`)
@@ -127,9 +127,14 @@ func majorInPath(path string) int {
 	return 0
 }
 
+// majorOf returns the version that the names of bin or its clang tell, or 0.
+func (p *prober) majorOf(bin string) int {
+	return max(majorInPath(bin), majorInPath(p.host.Real(filepath.Join(bin, "clang"))))
+}
+
 // resourceDirsOnDisk returns the folders near bin that have clang's HIP headers and could be this clang's.
 func (p *prober) resourceDirsOnDisk(bin string) []string {
-	major := max(majorInPath(bin), majorInPath(p.host.Real(filepath.Join(bin, "clang"))))
+	major := p.majorOf(bin)
 	for _, place := range catalog.ResourceDirParents {
 		// A parent outside LLVM's own prefix is shared, so only a known version picks from it.
 		if shared := strings.HasPrefix(place, "../../"); shared && major == 0 {
@@ -161,6 +166,10 @@ func (p *prober) resourceDir(bin string) string {
 	output, err := p.host.Run(clang, "-print-resource-dir")
 	folder := strings.TrimSpace(output)
 	folder = folder[strings.LastIndex(folder, "\n")+1:]
+	if root := p.host.Rooted("/"); filepath.IsAbs(folder) && host.Within(clang, root) && !p.host.IsDir(filepath.Clean(folder)) {
+		// A wrapper below a sysroot names a path of that system.
+		folder = p.host.Rooted(folder)
+	}
 	if err == nil && (!filepath.IsAbs(folder) || !p.host.IsDir(filepath.Clean(folder))) {
 		err = fmt.Errorf("`%s -print-resource-dir` printed %.200q, which is no folder", clang, folder)
 	}

@@ -154,7 +154,7 @@ func (g *needGraph) recordNeeds(c *install.Component) {
 		case node != nil:
 			c.Needs = append(c.Needs, soname)
 			g.recordLibrary(soname)
-			if isROCm && node.system && g.Component(row.Name).Path == "" {
+			if isROCm && g.Component(row.Name).Soname != soname && !g.owns(node.path) {
 				g.Diagnostics.Add(diag.NeedFromSystem, fmt.Sprintf("This install lacks %s, so programs will load %s.", soname, node.path),
 					"Install it with the rest, or add its prefix with "+g.settings.How("TF_ROCM_MULTIPLE_PATHS", "DIR:DIR")+".")
 			}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/diag"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/settings"
 )
 
@@ -111,6 +112,16 @@ func hipPlaces() []string {
 		tried = append(tried, filepath.Join(place, "lib"+hipRow.Library+".so[.N]"))
 	}
 	return tried
+}
+
+// owns reports whether path lies in one of the install's prefixes.
+func (p *prober) owns(path string) bool {
+	resolved := p.host.Real(path)
+	isLocal := host.Within(resolved, p.host.Rooted("/usr/local"))
+	return slices.ContainsFunc(p.Prefixes, func(prefix string) bool {
+		// /usr/local is no part of an install in /usr.
+		return host.Within(resolved, p.host.Real(prefix)) && (!isLocal || prefix != p.host.Rooted("/usr"))
+	})
 }
 
 func (p *prober) holdsHIP(prefixes []string) bool { return p.hipFile(prefixes) != "" }

@@ -28,7 +28,9 @@ type prober struct {
 	// loadedFrom maps a SONAME to its folder, where that needs an rpath.
 	loadedFrom map[string]string
 	// spackPrefixes maps the hash of a package to its prefix.
-	spackPrefixes    map[string]string
+	spackPrefixes map[string]string
+	// spackStores are those whose index has been read.
+	spackStores      map[string]bool
 	hipVersionSource string
 }
 
@@ -43,7 +45,7 @@ func newProber(h *host.Host, s *settings.Settings) *prober {
 	p := &prober{
 		host: h, settings: s,
 		libraries: map[string]*library{}, located: map[libraryKey]*library{},
-		loadedFrom: map[string]string{}, spackPrefixes: map[string]string{},
+		loadedFrom: map[string]string{}, spackPrefixes: map[string]string{}, spackStores: map[string]bool{},
 	}
 	p.Diagnostics = slices.Clone(s.Diagnostics)
 	p.Files, p.XLAVariables, p.Libraries = map[string]string{}, map[string]string{}, map[string]install.Library{}

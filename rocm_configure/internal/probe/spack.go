@@ -81,7 +81,11 @@ func (p *prober) locateSpackPackage(node spackNode, neighbour string) {
 		return
 	}
 	for store := filepath.Dir(neighbour); store != filepath.Dir(store); store = filepath.Dir(store) {
+		if p.spackStores[store] {
+			return
+		}
 		if index, found := readJSON[spackIndex](p, filepath.Join(store, ".spack-db/index.json")); found {
+			p.spackStores[store] = true
 			for hash, record := range index.Database.Installs {
 				if filepath.IsAbs(record.Path) {
 					p.spackPrefixes[hash] = p.host.Rooted(record.Path)
