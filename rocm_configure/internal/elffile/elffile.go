@@ -8,14 +8,18 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 )
 
 // Limits on what a file may claim.
 const (
+	maxSegments       = 1024
+	maxSections       = 1 << 20
 	maxDynamicEntries = 4096
-	maxStringLength   = 64 << 10
+	// maxDynamicText bounds the names and run paths of one file together.
+	maxDynamicText = 1 << 20
 )
 
 // Dynamic is the part of a dynamic section that decides what is loaded.
@@ -26,15 +30,20 @@ type Dynamic struct {
 	RunPaths []string
 }
 
-// Parse reads the headers of an ELF file, and refuses one that is cut off.
+// Parse reads the file and program headers of an ELF file, and refuses one that is cut off.
+// The result lists no sections: see Sections.
 func Parse(r io.ReaderAt, size int64) (f *elf.File, err error) {
+	h, err := readHeader(r, size)
+	if err != nil {
+		return nil, err
+	}
 	// debug/elf documents that it may panic on malformed input.
 	defer func() {
 		if recover() != nil {
 			f, err = nil, errors.New("it is a malformed ELF file")
 		}
 	}()
-	f, err = elf.NewFile(r)
+	f, err = elf.NewFile(overlay{r, h.withoutSections()})
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return nil, errCutOff
 	}
@@ -67,15 +76,16 @@ func ReadDynamic(f *elf.File) (Dynamic, error) {
 	if err != nil || len(values[elf.DT_STRTAB]) == 0 {
 		return Dynamic{}, err
 	}
+	room := int64(maxDynamicText)
 	texts := func(tag elf.DynTag) []string {
 		var all []string
 		for _, offset := range values[tag] {
-			text, readErr := stringAt(f, values[elf.DT_STRTAB][0]+offset)
+			text, readErr := stringAt(f, values[elf.DT_STRTAB][0]+offset, room)
 			if readErr != nil {
 				err = readErr
 				break
 			}
-			all = append(all, text)
+			all, room = append(all, text), room-int64(len(text))
 		}
 		return all
 	}
@@ -85,7 +95,10 @@ func ReadDynamic(f *elf.File) (Dynamic, error) {
 		lists = texts(elf.DT_RPATH)
 	}
 	d.RunPaths = strings.FieldsFunc(strings.Join(lists, ":"), func(r rune) bool { return r == ':' })
-	return d, err
+	if err != nil {
+		return Dynamic{}, err
+	}
+	return d, nil
 }
 
 func dynamicValues(f *elf.File) (map[elf.DynTag][]uint64, error) {
@@ -111,25 +124,32 @@ func dynamicValues(f *elf.File) (map[elf.DynTag][]uint64, error) {
 	return values, nil
 }
 
-func stringAt(f *elf.File, address uint64) (string, error) {
+func stringAt(f *elf.File, address uint64, room int64) (string, error) {
 	for _, segment := range f.Progs {
 		if segment.Type == elf.PT_LOAD && address >= segment.Vaddr && address-segment.Vaddr < segment.Filesz {
-			r := io.NewSectionReader(segment, int64(address-segment.Vaddr), maxStringLength)
-			if text, err := bufio.NewReaderSize(r, 128).ReadString(0); err == nil {
+			r := io.NewSectionReader(segment, int64(address-segment.Vaddr), room)
+			text, err := bufio.NewReaderSize(r, 128).ReadString(0)
+			if err == nil {
 				return text[:len(text)-1], nil
 			}
+			if int64(len(text)) == room {
+				return "", fmt.Errorf("its library names and run paths take more than the limit of %d MiB", maxDynamicText>>20)
+			}
+			break
 		}
 	}
 	return "", errors.New("its dynamic section points outside the file")
 }
+
+var originToken = regexp.MustCompile(`^\$(ORIGIN\b|\{ORIGIN\})`)
 
 // SearchDirs returns the run paths as folders, for a file that was opened in the folder origin.
 // rooted maps the absolute ones. Those that depend on the working directory are left out.
 func (d Dynamic) SearchDirs(origin string, rooted func(string) string) []string {
 	var dirs []string
 	for _, path := range d.RunPaths {
-		if rest, ok := strings.CutPrefix(strings.Replace(path, "${ORIGIN}", "$ORIGIN", 1), "$ORIGIN"); ok {
-			dirs = append(dirs, filepath.Clean(origin+rest))
+		if token := originToken.FindString(path); token != "" {
+			dirs = append(dirs, filepath.Clean(origin+path[len(token):]))
 		} else if filepath.IsAbs(path) {
 			dirs = append(dirs, rooted(path))
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/elffile"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/gpu"
 )
 
@@ -22,7 +23,7 @@ func codeObjectTarget(r *io.SectionReader, f *elf.File) ([]gpu.Target, error) {
 	flags := le.Uint32(data)
 	name, known := gpu.ByMachine(uint8(flags))
 	if !known {
-		return metadataTarget(r, f, uint8(flags))
+		return metadataTarget(r, uint8(flags))
 	}
 	if f.ABIVersion >= abiOfVersion4 {
 		// Unsupported, any, off and on.
@@ -41,10 +42,16 @@ func codeObjectTarget(r *io.SectionReader, f *elf.File) ([]gpu.Target, error) {
 
 // metadataTarget reads amdhsa.target from the metadata note. Its keys are sorted, so that only the
 // version follows this one, and the megabytes that describe the kernels need not be read.
-func metadataTarget(r *io.SectionReader, f *elf.File, machine uint8) ([]gpu.Target, error) {
+func metadataTarget(r *io.SectionReader, machine uint8) ([]gpu.Target, error) {
 	const tailSize = 4096
-	if note := f.Section(".note"); note != nil {
-		content, err := part(r, note.Offset, note.FileSize)
+	for section, err := range elffile.Sections(r, r.Size()) {
+		if err != nil {
+			return nil, err
+		}
+		if section.Name != ".note" {
+			continue
+		}
+		content, err := part(r, section.Offset, section.Size)
 		if err != nil {
 			return nil, err
 		}
@@ -56,6 +63,7 @@ func metadataTarget(r *io.SectionReader, f *elf.File, machine uint8) ([]gpu.Targ
 		if targets, err := appendTarget(nil, messagePackString(value)); err != nil || targets != nil {
 			return targets, err
 		}
+		break
 	}
 	return nil, fmt.Errorf("it is a code object for GPU number %#x, which its metadata does not name; a newer rules_rocm may know it", machine)
 }

@@ -113,7 +113,8 @@ func (s *scanner) scanZstd(payload *io.SectionReader, h compressedHeader) (size 
 			return 0, err
 		}
 	}
-	blocks := from(payload, int64(frame.HeaderSize))
+	// Zeros read as empty blocks, of which there could be billions before the first byte of output.
+	blocks := bufio.NewReader(io.LimitReader(from(payload, int64(frame.HeaderSize)), zstdWindow))
 	if err := s.zstd.Reset(io.MultiReader(strings.NewReader(smallWindowFrame), blocks)); err != nil {
 		return 0, err
 	}

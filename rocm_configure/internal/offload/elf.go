@@ -2,6 +2,7 @@ package offload
 
 import (
 	"debug/elf"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -29,19 +30,43 @@ func (s *scanner) scanELF(r *io.SectionReader, depth int) error {
 		}
 		s.file.Rpaths, s.file.Needed = dynamic.RunPaths, dynamic.Needed
 	}
+	return s.scanSections(r)
+}
 
+func (s *scanner) scanSections(r *io.SectionReader) error {
+	room := uint64(r.Size())
+	scanSection := func(section elffile.Section, scan func(*io.SectionReader) error) error {
+		if section.Type == elf.SHT_NOBITS {
+			return ErrSplit
+		}
+		content, err := part(r, section.Offset, section.Size)
+		if err != nil {
+			return err
+		}
+		// Many sections over the same bytes would make a small file take hours.
+		if section.Size > room {
+			return errors.New("it overlaps another")
+		}
+		room -= section.Size
+		return scan(content)
+	}
 	// An object with relocatable device code has a section for each entry, named for it.
 	var relocatable []gpu.Target
-	for _, section := range f.Sections {
+	for section, err := range elffile.Sections(r, r.Size()) {
+		if err != nil {
+			return err
+		}
 		switch id, isEntry := strings.CutPrefix(section.Name, bundleMagic); {
 		case isEntry && len(id) > maxIDLength:
 			err = fmt.Errorf("its ID is longer than the limit of %d bytes", maxIDLength)
+		case isEntry && len(relocatable) == maxBundleEntries:
+			err = fmt.Errorf("it is past the limit of %d entries", maxBundleEntries)
 		case isEntry:
 			relocatable, err = appendEntry(relocatable, id)
 		case section.Name == ".hip_fatbin":
-			err = scanSection(r, section, s.scanBundles)
+			err = scanSection(section, s.scanBundles)
 		case section.Name == ".llvm.offloading":
-			err = scanSection(r, section, s.scanImages)
+			err = scanSection(section, s.scanImages)
 		}
 		if err != nil {
 			return fmt.Errorf("section %.100q: %w", section.Name, err)
@@ -49,15 +74,4 @@ func (s *scanner) scanELF(r *io.SectionReader, depth int) error {
 	}
 	s.addBundle(relocatable)
 	return s.countRecords(len(relocatable))
-}
-
-func scanSection(r *io.SectionReader, section *elf.Section, scan func(*io.SectionReader) error) error {
-	if section.Type == elf.SHT_NOBITS {
-		return ErrSplit
-	}
-	content, err := part(r, section.Offset, section.FileSize)
-	if err != nil {
-		return err
-	}
-	return scan(content)
 }

@@ -27,8 +27,12 @@ func appendTarget(targets []gpu.Target, id string) ([]gpu.Target, error) {
 	}
 	// The triple's environment is left out, empty or "unknown", by the compiler's age.
 	name = strings.TrimPrefix(strings.TrimPrefix(name, "unknown"), "-")
-	if name == gpu.SPIRV {
+	switch name {
+	case gpu.SPIRV:
 		return append(targets, gpu.Target{Processor: gpu.SPIRV}), nil
+	case "", "generic":
+		// Bitcode that is linked into the code of any GPU, as OpenMP's device runtime is.
+		return targets, nil
 	}
 	t, err := gpu.ParseTarget(oldFeatures.Replace(name))
 	if err != nil {
