@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/diag"
@@ -80,11 +81,7 @@ func (r Resolver) expand(item, source string, found *diag.List) []Target {
 	}
 	targets, err := parseItem(item)
 	if err != nil {
-		suggestion := ""
-		if name, _, _ := strings.Cut(strings.ToLower(item), ":"); !processorName.MatchString(name) {
-			suggestion = diag.Suggest(item, r.knownNames())
-		}
-		found.Add(diag.TargetInvalid, fmt.Sprintf("%s: %v.%s", source, err, suggestion),
+		found.Add(diag.TargetInvalid, fmt.Sprintf("%s: %v.%s", source, err, r.suggest(item)),
 			"Write a target (gfx90a, gfx90a:xnack-), a family (gfx120X-all), a product without spaces (MI300X, RX7900XTX) or native.")
 		return nil
 	}
@@ -105,6 +102,18 @@ func (r Resolver) expand(item, source string, found *diag.List) []Target {
 	return targets
 }
 
+// suggest looks at the name alone, since the error says what is wrong with a feature.
+func (r Resolver) suggest(item string) string {
+	name, features, _ := strings.Cut(strings.ToLower(item), ":")
+	if processorName.MatchString(name) {
+		return ""
+	}
+	if members, err := parseItem(name); err == nil {
+		return fmt.Sprintf(" Only a target takes features, as in %s:%.64s.", members[0], features)
+	}
+	return diag.Suggest(name, r.knownNames())
+}
+
 func parseItem(item string) ([]Target, error) {
 	for alias, members := range aliases() {
 		if strings.EqualFold(alias, item) {
@@ -116,7 +125,7 @@ func parseItem(item string) ([]Target, error) {
 }
 
 // aliases maps products and TheRock's families to their GPUs.
-func aliases() map[string][]Target {
+var aliases = sync.OnceValue(func() map[string][]Target {
 	all := map[string][]Target{}
 	for _, p := range processors {
 		names := slices.Clone(p.products)
@@ -128,14 +137,10 @@ func aliases() map[string][]Target {
 		}
 	}
 	return all
-}
+})
 
 func (r Resolver) knownNames() []string {
-	names := append(slices.Clone(r.Supported), native)
-	for _, p := range processors {
-		names = append(names, p.name)
-	}
-	return append(names, slices.Sorted(maps.Keys(aliases()))...)
+	return slices.Concat(r.Supported, []string{native}, Known(), slices.Sorted(maps.Keys(aliases())))
 }
 
 // reportClashes applies the bundler's rule that a processor comes either with or without a feature.
@@ -159,7 +164,11 @@ func (r Resolver) Spellings() map[string][]string {
 			spellings[strings.ToLower(alias)] = Names(members)
 		}
 	}
-	for _, name := range r.Supported {
+	names := r.Supported
+	if len(names) == 0 {
+		names = Known()
+	}
+	for _, name := range names {
 		for _, ecc := range []string{"", ":sramecc+", ":sramecc-"} {
 			for _, retry := range []string{"", ":xnack+", ":xnack-"} {
 				if t, err := ParseTarget(name + ecc + retry); err == nil {

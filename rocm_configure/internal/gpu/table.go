@@ -1,7 +1,10 @@
 // Package gpu knows AMD's GPUs: their names, how lists of them are written, and which code runs on which.
 package gpu
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 type features uint8
 
@@ -85,6 +88,15 @@ var processors = []processor{
 	{name: "gfx12-5-generic", machine: 0x5b, features: xnack | sramecc, sinceClang: 22},
 }
 
+// Known returns the name of every processor in the table.
+func Known() []string {
+	names := make([]string, len(processors))
+	for i, p := range processors {
+		names[i] = p.name
+	}
+	return names
+}
+
 // lookup returns a processor's row. For one without a row, every feature is left to the compiler.
 func lookup(name string) (row processor, known bool) {
 	if i := slices.IndexFunc(processors, func(p processor) bool { return p.name == name }); i >= 0 {
@@ -107,6 +119,23 @@ func Members(name string) []string {
 	return members
 }
 
+// covers reports whether code for the processor generic runs on the GPU name. One that is newer than
+// the table goes with its nearest kin, as gfx1154 with gfx1150, or else by its name.
+func covers(generic, name string) bool {
+	if row, known := lookup(name); known {
+		return row.generic == generic
+	}
+	if len(name) != len("gfx1154") {
+		return false
+	}
+	major, minor := name[:len("gfx11")], name[len("gfx11"):len("gfx115")]
+	if i := slices.IndexFunc(processors, func(p processor) bool { return strings.HasPrefix(p.name, major+minor) }); i >= 0 {
+		return processors[i].generic == generic
+	}
+	_, known := lookup(generic)
+	return !known && (generic == major+"-"+minor+"-generic" || generic == major+"-generic")
+}
+
 // ByMachine names the processor that has this number in an ELF header.
 func ByMachine(machine uint8) (string, bool) {
 	for _, p := range processors {
@@ -127,5 +156,5 @@ func RemovedFromClang(name string, major int) bool {
 // processor. AMD's builds often know one earlier, so false means only that the compiler must be asked.
 func InUpstreamClang(name string, major int) bool {
 	p, known := lookup(name)
-	return known && major >= p.sinceClang
+	return known && major >= p.sinceClang && !RemovedFromClang(name, major)
 }

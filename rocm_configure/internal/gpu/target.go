@@ -27,7 +27,10 @@ func ParseTarget(id string) (Target, error) {
 	parts := strings.Split(strings.ToLower(id), ":")
 	t := Target{Processor: parts[0]}
 	if !processorName.MatchString(t.Processor) {
-		return Target{}, fmt.Errorf("%q is not a GPU target", id)
+		return Target{}, fmt.Errorf("%.64q is not a GPU target", id)
+	}
+	if t.Processor == "gfx000" {
+		return Target{}, fmt.Errorf("%.64q is no GPU, but rocm_agent_enumerator's name for the CPU", id)
 	}
 	row, _ := lookup(t.Processor)
 	for _, feature := range parts[1:] {
@@ -38,11 +41,11 @@ func ParseTarget(id string) (Target, error) {
 		}
 		switch {
 		case name != "xnack" && name != "sramecc" || len(feature) != len(name)+1:
-			return Target{}, fmt.Errorf("in %q, %q is none of xnack+, xnack-, sramecc+ and sramecc-", id, feature)
+			return Target{}, fmt.Errorf("in %.64q, %.64q is none of xnack+, xnack-, sramecc+ and sramecc-", id, feature)
 		case row.features&bit == 0:
-			return Target{}, fmt.Errorf("in %q, %s has no %s feature", id, t.Processor, name)
+			return Target{}, fmt.Errorf("in %.64q, %s has no %s feature", id, t.Processor, name)
 		case *mode != "":
-			return Target{}, fmt.Errorf("%q sets %s twice", id, name)
+			return Target{}, fmt.Errorf("%.64q sets %s twice", id, name)
 		}
 		*mode = Mode(feature[len(name):])
 	}
@@ -80,12 +83,11 @@ func CompareNames(a, b string) int {
 // the device stands for all of its members.
 func CanRun(device Target, code []Target) bool {
 	for _, member := range Members(device.Processor) {
-		row, _ := lookup(member)
 		fits := func(c Target) bool {
 			if c.Processor == SPIRV {
 				return true
 			}
-			return (c.Processor == member || c.Processor == row.generic) &&
+			return (c.Processor == member || covers(c.Processor, member)) &&
 				(c.Xnack == "" || c.Xnack == cmp.Or(device.Xnack, "-")) &&
 				(c.Sramecc == "" || c.Sramecc == cmp.Or(device.Sramecc, "+"))
 		}

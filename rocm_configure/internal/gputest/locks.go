@@ -14,7 +14,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/kfd"
 )
 
-// Tests share GPUs by locking bytes of their render nodes: byte i is slot i. A lock file would not
+// Tests share GPUs by locking bytes of their render nodes, one for each slot. A lock file would not
 // do, since Bazel's sandbox gives each test a /tmp of its own. The kernel drops these locks when the
 // wrapper ends, however it ends.
 const (
@@ -23,6 +23,8 @@ const (
 	gateByte = 1 << 30
 	// pollInterval is how often a test at the gates looks again: the kernel cannot wait for one of several locks.
 	pollInterval = 20 * time.Millisecond
+	// patience is how long a test waits in silence. Tests that start together pass the gates well within it.
+	patience = 250 * time.Millisecond
 )
 
 // lease is one slot on each of some GPUs.
@@ -41,7 +43,9 @@ func acquire(h *host.Host, candidates []kfd.GPU, count, slots int, onWait func()
 	l := &lease{}
 	err := l.open(h, candidates)
 	if err == nil {
-		err = l.wait(count, slots, onWait)
+		notice := time.AfterFunc(patience, onWait)
+		err = l.wait(count, slots)
+		notice.Stop()
 	}
 	if err != nil {
 		l.release()
@@ -61,7 +65,7 @@ func (l *lease) open(h *host.Host, candidates []kfd.GPU) error {
 	return nil
 }
 
-func (l *lease) wait(count, slots int, onWait func()) error {
+func (l *lease) wait(count, slots int) error {
 	// All tests pass the gates in one order, whatever GPUs they see, so that none can deadlock.
 	gates := slices.SortedFunc(slices.Values(l.nodes), func(a, b node) int { return cmp.Compare(a.gpu.RenderNode, b.gpu.RenderNode) })
 	gates = slices.CompactFunc(gates, func(a, b node) bool { return a.gpu.RenderNode == b.gpu.RenderNode })
@@ -70,16 +74,13 @@ func (l *lease) wait(count, slots int, onWait func()) error {
 			return err
 		}
 	}
-	for attempt := 0; ; attempt++ {
+	for {
 		done, err := l.takeSlots(count, slots)
 		if err != nil {
 			return err
 		}
 		if done {
 			return l.unlock(gateByte, 1)
-		}
-		if attempt == 0 {
-			onWait()
 		}
 		time.Sleep(pollInterval)
 	}
@@ -93,7 +94,7 @@ func (l *lease) takeSlots(count, slots int) (done bool, err error) {
 			if taken[n.gpu] || len(taken) == count {
 				continue
 			}
-			switch err := n.lock(unix.F_OFD_SETLK, unix.F_WRLCK, slot, 1); {
+			switch err := n.lock(unix.F_OFD_SETLK, unix.F_WRLCK, n.slotByte(slot), 1); {
 			case err == nil:
 				taken[n.gpu] = true
 			case !errors.Is(err, unix.EAGAIN):
@@ -102,7 +103,7 @@ func (l *lease) takeSlots(count, slots int) (done bool, err error) {
 		}
 	}
 	if len(taken) < count {
-		return false, l.unlock(0, int64(slots))
+		return false, l.unlock(0, gateByte)
 	}
 	for _, n := range l.nodes {
 		if taken[n.gpu] {
@@ -126,6 +127,9 @@ func (l *lease) release() {
 		_ = n.file.Close() // Nothing was written.
 	}
 }
+
+// slotByte gives each GPU bytes of its own, since partitions of one card may share a render node.
+func (n node) slotByte(slot int64) int64 { return int64(n.gpu.Node)*maxCount + slot }
 
 func (n node) lock(command int, kind int16, start, length int64) error {
 	for {

@@ -32,15 +32,9 @@ func needsOf(h *host.Host, path string) (needs, error) {
 	if err != nil {
 		return needs{}, err
 	}
-	executable, err := n.add(path)
-	if err != nil {
-		return needs{}, err
-	}
 	// The loader takes $ORIGIN from the file itself, not from the link to it in a sandbox.
-	for _, library := range ownLibraries(h, executable, filepath.Dir(h.Real(absolute))) {
-		if _, err := n.add(library); err != nil {
-			return needs{}, err
-		}
+	if err := n.addWithLibraries(h, path, filepath.Dir(h.Real(absolute)), nil, map[string]bool{}); err != nil {
+		return needs{}, err
 	}
 	if count != unset {
 		n.gpus = count
@@ -65,21 +59,27 @@ func (n *needs) add(path string) (offload.File, error) {
 	return file, nil
 }
 
-// ownLibraries returns the libraries that were built with the executable, as in Bazel's dynamic mode.
-// ROCm's are left out: a test may link one and never call its kernels.
-func ownLibraries(h *host.Host, executable offload.File, origin string) []string {
-	relative := slices.DeleteFunc(slices.Clone(executable.Rpaths), filepath.IsAbs)
-	folders := elffile.Dynamic{RunPaths: relative}.SearchDirs(origin, h.Rooted)
-	var libraries []string
-	for _, name := range executable.Needed {
-		if slices.ContainsFunc(catalog.Components, func(c catalog.Component) bool { return isLibraryOf(c, name) }) {
+// addWithLibraries takes in a file and the libraries that were built with it, as in Bazel's dynamic mode:
+// those in the folders of relative run paths. ROCm's are left out: a test may link one and never call its kernels.
+func (n *needs) addWithLibraries(h *host.Host, path, origin string, inherited []string, seen map[string]bool) error {
+	file, err := n.add(path)
+	if err != nil {
+		return err
+	}
+	relative := slices.DeleteFunc(file.Rpaths, filepath.IsAbs)
+	folders := append(elffile.Dynamic{RunPaths: relative}.SearchDirs(origin, h.Rooted), inherited...)
+	for _, name := range file.Needed {
+		if seen[name] || slices.ContainsFunc(catalog.Components, func(c catalog.Component) bool { return isLibraryOf(c, name) }) {
 			continue
 		}
 		if i := slices.IndexFunc(folders, func(folder string) bool { return h.IsFile(filepath.Join(folder, name)) }); i >= 0 {
-			libraries = append(libraries, filepath.Join(folders[i], name))
+			seen[name] = true
+			if err := n.addWithLibraries(h, filepath.Join(folders[i], name), h.Real(folders[i]), folders, seen); err != nil {
+				return err
+			}
 		}
 	}
-	return libraries
+	return nil
 }
 
 func isRuntime(soname string) bool {

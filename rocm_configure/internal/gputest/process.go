@@ -30,14 +30,17 @@ func environment(gpus []kfd.GPU) []string {
 		heldVariable+"=1")
 }
 
+// forwarded are the signals that are meant for the test, and would otherwise end the wrapper first.
+var forwarded = []os.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT}
+
 // supervise runs the test to its end. The locks stay with this process, so that no daemon that the
 // test leaves behind can inherit them.
 func supervise(path string, argv, env []string) (status int, err error) {
 	// The kernel sends Pdeathsig when the thread that started the child ends.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT)
+	signals := make(chan os.Signal, len(forwarded))
+	signal.Notify(signals, forwarded...)
 	defer signal.Stop(signals)
 
 	test := &exec.Cmd{

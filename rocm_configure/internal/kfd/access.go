@@ -32,23 +32,28 @@ func Check(h *host.Host, gpus []GPU) diag.List {
 			found.Add(diag.DeviceMissing, device+" is missing, so no program can use a GPU here. Building does not need it.",
 				"Load the amdgpu kernel driver. Start a container with "+containerFlags+".")
 		case err != nil:
-			id, name := group(h.Reach(device))
-			found.Add(diag.DeviceDenied, device+" is closed to this user.",
-				fmt.Sprintf("Run `sudo usermod -aG %s $USER` and log in again. Start a container with %s --group-add %s.", name, containerFlags, id))
+			var info unix.Stat_t
+			_ = unix.Stat(h.Reach(device), &info) // In a closed folder it stays zero: no group would help.
+			found.Add(diag.DeviceDenied, device+" is closed to this user.", howToOpen(info.Gid, info.Mode))
 		}
 	}
 	return found
 }
 
-// group returns the group that owns a device. A container needs its number, since names differ there.
-func group(device string) (id, name string) {
-	var info unix.Stat_t
-	if unix.Stat(device, &info) != nil {
-		return "render", "render"
+// howToOpen names the group that owns a device, if joining it would help and is not joining root's.
+func howToOpen(gid, mode uint32) string {
+	const groupReadWrite = 0o060
+	if gid == 0 || mode&groupReadWrite != groupReadWrite {
+		return "Have a udev rule give it mode 0660 and the group render, in a folder open to all. " + howToJoin("render", "render")
 	}
-	id = strconv.Itoa(int(info.Gid))
+	id := strconv.Itoa(int(gid))
 	if owner, err := user.LookupGroupId(id); err == nil {
-		return id, owner.Name
+		return howToJoin(owner.Name, id)
 	}
-	return id, id
+	return howToJoin(id, id)
+}
+
+// howToJoin gives a container the group's number, since names differ there.
+func howToJoin(name, id string) string {
+	return fmt.Sprintf("Run `sudo usermod -aG %s $USER` and log in again. Start a container with %s --group-add %s.", name, containerFlags, id)
 }

@@ -2,7 +2,10 @@
 package kfd
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -27,9 +30,10 @@ type GPU struct {
 	Index int
 	// RenderNode is its device file.
 	RenderNode string
+	// Node is its number in the topology, which no variable changes.
+	Node int
 
 	uuid string
-	node int
 }
 
 // Detect returns the GPUs that the *_VISIBLE_DEVICES variables leave, in the runtime's order.
@@ -79,14 +83,14 @@ func readTopology(h *host.Host) []GPU {
 		g := GPU{
 			Processor:  processorName(encoded/10000, encoded/100%100, encoded%100),
 			RenderNode: h.Rooted(fmt.Sprintf("/dev/dri/renderD%d", properties["drm_render_minor"])),
-			node:       node,
+			Node:       node,
 		}
 		if id := properties["unique_id"]; id != 0 {
 			g.uuid = fmt.Sprintf("GPU-%016x", id)
 		}
 		gpus = append(gpus, g)
 	}
-	slices.SortFunc(gpus, func(a, b GPU) int { return a.node - b.node })
+	slices.SortFunc(gpus, func(a, b GPU) int { return cmp.Compare(a.Node, b.Node) })
 	return gpus
 }
 
@@ -107,14 +111,14 @@ func processorName(major, minor, stepping uint64) string {
 }
 
 func (g *GPU) override(h *host.Host) error {
-	for _, variable := range []string{fmt.Sprintf("%s_%d", OverrideVariable, g.node), OverrideVariable} {
+	for _, variable := range []string{fmt.Sprintf("%s_%d", OverrideVariable, g.Node), OverrideVariable} {
 		value := h.Getenv(variable)
 		if value == "" {
 			continue
 		}
 		var major, minor, stepping uint64
-		var rest string
-		n, _ := fmt.Sscanf(value, "%d.%d.%d%s", &major, &minor, &stepping, &rest)
+		var rest rune
+		n, _ := fmt.Sscanf(value, "%d.%d.%d%c", &major, &minor, &stepping, &rest)
 		if n != 3 || major > 63 || minor > 255 || stepping > 255 {
 			return fmt.Errorf("%s is %q, which the runtime refuses: it takes three decimal numbers, such as 9.0.10 for gfx90a", variable, value)
 		}
@@ -125,8 +129,12 @@ func (g *GPU) override(h *host.Host) error {
 }
 
 func access(h *host.Host, device string) error {
-	if !h.Exists(device) {
-		return unix.ENOENT
+	switch {
+	case h.Exists(device):
+		return unix.Access(h.Reach(device), unix.R_OK|unix.W_OK)
+	case errors.Is(h.Problems()[device], fs.ErrPermission):
+		// Its folder is closed.
+		return unix.EACCES
 	}
-	return unix.Access(h.Reach(device), unix.R_OK|unix.W_OK)
+	return unix.ENOENT
 }

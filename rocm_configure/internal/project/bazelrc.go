@@ -33,7 +33,8 @@ func PinBazelrc(name string, content []byte, config string, targets []string) ([
 	command := strings.TrimSuffix("common:"+config, ":")
 	option := "--repo_env=" + targetsVariable + "=" + strings.Join(targets, ",")
 
-	text, newline := string(content), newlineOf(string(content))
+	mark, text := cutMark(string(content))
+	newline := newlineOf(text)
 	lines := slices.DeleteFunc(splitRC(text), func(line rcLine) bool { return !line.isOf(config) })
 	placed := false
 	// Backwards, so that an edit moves nothing that is still to be edited.
@@ -67,7 +68,11 @@ func PinBazelrc(name string, content []byte, config string, targets []string) ([
 		}
 		text = insertLine(text, offset, command+" "+option, newline)
 	}
-	return []byte(text), nil
+	if first := splitRC(text)[0]; mark != "" && first.isOf(config) && len(first.pins()) > 0 {
+		// Bazel takes the mark for a part of the first word, and would not know the command.
+		mark += newline
+	}
+	return []byte(mark + text), nil
 }
 
 func (l rcLine) isOf(config string) bool {

@@ -35,7 +35,7 @@ func InitModule(name string, content []byte, rulesVersion, localPath string) ([]
 	if err := s.ensureRepository(); err != nil {
 		return nil, err
 	}
-	return []byte(s.text), nil
+	return []byte(s.mark + s.text), nil
 }
 
 // dependency returns the call that gives rules_rocm a name in this module, or nil.

@@ -30,7 +30,7 @@ func PinModule(name string, content []byte, targets []string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return []byte(s.text), nil
+	return []byte(s.mark + s.text), nil
 }
 
 func (s *source) addTag(targets []string) error {

@@ -10,12 +10,13 @@ import (
 
 // source is a MODULE.bazel that is edited by position. Printing the tree would reformat the whole file.
 type source struct {
-	name, text string
-	statements []build.Expr
+	name, mark, text string
+	statements       []build.Expr
 }
 
-func parseSource(name, text string) (*source, error) {
-	s := &source{name: name, text: text}
+func parseSource(name, content string) (*source, error) {
+	s := &source{name: name}
+	s.mark, s.text = cutMark(content)
 	if err := s.parse(); err != nil {
 		return nil, fmt.Errorf("%w; the file is left as it was, so correct that line and run this again", err)
 	}

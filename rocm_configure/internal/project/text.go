@@ -7,6 +7,14 @@ import (
 	"strings"
 )
 
+// byteOrderMark is what some editors put first in a file. It is set aside during an edit, and kept.
+const byteOrderMark = "\ufeff"
+
+func cutMark(content string) (mark, text string) {
+	text = strings.TrimPrefix(content, byteOrderMark)
+	return content[:len(content)-len(text)], text
+}
+
 // span is a range of bytes in a file.
 type span struct{ start, end int }
 

@@ -14,7 +14,8 @@ type Macros struct {
 }
 
 var (
-	comment = regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*`)
+	// An unclosed comment takes the rest. Otherwise each one would cost a search to the end.
+	comment = regexp.MustCompile(`(?s)/\*.*?(?:\*/|$)|//[^\n]*`)
 	define  = regexp.MustCompile(`^#\s*define\s+(\w+)[\s(]+(\d{1,9})[uUlL]*[\s)]*$`)
 	keyed   = regexp.MustCompile(`^(\w+)\s*=\s*"?(\d{1,9})"?\s*(?:#.*)?$`)
 )
