@@ -23,5 +23,5 @@ func HostCompilers(c crosstool.Compilers, configuration, program string) []File 
 		set("compiler", str(c.Kind)),
 		set("include_dirs", strs(c.IncludeDirs...)),
 		set("tools", dict(c.Tools, str)))
-	return []File{b.file("BUILD.bazel", "@rules_rocm//rocm/private:crosstool.bzl"), {Path: crosstool.DriverName, Link: program}}
+	return []File{b.file("BUILD.bazel", "@rules_rocm//rocm/private/xla:crosstool.bzl"), {Path: crosstool.DriverName, Link: program}}
 }

@@ -96,13 +96,20 @@ func (b *packageBuilder) addInstall() {
 	if b.Found() {
 		list := func(names []string) build.Expr { return strs(names...) }
 		members := map[string][]string{}
-		for _, name := range b.Targets.Supported {
+		for _, name := range gpu.Known() {
 			if covered := gpu.Members(name); covered[0] != name {
 				members[name] = covered
 			}
 		}
+		// requires_amdgpu may name a GPU that this install cannot compile for.
+		spellings := gpu.Resolver{Supported: append(gpu.Known(), b.Targets.Supported...)}.Spellings()
+		maps.Copy(spellings, b.Targets.Spellings())
+		if b.XLAEntry {
+			// XLA takes the address of HIP's functions, which the C++ overloads would make ambiguous.
+			attributes = append(attributes, set("defines", strs("__HIP_DISABLE_CPP_FUNCTIONS__")))
+		}
 		attributes = append(attributes, set("pinned", boolean(b.ArchiveRoot != "")), set("supported", strs(b.Targets.Supported...)),
-			set("spellings", dict(b.Targets.Spellings(), list)), set("members", dict(members, list)))
+			set("spellings", dict(spellings, list)), set("members", dict(members, list)))
 	}
 	b.add("rocm_install", "_install", attributes...)
 }

@@ -35,6 +35,8 @@ type Install struct {
 	ExtraFlags string
 	// XLAVariables holds those of settings.XLAVariables that are set.
 	XLAVariables map[string]string
+	// XLAEntry is set for a repository from third_party/gpus/rocm_configure.bzl.
+	XLAEntry bool
 
 	Diagnostics diag.List
 }

@@ -4,10 +4,7 @@ package probe
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/diag"
@@ -53,6 +50,7 @@ func newProber(h *host.Host, s *settings.Settings) *prober {
 }
 
 func (p *prober) run() {
+	p.XLAEntry = p.settings.Module.XLAEntry
 	for _, name := range settings.XLAVariables {
 		if value := p.host.Getenv(name); value != "" {
 			p.XLAVariables[name] = value
@@ -97,75 +95,12 @@ func (p *prober) keepFile(name string) {
 	}
 }
 
-// files returns those of the places below prefixes that are files, by prefix and then by place.
-func (p *prober) files(prefixes []string, places ...string) []string {
-	var found []string
-	for _, prefix := range prefixes {
-		for _, place := range places {
-			if path := filepath.Join(prefix, place); p.host.IsFile(path) {
-				found = append(found, path)
-			}
-		}
-	}
-	return found
-}
-
-// dirs is files for folders. It tries numbers for "{N}", highest first, so that no large folder is listed.
-func (p *prober) dirs(prefixes []string, places ...string) []string {
-	const lowest, highest = 8, 40
-	var found []string
-	add := func(path string) {
-		if p.host.IsDir(path) && !slices.Contains(found, path) {
-			found = append(found, path)
-		}
-	}
-	for _, prefix := range prefixes {
-		for _, place := range places {
-			before, after, numbered := strings.Cut(place, "{N}")
-			if !numbered {
-				add(filepath.Join(prefix, place))
-				continue
-			}
-			parent, stem := filepath.Split(before)
-			parent = filepath.Join(prefix, parent)
-			for n := highest; n >= lowest; n-- {
-				if name := stem + strconv.Itoa(n); p.host.Guess(parent, name) {
-					add(filepath.Join(parent, name+after))
-				}
-			}
-		}
-	}
-	return found
-}
-
 func (p *prober) reportUnreadable(folders []string) {
 	problems := p.host.Problems()
 	for _, path := range slices.Sorted(maps.Keys(problems)) {
 		if slices.ContainsFunc(folders, func(folder string) bool { return folder != "" && host.Within(path, folder) }) {
 			p.Diagnostics.Add(diag.FileUnreadable, fmt.Sprintf("%s was passed over: %v.", path, problems[path]),
 				"Install its package again, or give this user access to it.")
-		}
-	}
-}
-
-// CheckRequirements reports each requirement that versions does not meet. components gives reasons, if known.
-func CheckRequirements(s *settings.Settings, versions install.Versions, components []install.Component, found *diag.List) {
-	for _, r := range s.Requirements {
-		asks := fmt.Sprintf("%s requires %s", r.Source, r)
-		another := "choose another install with " + s.How("ROCM_PATH", "DIR") + "."
-		v, usable := versions[r.Name]
-		switch {
-		case !usable:
-			reason := "This ROCm has no usable " + r.Name + ".\nInstall it."
-			if i := slices.IndexFunc(components, func(c install.Component) bool { return c.Name == r.Name }); i >= 0 {
-				reason = components[i].Problem
-			}
-			cause, fix, _ := strings.Cut(reason, "\n")
-			found.Add(diag.RequirementUnmet, asks+". "+cause, fix+" Or "+another)
-		case !v.Known() && !r.Allows(v):
-			found.Add(diag.RequirementUnmet, asks+", but no file tells its version.", "Require "+r.Name+" without a version, or "+another)
-		case !r.Allows(v):
-			found.Add(diag.RequirementUnmet, fmt.Sprintf("%s, but this install has %s %s.", asks, r.Name, v), "Install such a version, or "+another)
 		}
 	}
 }

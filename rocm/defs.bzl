@@ -1,0 +1,16 @@
+"""Rules for HIP code, and helpers for targets that need ROCm. See docs/reference.md."""
+
+load("//rocm/private:requires.bzl", _requires_amdgpu = "requires_amdgpu", _requires_rocm = "requires_rocm")
+load("//rocm/private:wheel_rpaths.bzl", _rocm_wheel_rpaths = "rocm_wheel_rpaths")
+load("//rocm/private/hip:binary.bzl", _hip_binary = "hip_binary")
+load("//rocm/private/hip:code_object.bzl", _hip_code_object = "hip_code_object")
+load("//rocm/private/hip:library.bzl", _hip_library = "hip_library")
+load("//rocm/private/hip:test.bzl", _hip_test = "hip_test")
+
+hip_binary = _hip_binary
+hip_code_object = _hip_code_object
+hip_library = _hip_library
+hip_test = _hip_test
+requires_amdgpu = _requires_amdgpu
+requires_rocm = _requires_rocm
+rocm_wheel_rpaths = _rocm_wheel_rpaths

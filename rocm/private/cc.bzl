@@ -1,0 +1,51 @@
+"""Small steps that several rules take with Bazel's C++ API."""
+
+load("@rules_cc//cc:find_cc_toolchain.bzl", "find_cc_toolchain")
+load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+
+visibility("//rocm/...")
+
+def configure_cc(ctx, features = []):
+    """Returns the user's toolchain and its features, as the keyword arguments that cc_common takes."""
+    cc_toolchain = find_cc_toolchain(ctx)
+    return {
+        "cc_toolchain": cc_toolchain,
+        "feature_configuration": cc_common.configure_features(
+            ctx = ctx,
+            cc_toolchain = cc_toolchain,
+            requested_features = ctx.features + features,
+            # The host's compiler cannot parse HIP headers.
+            unsupported_features = ctx.disabled_features + ["parse_headers"],
+        ),
+    }
+
+def link_info(ctx, flags = [], inputs = [], libraries = []):
+    """Returns a CcInfo with one linker input, which this target owns."""
+    linker_input = cc_common.create_linker_input(
+        owner = ctx.label,
+        libraries = depset(libraries),
+        user_link_flags = flags,
+        additional_inputs = depset(inputs),
+    )
+    return CcInfo(linking_context = cc_common.create_linking_context(linker_inputs = depset([linker_input])))
+
+def header_info(headers, include_dirs = [], defines = []):
+    """Returns a CcInfo whose headers count as the system's, so that they raise no warnings."""
+    return CcInfo(compilation_context = cc_common.create_compilation_context(
+        headers = depset(headers),
+        system_includes = depset(include_dirs),
+        defines = depset(defines),
+    ))
+
+def merge_infos(own, deps):
+    return cc_common.merge_cc_infos(direct_cc_infos = own, cc_infos = [dep[CcInfo] for dep in deps])
+
+def merge_runfiles(own, deps):
+    return own.merge_all([dep[DefaultInfo].default_runfiles for dep in deps])
+
+def write_bytes(ctx, name, text):
+    """Writes a file. Given a plain string, Bazel 7 would encode its non-ASCII bytes a second time."""
+    file = ctx.actions.declare_file(name)
+    ctx.actions.write(file, ctx.actions.args().set_param_file_format("multiline").add_all([text]))
+    return file

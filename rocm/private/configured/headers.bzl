@@ -1,0 +1,40 @@
+"""Headers without a library. They build with ROCm off too."""
+
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load("//rocm/private:cc.bzl", "header_info", "merge_infos")
+load("//rocm/private:providers.bzl", "RocmInstallInfo")
+load(":install.bzl", "INSTALL_ATTRIBUTES", "dist_path")
+
+visibility("//rocm/...")
+
+def _config_header_impl(ctx):
+    travels = ctx.attr.install[RocmInstallInfo].mode != "system"
+    return [
+        DefaultInfo(files = depset(ctx.files.hdr)),
+        header_info(ctx.files.hdr, [ctx.label.workspace_root or "."], ["RULES_ROCM_RELOCATABLE_"] if travels else []),
+    ]
+
+_config_header = rule(
+    implementation = _config_header_impl,
+    attrs = INSTALL_ATTRIBUTES | {"hdr": attr.label(allow_single_file = True)},
+    provides = [CcInfo],
+)
+
+def rocm_config_header(name, **kwargs):
+    """Declares rocm/rocm_config.h. The folder that it adds to the search also serves rocm/include/..."""
+    _config_header(name = name, install = ":_install", **kwargs)
+
+def _headers_impl(ctx):
+    defines = ctx.attr.install[RocmInstallInfo].defines + ["MIOPEN_BETA_API=1"] if ctx.files.hdrs else []
+    return [merge_infos([header_info(ctx.files.hdrs, [dist_path(ctx, "include")], defines)], ctx.attr.deps)]
+
+_headers = rule(
+    implementation = _headers_impl,
+    attrs = INSTALL_ATTRIBUTES | {"deps": attr.label_list(providers = [CcInfo]), "hdrs": attr.label_list(allow_files = True)},
+    provides = [CcInfo],
+)
+
+def rocm_headers(name, **kwargs):
+    """Declares all of the install's headers."""
+    _headers(name = name, install = ":_install", **kwargs)
+    native.alias(name = "_rocm_library_headers", actual = name)

@@ -1,0 +1,54 @@
+"""The rpaths of each mode of rocm_path_type."""
+
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load("//rocm/private:cc.bzl", "link_info", "write_bytes")
+load("//rocm/private:providers.bzl", "RocmInstallInfo")
+load(":install.bzl", "INSTALL_ATTRIBUTES")
+
+visibility("//rocm/...")
+
+# How many folders below bazel-bin a hermetic binary may lie and still start without its runfiles.
+_MAX_DEPTH = 12
+
+def hermetic_tree(install):
+    """Names the folder in bazel-bin with the libraries and the data for this build's targets.
+
+    The name follows the targets, since Bazel never deletes the files of an earlier list.
+    """
+    return "hermetic_%x" % abs(hash(",".join(sorted(install.targets.names))))
+
+def _is_plain(path):
+    return all([c in "/._+-" or c.isalnum() and c <= "z" for c in path.elems()])
+
+def _system_info(ctx):
+    if all([_is_plain(path) for path in ctx.attr.rpaths]):
+        return link_info(ctx, ["-Wl,-rpath," + path for path in ctx.attr.rpaths])
+
+    # The driver splits -Wl at commas, and not every toolchain quotes its argument files. The linker reads this one itself.
+    quoted = ['-rpath "{}"'.format(path.replace("\\", "\\\\").replace('"', '\\"')) for path in ctx.attr.rpaths]
+    file = write_bytes(ctx, ctx.label.name + ".params", " ".join(quoted))
+    return link_info(ctx, ["-Wl,@" + file.path], [file])
+
+def _rpath_impl(ctx):
+    install = ctx.attr.install[RocmInstallInfo]
+    if install.mode == "system":
+        return [_system_info(ctx)]
+    flags = []
+    if install.mode == "hermetic":
+        # Bazel's own rpaths lead into a binary's runfiles. These serve a binary that has none, as another test's data.
+        tree = "/".join([part for part in [ctx.label.workspace_root, ctx.label.package, hermetic_tree(install), "lib"] if part])
+        flags = ["-Wl,-rpath,$ORIGIN/" + "../" * depth + tree for depth in range(_MAX_DEPTH + 1)]
+    if install.pinned:
+        # What an archive leaves to the system, such as libdrm, need not be on the machine that links.
+        flags.append("-Wl,--allow-shlib-undefined")
+    return [link_info(ctx, flags)]
+
+_rpath = rule(
+    implementation = _rpath_impl,
+    attrs = INSTALL_ATTRIBUTES | {"rpaths": attr.string_list()},
+    provides = [CcInfo],
+)
+
+def rocm_rpath(name, **kwargs):
+    """Declares the link options with which a binary finds the libraries."""
+    _rpath(name = name, install = ":_install", **kwargs)

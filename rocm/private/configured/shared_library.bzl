@@ -1,0 +1,78 @@
+"""One shared library of the install, and the data that it reads."""
+
+load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
+load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load("//rocm/private:cc.bzl", "configure_cc", "link_info")
+load("//rocm/private:program.bzl", "HELPER_ATTRIBUTE")
+load("//rocm/private:providers.bzl", "RocmInstallInfo")
+load("//rocm/private:targets.bzl", "gpus_of", "processor_of")
+load(":install.bzl", "INSTALL_ATTRIBUTES", "dist_path")
+load(":rpath.bzl", "hermetic_tree")
+load(":unavailable.bzl", "failing_info")
+
+visibility("//rocm/...")
+
+def _link_flags(library):
+    # A program's run paths reach only what it names itself, so it must name even what it never calls.
+    return ["-Wl,--push-state,--no-as-needed", "-L" + library.dirname, "-l:" + library.basename, "-Wl,--pop-state"]
+
+def _is_wanted(path, processors):
+    """Tells whether a data file is for one of these processors, or for none in particular."""
+    mentions = [rest for rest in path.split("gfx")[1:] if rest[:1].isdigit()]
+
+    # MIOpen appends a count of units, as in gfx90a68. No processor's name starts with another's.
+    return not mentions or any([("gfx" + rest).replace("_", "-").startswith(name) for rest in mentions for name in processors])
+
+def _hermetic(ctx, install):
+    processors = [processor_of(target) for target in install.targets.names]
+    processors += [gpu for target in install.targets.names for gpu in gpus_of(install, target)]
+
+    # The tree keeps the shape of /opt/rocm, in which a library finds its data from its own path.
+    tree = {}
+    for file in [ctx.file.src] + ctx.files.data:
+        place = file.path.removeprefix(dist_path(ctx) + "/")
+        if file == ctx.file.src or not processors or _is_wanted(place, processors):
+            tree[place] = ctx.actions.declare_file(hermetic_tree(install) + "/" + place)
+            ctx.actions.symlink(output = tree[place], target_file = file)
+
+    # An interface library gets Bazel's rpaths into the runfiles. A real one would also be put in
+    # bazel-bin/_solib, and be loaded from there, without its data.
+    name = "lib/" + ctx.file.src.basename
+    interface = ctx.actions.declare_file("_interface/{}.ifso".format(name))
+    ctx.actions.symlink(output = interface, target_file = ctx.file.src)
+    library = cc_common.create_library_to_link(
+        actions = ctx.actions,
+        interface_library = interface,
+        interface_library_symlink_path = "rocm_%x/%s.ifso" % (abs(hash(ctx.label.workspace_root)), name),
+        **configure_cc(ctx)
+    )
+    root = library.interface_library.short_path.removesuffix(name + ".ifso")
+    return [
+        DefaultInfo(runfiles = ctx.runfiles(symlinks = {root + place: file for place, file in tree.items()})),
+        link_info(ctx, _link_flags(tree[name]), tree.values(), [library]),
+    ]
+
+def _shared_library_impl(ctx):
+    install = ctx.attr.install[RocmInstallInfo]
+    if install.mode != "hermetic":
+        return [link_info(ctx, _link_flags(ctx.file.src), [ctx.file.src])]
+    if install.targets.rejection:
+        return [failing_info(ctx, install.targets.rejection)[1]]
+    return _hermetic(ctx, install)
+
+_shared_library = rule(
+    implementation = _shared_library_impl,
+    attrs = INSTALL_ATTRIBUTES | {
+        "data": attr.label_list(allow_files = True),
+        "src": attr.label(allow_single_file = True),
+        "_helper": HELPER_ATTRIBUTE,
+    },
+    fragments = ["cpp"],
+    provides = [CcInfo],
+    toolchains = use_cc_toolchain(),
+)
+
+def rocm_shared_library(name, **kwargs):
+    """Declares a library, whose `src` is named by its SONAME."""
+    _shared_library(name = name, install = ":_install", **kwargs)

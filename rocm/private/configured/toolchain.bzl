@@ -1,0 +1,56 @@
+"""The implementation of the HIP toolchain."""
+
+load("//rocm/private:program.bzl", "HELPER_ATTRIBUTE")
+load("//rocm/private:providers.bzl", "RocmInstallInfo", "RocmToolchainInfo")
+load(":install.bzl", "INSTALL_ATTRIBUTES", "dist_path")
+
+visibility("//rocm/...")
+
+def _toolchain_impl(ctx):
+    install = ctx.attr.install[RocmInstallInfo]
+    flags = [
+        # Else clang takes its files from beside where it really lies, which Bazel neither keys nor ships.
+        "-resource-dir=" + dist_path(ctx, ctx.attr.resource_dir.removeprefix("rocm_dist/")),
+        "--rocm-path=" + dist_path(ctx),
+        "--rocm-device-lib-path=" + dist_path(ctx, "amdgcn/bitcode"),
+        # Without it, clang takes Debian's HIP for 3.5.
+        "--hip-version=" + ctx.attr.hip_version,
+        # With --rocm-path alone, /usr/include/hip wins.
+        "-isystem",
+        dist_path(ctx, "include"),
+    ]
+
+    # The programs of an archive cannot count on their run paths.
+    env = {"LD_LIBRARY_PATH": dist_path(ctx, "lib/llvm/lib")} if install.pinned else {}
+    return [platform_common.ToolchainInfo(rocm = RocmToolchainInfo(
+        bitcode = depset(ctx.files.bitcode),
+        clang_major = ctx.attr.clang_major,
+        env = env,
+        extra_flags = ctx.attr.extra_flags,
+        flags = flags,
+        headers = depset(ctx.files.compile_files),
+        helper = ctx.file._helper,
+        install = install,
+        problem = ctx.attr.problem,
+        program_files = depset(ctx.files.programs),
+        programs = {file.basename: file for file in ctx.files.programs},
+    ))]
+
+_toolchain = rule(
+    implementation = _toolchain_impl,
+    attrs = INSTALL_ATTRIBUTES | {
+        "bitcode": attr.label_list(allow_files = True),
+        "clang_major": attr.int(),
+        "compile_files": attr.label_list(allow_files = True),
+        "extra_flags": attr.string(),
+        "hip_version": attr.string(),
+        "problem": attr.string(),
+        "programs": attr.label_list(allow_files = True),
+        "resource_dir": attr.string(),
+        "_helper": HELPER_ATTRIBUTE,
+    },
+)
+
+def rocm_toolchain(name, **kwargs):
+    """Declares the toolchain. RocmToolchainInfo explains the attributes."""
+    _toolchain(name = name, install = ":_install", **kwargs)

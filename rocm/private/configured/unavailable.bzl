@@ -1,0 +1,38 @@
+"""Stand-ins that keep a label in being where ROCm, or a part of it, is not."""
+
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load("//rocm/private:cc.bzl", "header_info", "link_info", "merge_infos")
+load("//rocm/private:program.bzl", "HELPER_ATTRIBUTE", "run_helper")
+
+visibility("//rocm/...")
+
+NEEDS_ROCM = [Label("//rocm/private:rocm_is_found_and_switched_on")]
+
+def failing_info(ctx, arguments):
+    """Returns a file that cannot be built, and a CcInfo that makes every compile and link need it."""
+    file = ctx.actions.declare_file(ctx.label.name + ".unavailable.h")
+    run_helper(ctx, ctx.file._helper, [file], arguments)
+    return file, merge_infos([header_info([file]), link_info(ctx, inputs = [file])], [])
+
+def _missing_impl(ctx):
+    file, info = failing_info(ctx, ["fail", "@local_config_rocm//rocm:{} cannot be used. {}".format(ctx.label.name, ctx.attr.problem)])
+    return [DefaultInfo(files = depset([file]), runfiles = ctx.runfiles([file])), info]
+
+_missing = rule(
+    implementation = _missing_impl,
+    attrs = {"problem": attr.string(), "_helper": HELPER_ATTRIBUTE},
+    provides = [CcInfo],
+)
+
+def rocm_missing(name, problem, **kwargs):
+    """Declares a target that fails the builds that use it, with `problem`."""
+    _missing(name = name, problem = problem, tags = ["manual"], **kwargs)
+
+def _off_impl(_ctx):
+    return [CcInfo()]
+
+_off = rule(implementation = _off_impl, provides = [CcInfo])
+
+def rocm_off(name, **kwargs):
+    """Declares a target that is skipped, and with it all that uses it."""
+    _off(name = name, target_compatible_with = NEEDS_ROCM, **kwargs)

@@ -1,0 +1,37 @@
+"""rocm_configure as a target, and as the helper of actions."""
+
+visibility("//rocm/...")
+
+# A rule with this attribute needs Go or a release. So none that exists with ROCm off may have it.
+HELPER_ATTRIBUTE = attr.label(default = "@rules_rocm_program//:rocm_configure", allow_single_file = True)
+
+def run_helper(ctx, helper, outputs, arguments, inputs = []):
+    """Runs one of the actions in rocm_configure/internal/bridge."""
+    ctx.actions.run(
+        executable = helper,
+        arguments = ["internal"] + arguments,
+        inputs = inputs,
+        outputs = outputs,
+        mnemonic = "RocmHelper",
+        progress_message = "Preparing %{label}",
+    )
+
+def _program_impl(ctx):
+    # The program takes its role from the name that it is started under.
+    executable = ctx.actions.declare_file(ctx.label.name)
+    ctx.actions.symlink(output = executable, target_file = ctx.file._program, is_executable = True)
+    files = []
+    if ctx.file.context:
+        files.append(ctx.actions.declare_file(ctx.label.name + ".context.json"))
+        ctx.actions.symlink(output = files[0], target_file = ctx.file.context)
+    return [DefaultInfo(executable = executable, runfiles = ctx.runfiles(files))]
+
+program = rule(
+    implementation = _program_impl,
+    doc = "rocm_configure under this target's name.",
+    attrs = {
+        "context": attr.label(allow_single_file = True, doc = "The build's settings, which the program finds beside itself."),
+        "_program": HELPER_ATTRIBUTE,
+    },
+    executable = True,
+)

@@ -1,0 +1,34 @@
+"""What the generated repository tells the rules."""
+
+visibility("//rocm/...")
+
+RocmInstallInfo = provider(
+    doc = "The install, and how this build uses it.",
+    fields = {
+        "defines": "Macros for all code that includes ROCm's headers.",
+        "members": "Maps a generic target to its GPUs.",
+        "mode": "`system`, `hermetic` or `link_only`.",
+        "pinned": "Whether ROCm is an archive that Bazel unpacked.",
+        "spellings": "Maps an item of a target list, in lower case, to its targets.",
+        "supported": "The processors that the install can compile for.",
+        "targets": "This build's GPU targets, from `read_targets`.",
+        "versions": "Maps `rocm` and each component to its version, or to the empty string if it is unusable.",
+    },
+)
+
+RocmToolchainInfo = provider(
+    doc = "The programs and files that compile HIP.",
+    fields = {
+        "bitcode": "A depset of the device libraries.",
+        "clang_major": "The compiler's major version.",
+        "env": "The variables that the programs need.",
+        "extra_flags": "HIPCC_COMPILE_FLAGS_APPEND, as text.",
+        "flags": "The options that make clang use this install and no other.",
+        "headers": "A depset of what every compile may include.",
+        "helper": "rocm_configure.",
+        "install": "The RocmInstallInfo.",
+        "problem": "Why nothing can be compiled, and the fix. Empty if it can.",
+        "program_files": "A depset of the programs and their libraries.",
+        "programs": "Maps a name, such as `clang`, to its file.",
+    },
+)

@@ -1,0 +1,27 @@
+"""The repository that holds a pinned ROCm. It knows of no other setting, so none makes it unpack again."""
+
+load(":program.bzl", "stop")
+load(":step.bzl", "module_settings", "run_step")
+
+visibility("private")
+
+def _archive_impl(repository_ctx):
+    archive = run_step(repository_ctx, "archive", module = module_settings(repository_ctx))["archive"]
+    if archive:
+        kind = "zip" if archive["urls"][0].partition("?")[0].endswith(".whl") else ""
+
+        # By position, since Bazel 8 renamed the last one.
+        repository_ctx.download_and_extract(archive["urls"], "root", archive["sha256"], kind, archive["strip_prefix"])
+        root = repository_ctx.path("root")
+        for link, target in archive["links"].items():
+            if root.get_child(link).exists or not root.get_child(target).exists:
+                stop("ROCM_DISTRO_LINKS has {0}:{1}, but the archive lacks {0} or has {1} already.\n".format(target, link) +
+                     "Set --repo_env=ROCM_DISTRO_LINKS=TARGET:LINK,..., both relative to the archive's root.")
+            repository_ctx.symlink(root.get_child(target), root.get_child(link))
+    repository_ctx.file("archive.json", json.encode(archive), legacy_utf8 = False)
+    repository_ctx.file("BUILD.bazel")
+
+archive_repository = repository_rule(
+    implementation = _archive_impl,
+    attrs = {"environ": attr.string_dict(), "settings": attr.string()},
+)

@@ -1,0 +1,56 @@
+"""The repository that holds rocm_configure. It is apart from the others, so that no setting rebuilds it."""
+
+visibility("//...")
+
+_NAME = "rocm_configure"
+
+_ARCHITECTURES = {"aarch64": "arm64", "amd64": "amd64", "arm64": "arm64", "x86_64": "amd64"}
+
+_OTHER_WAYS = """\
+Or use a release archive of rules_rocm, which holds the program, or name a built one with \
+--repo_env=ROCM_CONFIGURE_TOOL=PATH. To build without ROCm, set --repo_env=TF_NEED_ROCM=0."""
+
+def stop(message):
+    """Fails a repository rule. Bazel puts a trace ahead of a failure's text, so that is printed first too."""
+    print("\n" + message)  # buildifier: disable=print
+    fail("\n" + message)
+
+def _link_given(repository_ctx, given):
+    if given.startswith("~/"):
+        given = repository_ctx.getenv("HOME", "") + given[1:]
+    path = repository_ctx.path(given) if given.startswith("/") else repository_ctx.workspace_root.get_child(given)
+    if not path.exists or path.is_dir or repository_ctx.execute([path, "version"], timeout = 60).return_code:
+        stop("ROCM_CONFIGURE_TOOL names {}, which is no rocm_configure that runs here.\n".format(path) +
+             "Set --repo_env=ROCM_CONFIGURE_TOOL=PATH to the built program, or leave it empty.")
+    repository_ctx.watch(path)
+    repository_ctx.symlink(path, _NAME)
+
+def _build(repository_ctx, module):
+    go = repository_ctx.which("go") or stop("rules_rocm must build its program, and there is no go on PATH.\nInstall Go 1.24 or later. " + _OTHER_WAYS)
+    repository_ctx.watch_tree(module.get_child(_NAME))
+    repository_ctx.watch(module.get_child("go.mod"))
+    repository_ctx.report_progress("Building rocm_configure")
+    result = repository_ctx.execute(
+        [go, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", repository_ctx.path(_NAME), "./" + _NAME],
+        environment = {"CGO_ENABLED": "0", "GO111MODULE": "on", "GOARCH": "", "GOOS": "", "GOWORK": "off"},
+        working_directory = str(module),
+    )
+    if result.return_code:
+        stop("{} could not build the program of rules_rocm:\n{}\nIt needs Go 1.24 or later, and a module proxy. {}".format(go, result.stderr.strip(), _OTHER_WAYS))
+
+def _program_repository_impl(repository_ctx):
+    module = repository_ctx.path(Label("//:go.mod")).dirname
+    given = repository_ctx.getenv("ROCM_CONFIGURE_TOOL", "").strip()
+    released = module.get_child(_NAME, "prebuilt", "linux_" + _ARCHITECTURES.get(repository_ctx.os.arch, "other"), _NAME)
+    if repository_ctx.os.name != "linux":
+        stop("rocm_configure runs only on Linux, as ROCm's support in rules_rocm does.")
+    elif given:
+        _link_given(repository_ctx, given)
+    elif released.exists:
+        repository_ctx.watch(released)
+        repository_ctx.symlink(released, _NAME)
+    else:
+        _build(repository_ctx, module)
+    repository_ctx.file("BUILD.bazel", 'exports_files(["{}"])\n'.format(_NAME))
+
+program_repository = repository_rule(implementation = _program_repository_impl)

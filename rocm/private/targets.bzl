@@ -1,0 +1,44 @@
+"""Reads lists of GPU targets by look-up, in the tables that rocm_configure wrote."""
+
+visibility("//rocm/...")
+
+def split_list(text):
+    """Returns the items of a list as people type it, in lower case."""
+    for separator in ",;\"'\t\r\n".elems():
+        text = text.replace(separator, " ")
+    return [item for item in text.lower().split(" ") if item]
+
+def processor_of(target):
+    return target.partition(":")[0]
+
+def features_of(target):
+    """Returns, say, {"xnack": "-"} for gfx90a:xnack-."""
+    return {feature[:-1]: feature[-1] for feature in target.split(":")[1:]}
+
+def gpus_of(install, target):
+    """Returns the GPUs that a target is for. Only a generic one has several."""
+    return install.members.get(processor_of(target), [processor_of(target)])
+
+def read_targets(tables, text, source):
+    """Turns a list into canonical targets.
+
+    Args:
+        tables: Has the `spellings` and `supported` of RocmInstallInfo.
+        text: The list.
+        source: The name of the setting, for messages.
+
+    Returns:
+        A struct. `names` has the targets. For a wrong list it is empty, and `rejection` has the
+        arguments with which the helper says what is wrong.
+    """
+    names = {name: None for item in split_list(text) for name in tables.spellings.get(item, [""])}.keys()
+    features = {}
+    valid = len(names) > 0
+    for name in names:
+        # One bundle cannot hold a processor both with and without a feature.
+        named = features_of(name).keys()
+        valid = valid and processor_of(name) in tables.supported and features.setdefault(processor_of(name), named) == named
+    if valid:
+        return struct(names = names, rejection = None)
+    detected = tables.spellings.get("native", [])
+    return struct(names = [], rejection = ["reject-targets", source, text, ",".join(tables.supported), ",".join(detected)])

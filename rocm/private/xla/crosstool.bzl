@@ -1,0 +1,71 @@
+"""The targets of //crosstool.
+
+A toolchain's programs are named from its own package, and the host's compiler is nothing to store
+with a configuration. So the cc_toolchain lies in a repository beside it, and these targets lead there.
+"""
+
+load("@rules_cc//cc:defs.bzl", "cc_toolchain", "cc_toolchain_suite")
+load("//rocm/private/configured:unavailable.bzl", "NEEDS_ROCM", "rocm_off")
+load(":crosstool_config.bzl", "crosstool_config", "host_compiler")
+
+visibility("public")
+
+_DRIVER = "crosstool_wrapper_driver_is_not_gcc"
+
+def rocm_crosstool(name, configured):
+    """Declares XLA's labels.
+
+    Args:
+        name: The suite, for --crosstool_top.
+        configured: Whether ROCm is on. Off, toolchain resolution passes this toolchain over.
+    """
+    platform = [Label("@platforms//cpu:x86_64"), Label("@platforms//os:linux")]
+    native.filegroup(name = "empty")
+    native.toolchain(
+        name = "toolchain-linux-x86_64",
+        exec_compatible_with = platform,
+        target_compatible_with = platform + ([] if configured else NEEDS_ROCM),
+        toolchain = ":cc-compiler-local",
+        toolchain_type = Label("@bazel_tools//tools/cpp:toolchain_type"),
+    )
+    if not configured:
+        for target in [name, "cc-compiler-local", "cc-compiler-local-config", _DRIVER]:
+            rocm_off(name = target)
+        return
+    host = "@@{}_crosstool//:".format(native.repo_name())
+    native.alias(name = "cc-compiler-local", actual = host + "cc_toolchain")
+    native.filegroup(name = _DRIVER, srcs = [host + _DRIVER])
+    crosstool_config(name = "cc-compiler-local-config", host = host + "cc_toolchain_host", rocm = "//rocm:_toolchain")
+    cc_toolchain_suite(
+        name = name,
+        toolchains = {key: ":cc-compiler-local" for key in ["aarch64", "k8", "k8|clang", "k8|compiler", "k8|gcc", "local", "local|compiler"]},
+    )
+
+def host_cc_toolchain(name, configuration, driver, **kwargs):
+    """Declares the cc_toolchain, in the repository beside the configuration.
+
+    Args:
+        name: The cc_toolchain.
+        configuration: The canonical name of the configuration's repository.
+        driver: rocm_configure, under the name that makes it the compiler.
+        **kwargs: What is known of the host's compiler.
+    """
+    config = "@@{}//crosstool:cc-compiler-local-config".format(configuration)
+    native.exports_files([driver])
+    host_compiler(name = name + "_host", driver = driver, **kwargs)
+    native.filegroup(name = name + "_none")
+    for group in ["compiler", "linker"]:
+        native.filegroup(name = "{}_{}".format(name, group), srcs = [config], output_group = group)
+    cc_toolchain(
+        name = name,
+        all_files = name + "_compiler",
+        ar_files = name + "_none",
+        as_files = name + "_linker",
+        compiler_files = name + "_compiler",
+        dwp_files = name + "_none",
+        linker_files = name + "_linker",
+        objcopy_files = name + "_none",
+        strip_files = name + "_none",
+        supports_param_files = True,
+        toolchain_config = config,
+    )

@@ -1,0 +1,112 @@
+"""The features of the //crosstool toolchain. Bazel adds its usual ones to these."""
+
+load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES", "ALL_CC_COMPILE_ACTION_NAMES", "ALL_CC_LINK_ACTION_NAMES", "ALL_CPP_COMPILE_ACTION_NAMES")
+load("@rules_cc//cc:cc_toolchain_config_lib.bzl", "env_entry", "env_set", "feature", "flag_group", "flag_set", "tool_path", "with_feature_set")
+load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("//rocm/private/hip:options.bzl", "NO_TARGETS", "code_object_flags")
+
+visibility("private")
+
+_HostInfo = provider(doc = "The host's compiler.", fields = ["command", "compiler", "driver", "include_dirs", "tools"])
+
+def _host_compiler_impl(ctx):
+    return [_HostInfo(
+        command = ctx.attr.host_command,
+        compiler = ctx.attr.compiler,
+        driver = ctx.file.driver,
+        include_dirs = ctx.attr.include_dirs,
+        tools = ctx.attr.tools,
+    )]
+
+host_compiler = rule(
+    implementation = _host_compiler_impl,
+    doc = "Holds crosstool.Compilers.",
+    attrs = {
+        "compiler": attr.string(),
+        "driver": attr.label(allow_single_file = True),
+        "host_command": attr.string_list(),
+        "include_dirs": attr.string_list(),
+        "tools": attr.string_dict(),
+    },
+)
+
+def _flags(actions, flags, mode = None):
+    return flag_set(
+        actions = actions,
+        flag_groups = [flag_group(flags = flags)],
+        with_features = [with_feature_set(features = [mode])] if mode else [],
+    )
+
+def _environment(actions, variables):
+    # Bazel would take a % for the start of a variable.
+    return env_set(actions = actions, env_entries = [env_entry(name, value.replace("%", "%%")) for name, value in variables.items()])
+
+def _driver_config(host, rocm):
+    """Returns the `config` of rocm_configure/internal/crosstool."""
+    targets = rocm.install.targets
+    if targets.rejection:
+        return {"host": host.command, "problem": "--@rules_rocm//rocm:amdgpu_targets is wrong. Building @rules_rocm//rocm:env tells why."}
+    if rocm.problem or not targets.names:
+        return {"host": host.command, "problem": rocm.problem or NO_TARGETS}
+    hip = [rocm.programs["clang"].path] + rocm.flags + code_object_flags(rocm, targets.names) + ["--offload-arch=" + name for name in targets.names]
+    hip += ["-include", "hip/hip_runtime.h", "-fgpu-flush-denormals-to-zero", "-fPIC", "-Wno-unknown-warning-option"]
+    return {"extra_flags": rocm.extra_flags, "hip": hip, "hip_environment": rocm.env, "host": host.command}
+
+def _crosstool_config_impl(ctx):
+    host, rocm = ctx.attr.host[_HostInfo], ctx.attr.rocm[platform_common.ToolchainInfo].rocm
+    compiles, links = ALL_CC_COMPILE_ACTION_NAMES, ALL_CC_LINK_ACTION_NAMES
+    may_be_hip = [ACTION_NAMES.c_compile, ACTION_NAMES.cpp_compile, ACTION_NAMES.cpp_header_parsing]
+    host_only = {"RULES_ROCM_CROSSTOOL": json.encode({"host": host.command})}
+    lld = rocm.programs.get("ld.lld")
+
+    features = [feature(name = name) for name in ["dbg", "fastbuild", "opt"]] + [
+        feature(name = "supports_pic", enabled = True),
+        feature(name = "supports_dynamic_linker", enabled = True),
+        feature(name = "supports_start_end_lib", enabled = bool(lld)),
+        feature(name = "driver", enabled = True, env_sets = [
+            _environment(may_be_hip, {"RULES_ROCM_CROSSTOOL": json.encode(_driver_config(host, rocm))}),
+            _environment([action for action in compiles if action not in may_be_hip], host_only),
+            _environment(links, host_only | rocm.env),
+        ]),
+        feature(name = "default_compile_flags", enabled = True, flag_sets = [
+            _flags(compiles, ["-DTENSORFLOW_USE_ROCM=1", "-D__HIP_PLATFORM_AMD__", "-DEIGEN_USE_HIP", "-DUSE_ROCM"]),
+            _flags(compiles, ["-g"], "dbg"),
+            _flags(compiles, ["-O2", "-DNDEBUG", "-ffunction-sections", "-fdata-sections"], "opt"),
+            _flags(ALL_CPP_COMPILE_ACTION_NAMES, ["-std=c++17"]),
+            _flags(compiles, ["-Wno-builtin-macro-redefined"] + ['-D__{}__="redacted"'.format(name) for name in ["DATE", "TIME", "TIMESTAMP"]]),
+        ]),
+        feature(name = "default_link_flags", enabled = True, flag_sets = [
+            _flags(links, ["-Wl,-z,relro,-z,now", "-Wl,--no-as-needed"] + (["-fuse-ld=lld", "-B" + lld.dirname] if lld else [])),
+            _flags(links, ["-Wl,--gc-sections"], "opt"),
+        ]),
+        feature(name = "default_link_libs", enabled = True, flag_sets = [_flags(links, ["-lstdc++", "-lm"])]),
+    ]
+    return [
+        cc_common.create_cc_toolchain_config_info(
+            ctx = ctx,
+            abi_libc_version = "local",
+            abi_version = "local",
+            compiler = host.compiler,
+            cxx_builtin_include_directories = host.include_dirs,
+            features = features,
+            host_system_name = "local",
+            target_cpu = "k8",
+            target_libc = "local",
+            target_system_name = "local",
+            tool_paths = [tool_path(name, path) for name, path in (host.tools | {"gcc": host.driver.basename}).items()],
+            toolchain_identifier = "rocm_crosstool",
+        ),
+        OutputGroupInfo(
+            compiler = depset([host.driver], transitive = [rocm.program_files, rocm.headers, rocm.bitcode]),
+            linker = depset([host.driver], transitive = [rocm.program_files]),
+        ),
+    ]
+
+crosstool_config = rule(
+    implementation = _crosstool_config_impl,
+    doc = "The toolchain's configuration. Its output groups have the files that compiles and links need.",
+    attrs = {
+        "host": attr.label(providers = [_HostInfo]),
+        "rocm": attr.label(providers = [platform_common.ToolchainInfo]),
+    },
+)

@@ -1,0 +1,35 @@
+"""XLA's ways to declare @local_config_rocm."""
+
+load("//rocm/private/repositories:declare.bzl", "declare_repositories")
+load("//rocm/private/repositories:program.bzl", "program_repository")
+
+visibility("//third_party/gpus")
+
+def _declare(name, environ):
+    declare_repositories(name, {"xla_entry": True}, environ)
+
+    # Where rules_rocm is a module, its MODULE.bazel has done this. Its canonical name then has a suffix.
+    if Label(":entry.bzl").repo_name == "rules_rocm" and not native.existing_rule("rules_rocm_program"):
+        program_repository(name = "rules_rocm_program")
+        native.register_toolchains("@rules_rocm//rocm/private:toolchain")
+
+def rocm_configure(name):
+    """Declares the repository, from a WORKSPACE file or from a module extension."""
+    _declare(name, {})
+
+# buildifier: disable=unused-variable
+def remote_rocm_configure(name, environ = {}, exec_properties = {}):
+    """Declares the repository for a remote platform, with ROCm on unless `environ` says otherwise.
+
+    Args:
+        name: The repository's name.
+        environ: Values for the variables that are not set.
+        exec_properties: Has no effect: the probe runs where Bazel does.
+    """
+    _declare(name, {"TF_NEED_ROCM": "1"} | environ)
+
+def _rocm_configure_ext_impl(module_ctx):
+    rocm_configure("local_config_rocm")
+    return module_ctx.extension_metadata(reproducible = True)
+
+rocm_configure_ext = module_extension(implementation = _rocm_configure_ext_impl, doc = "Makes @local_config_rocm as XLA's extension does.")
