@@ -15,7 +15,7 @@ var releaseClangs = []struct {
 	{version.Version{Major: 6, Minor: 4}, 19},
 	{version.Version{Major: 6, Minor: 2}, 18},
 	{version.Version{Major: 5, Minor: 7}, 17},
-	{version.Version{Major: 5}, 15},
+	{version.Version{Major: 5, Minor: 3}, 15},
 }
 
 // ClangOfRelease returns the major version of the clang that AMD shipped with this HIP, or 0.

@@ -89,6 +89,9 @@ func ownFiles(dir string) ([]string, error) {
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(entries) == 0 {
 		return nil, nil
 	}
+	if errors.Is(err, unix.ENOTDIR) {
+		return nil, fmt.Errorf("%s is not a folder. Choose another", dir)
+	}
 	if err != nil {
 		return nil, err
 	}

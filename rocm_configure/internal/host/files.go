@@ -57,10 +57,15 @@ func (h *Host) stat(path string) entry {
 	if errors.Is(err, fs.ErrNotExist) {
 		return entry{}
 	}
+	if errors.Is(err, fs.ErrPermission) {
+		// The fault is the folder's, however many names are tried in it.
+		h.Reject(filepath.Clean(parent), cause(err))
+		return entry{kind: broken}
+	}
 	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		var target string
-		if target, err = h.resolve(path); err == nil {
-			info, err = os.Stat(target)
+		target := h.resolve(path)
+		if err = target.err; err == nil {
+			info, err = os.Stat(target.path)
 		}
 		if errors.Is(err, fs.ErrNotExist) {
 			// Bazel can watch a dangling link, and so sees its target arrive.
@@ -116,6 +121,15 @@ func (h *Host) readable(path string) bool {
 
 // IsDir reports whether path leads to a folder.
 func (h *Host) IsDir(path string) bool { return h.watch(path).kind == dir }
+
+// CanEnter reports whether this user may look into a folder.
+func (h *Host) CanEnter(folder string) bool {
+	err := unix.Access(h.Reach(folder), unix.X_OK)
+	if err != nil {
+		h.Reject(folder, err)
+	}
+	return err == nil
+}
 
 // IsFile reports whether path leads to a regular file. A FIFO or device in its place is a problem.
 func (h *Host) IsFile(path string) bool {

@@ -13,19 +13,19 @@ const maxLinks = 40
 
 // Real returns path with every link resolved, or path itself where that fails.
 func (h *Host) Real(path string) string {
-	if resolved, err := h.resolve(path); err == nil {
-		return resolved
+	if r := h.resolve(path); r.err == nil {
+		return r.path
 	}
 	return path
 }
 
 // Reach returns a path by which the kernel finds what path means. That is path itself, unless a
-// sysroot gives its absolute links another meaning.
+// sysroot gives an absolute link in it another meaning.
 func (h *Host) Reach(path string) string {
-	if !h.underSysroot(path) {
-		return path
+	if h.underSysroot(path) && h.resolve(path).throughRoot {
+		return h.Real(path)
 	}
-	return h.Real(path)
+	return path
 }
 
 func (h *Host) underSysroot(path string) bool { return h.sysroot != "" && Within(path, h.sysroot) }
@@ -34,43 +34,53 @@ func (h *Host) underSysroot(path string) bool { return h.sysroot != "" && Within
 type resolution struct {
 	path string
 	err  error
+	// throughRoot is set where the way led over an absolute link, or up from the root.
+	throughRoot bool
 }
 
-func remember(cache map[string]resolution, path string, find func(string) (string, error)) (string, error) {
-	r, known := cache[path]
+func (h *Host) resolve(path string) resolution {
+	r, known := h.resolved[path]
 	if !known {
-		r.path, r.err = find(path)
-		cache[path] = r
+		r = h.followLinks(path)
+		h.resolved[path] = r
+	}
+	return r
+}
+
+func (h *Host) readLink(path string) (string, error) {
+	r, known := h.links[path]
+	if !known {
+		r.path, r.err = os.Readlink(path)
+		h.links[path] = r
 	}
 	return r.path, r.err
 }
 
-func (h *Host) resolve(path string) (string, error) { return remember(h.resolved, path, h.followLinks) }
-
-func (h *Host) followLinks(path string) (string, error) {
+func (h *Host) followLinks(path string) resolution {
 	root := ""
 	if h.underSysroot(path) {
 		root = h.sysroot
 	}
-	done, links := "/", 0
+	done, links, throughRoot := "/", 0, false
 	todo := strings.Split(path[len(root):], "/")
 	for len(todo) > 0 {
+		throughRoot = throughRoot || done == "/" && todo[0] == ".."
 		next := filepath.Join(done, todo[0])
 		todo = todo[1:]
-		target, err := remember(h.links, root+next, os.Readlink)
+		target, err := h.readLink(root + next)
 		switch {
 		case errors.Is(err, syscall.EINVAL): // Not a link.
 			done = next
 			continue
 		case err != nil:
-			return "", err
+			return resolution{err: err}
 		case links == maxLinks:
-			return "", syscall.ELOOP
+			return resolution{err: syscall.ELOOP}
 		case filepath.IsAbs(target):
-			done = "/"
+			done, throughRoot = "/", true
 		}
 		links++
 		todo = append(strings.Split(target, "/"), todo...)
 	}
-	return filepath.Join(root, done), nil
+	return resolution{path: filepath.Join(root, done), throughRoot: throughRoot}
 }

@@ -40,7 +40,7 @@ func (p *prober) findBitcode(ownLLVM string) {
 func (p *prober) bitcodeIn(prefixes []string, places ...string) string {
 	for _, folder := range p.dirs(prefixes, places...) {
 		if len(p.files([]string{folder}, "ocml.bc", "ocml.amdgcn.bc")) > 0 {
-			return folder
+			return p.host.Reach(folder)
 		}
 	}
 	return ""

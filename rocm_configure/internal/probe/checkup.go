@@ -34,11 +34,16 @@ func (p *prober) checkPin() {
 	}
 	pinned := gpu.Names(p.Targets.Selected)
 	for _, name := range p.Targets.Detected {
-		if !gpu.CanRun(gpu.Target{Processor: name}, p.Targets.Selected) {
-			p.Diagnostics.Add(diag.PinMissesGPU,
-				fmt.Sprintf("%s pins %s, but this host has a %s. Kernels launched on it will fail with hipError_t(98).", p.Targets.Source, strings.Join(pinned, ","), name),
-				"To run them here, set "+p.settings.How(settings.TargetsVariable, strings.Join(append(pinned, name), ","))+".")
+		if gpu.CanRun(gpu.Target{Processor: name}, p.Targets.Selected) {
+			continue
 		}
+		first := ""
+		if len(p.Targets.Supported) > 0 && !slices.Contains(p.Targets.Supported, name) {
+			first = "install a ROCm that compiles for it, and "
+		}
+		p.Diagnostics.Add(diag.PinMissesGPU,
+			fmt.Sprintf("%s pins %s, but this host has a %s. Kernels launched on it will fail with hipError_t(98).", p.Targets.Source, strings.Join(pinned, ","), name),
+			"To run them here, "+first+"set "+p.settings.How(settings.TargetsVariable, strings.Join(append(pinned, name), ","))+".")
 	}
 }
 

@@ -101,12 +101,12 @@ func (p *prober) checkKernels() {
 				}
 			}
 		}
+		others := "It has them for " + strings.Join(have, ", ")
 		if have == nil {
-			have = []string{"no GPU"}
+			others = "None were found beside its library"
 		}
 		if missing != nil {
-			p.Diagnostics.Add(diag.KernelsMissing,
-				fmt.Sprintf("%s has no kernels for %s. It has them for %s.", c.Name, strings.Join(missing, ", "), strings.Join(have, ", ")),
+			p.Diagnostics.Add(diag.KernelsMissing, fmt.Sprintf("%s has no kernels for %s. %s.", c.Name, strings.Join(missing, ", "), others),
 				"If your programs call "+c.Name+", install a build of it for that GPU.")
 		}
 	}

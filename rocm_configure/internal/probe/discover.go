@@ -19,7 +19,9 @@ type candidate struct{ folder, source string }
 func (p *prober) discover() {
 	var tried, others, hipFiles []string
 	for _, c := range p.candidates() {
-		tried = append(tried, c.folder)
+		if !p.Found() && !slices.Contains(tried, c.folder) {
+			tried = append(tried, c.folder)
+		}
 		if !p.host.IsDir(c.folder) {
 			continue
 		}
@@ -45,11 +47,11 @@ func (p *prober) discover() {
 	case p.settings.Required:
 		p.Diagnostics.Add(diag.ROCmNotFound, notFound,
 			"Install ROCm, or name its root with "+choose+". To build without it, set "+p.settings.How("TF_NEED_ROCM", "0")+".")
-		p.reportUnreadable(tried)
 	default:
 		p.Diagnostics.Add(diag.ROCmOff, notFound+" ROCm is off.", "Install ROCm, or name its root with "+choose+".")
-		p.reportUnreadable(tried)
 	}
+	// A broken install that comes earlier in the order may be the one that was meant.
+	p.reportUnreadable(tried)
 }
 
 func (p *prober) candidates() []candidate {

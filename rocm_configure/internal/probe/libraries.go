@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/elffile"
@@ -103,62 +101,4 @@ func readDynamic(f *os.File) (elffile.Dynamic, error) {
 		return elffile.Dynamic{}, err
 	}
 	return elffile.ReadDynamic(parsed)
-}
-
-// isLoaderDir reports whether the loader searches folder with no rpath and no configuration.
-func (p *prober) isLoaderDir(folder string) bool {
-	return slices.ContainsFunc(catalog.LoaderDirs, func(dir string) bool { return p.host.Rooted(dir) == folder })
-}
-
-// systemDirs returns the folders where the loader looks last. A pinned archive has none: the
-// machine that runs a program need not be this one.
-func (p *prober) systemDirs() []string {
-	if p.loaderDirs == nil && p.ArchiveRoot == "" {
-		configured := p.readLoaderConfig("/etc/ld.so.conf", 0)
-		p.loaderDirs = p.dirs([]string{p.host.Rooted("/")}, slices.Concat(catalog.LoaderDirs, configured)...)
-	}
-	return p.loaderDirs
-}
-
-func (p *prober) readLoaderConfig(path string, depth int) []string {
-	const maxDepth = 2
-	var folders []string
-	text, _ := p.host.Read(p.host.Rooted(path))
-	for line := range strings.Lines(text) {
-		line, _, _ = strings.Cut(line, "#")
-		switch words := strings.Fields(line); {
-		case len(words) == 1 && filepath.IsAbs(words[0]):
-			folders = append(folders, words[0])
-		case len(words) == 2 && words[0] == "include" && depth < maxDepth:
-			pattern := words[1]
-			if !filepath.IsAbs(pattern) {
-				pattern = filepath.Join(filepath.Dir(path), pattern)
-			}
-			for _, match := range p.glob(p.host.Rooted("/"), pattern) {
-				folders = append(folders, p.readLoaderConfig("/"+match, depth+1)...)
-			}
-		}
-	}
-	return folders
-}
-
-// glob returns what matches pattern below root, relative to root.
-func (p *prober) glob(root, pattern string) []string {
-	matches := []string{""}
-	for element := range strings.SplitSeq(strings.TrimPrefix(pattern, "/"), "/") {
-		var next []string
-		for _, match := range matches {
-			names := []string{element}
-			if strings.Contains(element, "*") {
-				names = p.host.List(filepath.Join(root, match))
-			}
-			for _, name := range names {
-				if ok, _ := filepath.Match(element, name); ok && p.host.Exists(filepath.Join(root, match, name)) {
-					next = append(next, filepath.Join(match, name))
-				}
-			}
-		}
-		matches = next
-	}
-	return matches
 }

@@ -31,7 +31,7 @@ func (p *prober) findCompiler() {
 		bin, source = bins[0], v.Source
 	}
 	if bin != "" {
-		p.LLVM = install.LLVM{BinDir: bin, Source: source, ResourceDir: p.resourceDir(bin)}
+		p.LLVM = install.LLVM{BinDir: bin, Source: source, ResourceDir: p.host.Reach(p.resourceDir(bin))}
 		v, _ := version.Parse(filepath.Base(p.LLVM.ResourceDir))
 		p.LLVM.Major = v.Major
 		p.findCompilerFiles()
@@ -53,7 +53,7 @@ func (p *prober) firstGiven(values []settings.Value) (settings.Value, bool) {
 			return v, true
 		}
 		p.Diagnostics.Add(diag.StaleHint, fmt.Sprintf("%s names %s, which this install does not have. It is ignored.", v.Source, v.Text),
-			"Unset "+v.Source+", or empty it with "+p.settings.How(v.Source, "")+".")
+			"Unset "+v.Source+", or set "+p.settings.How(v.Source, "")+" to empty it.")
 	}
 	return settings.Value{}, false
 }

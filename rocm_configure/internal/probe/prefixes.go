@@ -68,7 +68,7 @@ func (p *prober) useGiven(given []settings.Value) {
 	var prefixes, sources []string
 	valid := true
 	for _, v := range given {
-		if !p.host.IsDir(v.Text) {
+		if !p.host.IsDir(v.Text) || !p.host.CanEnter(v.Text) {
 			p.rejectSetting(v, "ROCM_PATH", p.notAFolder(v.Text), "the root of a ROCm install")
 			valid = false
 			continue
@@ -89,8 +89,12 @@ func (p *prober) useGiven(given []settings.Value) {
 }
 
 func (p *prober) notAFolder(path string) string {
-	if problem := p.host.Problems()[path]; problem != nil {
-		return "cannot be read: " + problem.Error()
+	for at := path; at != filepath.Dir(at); at = filepath.Dir(at) {
+		if problem := p.host.Problems()[at]; problem != nil && at == path {
+			return "cannot be read: " + problem.Error()
+		} else if problem != nil {
+			return fmt.Sprintf("cannot be reached through %s: %v", at, problem)
+		}
 	}
 	if p.host.Exists(path) {
 		return "is not a folder"

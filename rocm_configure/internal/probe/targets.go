@@ -2,6 +2,7 @@ package probe
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/diag"
@@ -13,7 +14,7 @@ import (
 func (p *prober) chooseTargets() {
 	gpus, err := kfd.Detect(p.host)
 	if err != nil {
-		p.Diagnostics.Add(diag.SettingInvalid, err.Error()+".", "Correct it, or empty it with "+p.settings.How(kfd.OverrideVariable, "")+".")
+		p.Diagnostics.Add(diag.SettingInvalid, err.Error()+".", "Correct it, or set "+p.settings.How(kfd.OverrideVariable, "")+" to empty it.")
 	}
 	p.Targets.Resolver = gpu.Resolver{Supported: p.supportedGPUs(), Detected: kfd.Processors(gpus)}
 	if p.settings.Targets.Text != "" {
@@ -35,6 +36,9 @@ func (p *prober) useListedTargets(list settings.Value) {
 		return
 	}
 	p.Targets.Selected, p.Targets.Source = selected, list.Source
+	if slices.Contains(gpu.Split(strings.ToLower(list.Text)), "native") {
+		p.announceDetected(p.Targets.Native(&p.Diagnostics))
+	}
 	canonical := strings.Join(gpu.Names(selected), ",")
 	if raw, _ := p.host.LookupEnv(settings.TargetsVariable); p.settings.Module.XLAEntry && list.Source == settings.TargetsVariable && raw != canonical {
 		p.Diagnostics.Add(diag.TargetInvalid, fmt.Sprintf("%s is %q. XLA's toolchain reads it as it stands, so it must be a canonical comma list.", list.Source, raw),
@@ -50,7 +54,11 @@ func (p *prober) useDetectedTargets() {
 		return
 	}
 	p.Targets.Source = "this host's GPUs"
-	list := strings.Join(gpu.Names(p.Targets.Selected), ",")
+	p.announceDetected(p.Targets.Selected)
+}
+
+func (p *prober) announceDetected(targets []gpu.Target) {
+	list := strings.Join(gpu.Names(targets), ",")
 	if variable := settings.RemoteWorkers(p.host); variable != "" {
 		p.Diagnostics.Add(diag.TargetsNotOfWorkers, fmt.Sprintf("Building for this host's GPUs (%s), but %s says that tests run elsewhere.", list, variable),
 			"Pin the workers' GPUs with "+p.settings.How(settings.TargetsVariable, "LIST")+".")
