@@ -3,9 +3,7 @@ package kfd
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -129,11 +127,10 @@ func (g *GPU) override(h *host.Host) error {
 }
 
 func access(h *host.Host, device string) error {
-	switch {
+	switch folder := filepath.Dir(device); {
 	case h.Exists(device):
 		return unix.Access(h.Reach(device), unix.R_OK|unix.W_OK)
-	case errors.Is(h.Problems()[device], fs.ErrPermission):
-		// Its folder is closed.
+	case h.IsDir(folder) && !h.CanEnter(folder):
 		return unix.EACCES
 	}
 	return unix.ENOENT
