@@ -136,6 +136,10 @@ func removePins(text string, pins []rcPin) string {
 // insertLine adds a line at offset, which is the start of a line or the end of the file.
 func insertLine(text string, offset int, line, newline string) string {
 	before := text[:offset]
+	if strings.HasSuffix(strings.TrimSuffix(before, "\r"), `\`) {
+		// A newline right after it would make it a continuation.
+		before += " "
+	}
 	for lines := splitRC(before); len(lines) > 0 && !lines[len(lines)-1].ended; lines = splitRC(before) {
 		before += newline
 	}

@@ -58,12 +58,18 @@ func (s *source) setTargets(targets []string) error {
 	if found {
 		return nil
 	}
-	return s.addAttribute(s.tags()[0], targets)
+	tag := s.tags()[0]
+	if slices.ContainsFunc(tag.List, func(e build.Expr) bool { _, named := e.(*build.AssignExpr); return !named }) {
+		return fmt.Errorf("%s:%d: an argument of this tag has no name, and may hold the targets; set %s = %s by hand",
+			s.name, tag.ListStart.Line, targetsAttribute, oneLineList(targets))
+	}
+	return s.addAttribute(tag, targets)
 }
 
 // addAttribute puts the targets first, where no comma has to be added to what is there.
 func (s *source) addAttribute(tag *build.CallExpr, targets []string) error {
-	next, indent, separator := tag.End.Pos, s.indentAt(tag.End.Pos.Byte)+"    ", ""
+	next := tag.End.Pos
+	indent, separator := s.indentAt(next.Byte)+"    ", ""
 	if len(tag.List) > 0 {
 		next, _ = tag.List[0].Span()
 		indent, separator = s.indentAt(next.Byte), ", "
