@@ -68,7 +68,7 @@ func (s *source) setTargets(targets []string) error {
 
 // addAttribute puts the targets first, where no comma has to be added to what is there.
 func (s *source) addAttribute(tag *build.CallExpr, targets []string) error {
-	next := tag.End.Pos
+	next := tag.Pos // The closing bracket.
 	indent, separator := s.indentAt(next.Byte)+"    ", ""
 	if len(tag.List) > 0 {
 		next, _ = tag.List[0].Span()
