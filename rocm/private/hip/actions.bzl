@@ -41,14 +41,30 @@ def _compile(ctx, options, source, flags, inputs, output, **kwargs):
     _run(ctx, options, "clang", args, inputs, output, **kwargs)
 
 def compile_device(ctx, options, source, target, output):
-    """Makes a code object, or with rdc bitcode. Nothing of the other targets may enter this action."""
+    """Makes a code object, or with rdc bitcode. Nothing of the other targets may enter this action.
+
+    Args:
+        ctx: The rule's context.
+        options: The result of read_options.
+        source: One of the `sources` from prepare.
+        target: The GPU target.
+        output: The file to make.
+    """
     flags = code_object_flags(options.rocm, [target]) + options.device
     flags += ["--offload-arch=" + target, "--cuda-device-only", "--no-gpu-bundle-output"] + (["-emit-llvm"] if source.rdc else [])
     message = "Compiling {} for {}".format(source.file.short_path, target)
     _compile(ctx, options, source, flags, [], output, mnemonic = "HipDeviceCompile", progress_message = message)
 
 def compile_host(ctx, options, source, bundle, output):
-    """Makes the host's object. Without a bundle, that refers to one by a symbol."""
+    """Makes the host's object. Without a bundle, that refers to one by a symbol.
+
+    Args:
+        ctx: The rule's context.
+        options: The result of read_options.
+        source: One of the `sources` from prepare.
+        bundle: The source's device code, or None.
+        output: The file to make.
+    """
     flags = options.host + ["--cuda-host-only"]
     if bundle:
         flags += ["-Xclang", "-fcuda-include-gpubinary", "-Xclang", bundle.path]
@@ -60,7 +76,15 @@ def _optimisation_level(flags):
     return {"": "1", "4": "3", "fast": "3", "g": "1", "s": "2", "z": "2"}.get(levels[-1], levels[-1]) if levels else None
 
 def link_device(ctx, options, bitcode, target, output):
-    """Links bitcode into a code object, as clang's driver would. That of clang 15 cannot be asked to."""
+    """Links bitcode into a code object, as clang's driver would. That of clang 15 cannot be asked to.
+
+    Args:
+        ctx: The rule's context.
+        options: The result of read_options.
+        bitcode: The files to link.
+        target: The GPU target.
+        output: The file to make.
+    """
     args = ctx.actions.args()
     args.add_all(["-m", "elf64_amdgpu", "--no-undefined", "-shared", "-plugin-opt=-amdgpu-internalize-symbols"])
     args.add("-plugin-opt=mcpu=" + processor_of(target))
@@ -79,7 +103,14 @@ def link_device(ctx, options, bitcode, target, output):
     _run(ctx, options, "ld.lld", args, bitcode, output, mnemonic = "HipDeviceLink", progress_message = "Linking %{label} for " + target)
 
 def bundle(ctx, options, code_objects, output):
-    """Packs a code object for each target into the form that the runtime loads."""
+    """Packs a code object for each target into the form that the runtime loads.
+
+    Args:
+        ctx: The rule's context.
+        options: The result of read_options.
+        code_objects: Maps each target to its file.
+        output: The file to make.
+    """
     args = ctx.actions.args()
     args.add_all(["-type=o", "-bundle-align=4096"])
     switches = [flag for flag in options.device if flag in ["--offload-compress", "--no-offload-compress"]]
@@ -93,7 +124,18 @@ def bundle(ctx, options, code_objects, output):
     _run(ctx, options, "clang-offload-bundler", args, code_objects.values(), output, mnemonic = "HipBundle", progress_message = "Bundling %{output}")
 
 def embed(ctx, options, bundle, unit_ids, linked):
-    """Returns an object that holds a bundle, under the symbols by which these units refer to it."""
+    """Puts a bundle into a host object, under the symbols by which units refer to it.
+
+    Args:
+        ctx: The rule's context.
+        options: The result of read_options.
+        bundle: The device code.
+        unit_ids: The IDs of the sources that it came from.
+        linked: Whether it came from a device link.
+
+    Returns:
+        The object.
+    """
     assembly = ctx.actions.declare_file(bundle.basename + ".s", sibling = bundle)
     run_helper(ctx, options.rocm.helper, [assembly], ["embed-linked" if linked else "embed", assembly.path, bundle.path] + unit_ids)
     output = ctx.actions.declare_file(bundle.basename + ".o", sibling = bundle)

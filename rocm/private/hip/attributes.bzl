@@ -36,7 +36,16 @@ LINK_ATTRIBUTES = COMPILE_ATTRIBUTES | {
 }
 
 def expand(ctx, attribute, text):
-    """Fills in locations and Make variables, as the cc rules do."""
+    """Fills in locations and Make variables, as the cc rules do.
+
+    Args:
+        ctx: The rule's context.
+        attribute: The name to blame in an error.
+        text: A value of that attribute.
+
+    Returns:
+        The expanded text.
+    """
     if "$" not in text:
         return text
     targets = [target for name in ["additional_compiler_inputs", "additional_linker_inputs", "data"] for target in getattr(ctx.attr, name, [])]

@@ -86,7 +86,16 @@ def prepare(ctx, cc, rdc):
     return struct(context = context, host_outputs = host_outputs, sources = sources)
 
 def compile_for_gpus(ctx, options, source):
-    """Maps each target to the source's code object, or with rdc to its bitcode."""
+    """Compiles one source for each GPU target.
+
+    Args:
+        ctx: The rule's context.
+        options: The result of read_options.
+        source: One of the `sources` from prepare.
+
+    Returns:
+        A map from each target to its code object, or with rdc to its bitcode.
+    """
     outputs = {}
     for target in options.targets:
         outputs[target] = _declare(ctx, "{}.{}.{}".format(source.name, _file_name(target), "bc" if source.rdc else "hsaco"))
@@ -162,7 +171,16 @@ def link_units(ctx, options, units, output):
     bundle(ctx, options, code, output)
 
 def linked_object(ctx, options, units):
-    """Returns the host object that holds the result of a device link."""
+    """Does the device link of a binary.
+
+    Args:
+        ctx: The rule's context.
+        options: The result of read_options.
+        units: A list of all relocatable units.
+
+    Returns:
+        The host object that holds the result.
+    """
     packed = _declare(ctx, "_linked.hipfb")
     if options.fault:
         output = _declare(ctx, "_linked.o")

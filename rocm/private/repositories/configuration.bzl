@@ -1,5 +1,7 @@
 """The rule that makes @local_config_rocm."""
 
+load(":listings.bzl", "watch_listings")
+load(":siblings.bzl", "canonical_label")
 load(":step.bzl", "fetch", "module_settings", "run_step")
 
 visibility("private")
@@ -39,7 +41,7 @@ def _folder_of(repository_ctx, name):
         return str(repository_ctx.workspace_root.get_child(package))
 
     # A generated folder has no package at its top. Only a canonical name can be looked up from here.
-    build_file = Label("@@{}//{}:BUILD.bazel".format(repository.lstrip("@"), (package + "/rocm").lstrip("/")))
+    build_file = Label(canonical_label(repository.lstrip("@"), "//{}:BUILD.bazel".format((package + "/rocm").lstrip("/"))))
     return str(repository_ctx.path(build_file).dirname.dirname)
 
 def _configuration_impl(repository_ctx):
@@ -51,9 +53,11 @@ def _configuration_impl(repository_ctx):
     if stored:
         settings["generated_dir"] = _folder_of(repository_ctx, stored)
     repository_ctx.report_progress("Looking for ROCm")
-    if run_step(repository_ctx, "repository", module = settings)["archive"]:
-        note = fetch(repository_ctx, Label("@@{}_archive//:archive.json".format(repository_ctx.name)))
-        run_step(repository_ctx, "repository", module = settings | {"archive_repository": str(note.dirname)})
+    response = run_step(repository_ctx, "repository", module = settings)
+    if response["archive"]:
+        note = fetch(repository_ctx, Label(canonical_label(repository_ctx.name + "_archive", "//:archive.json")))
+        response = run_step(repository_ctx, "repository", module = settings | {"archive_repository": str(note.dirname)})
+    watch_listings(repository_ctx, response["inputs"]["listings"])
 
 configuration_repository = repository_rule(
     implementation = _configuration_impl,

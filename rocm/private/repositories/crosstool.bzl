@@ -1,12 +1,13 @@
 """The repository that tells //crosstool of the host's compiler. Only a build with that toolchain fetches it."""
 
+load(":siblings.bzl", "canonical_label")
 load(":step.bzl", "PROGRAM", "fetch", "run_step")
 
 visibility("private")
 
 def _crosstool_impl(repository_ctx):
     configuration = repository_ctx.name.removesuffix("_crosstool")
-    package = fetch(repository_ctx, Label("@@{}//rocm:BUILD.bazel".format(configuration))).dirname
+    package = fetch(repository_ctx, Label(canonical_label(configuration, "//rocm:BUILD.bazel"))).dirname
     run_step(
         repository_ctx,
         "crosstool",

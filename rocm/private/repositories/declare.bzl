@@ -4,6 +4,7 @@ load(":archive.bzl", "archive_repository")
 load(":configuration.bzl", "configuration_repository")
 load(":context.bzl", "context_repository")
 load(":crosstool.bzl", "crosstool_repository")
+load(":listings.bzl", "listings_repository")
 
 visibility("//...")
 
@@ -20,3 +21,4 @@ def declare_repositories(name, settings, environ = {}):
     archive_repository(name = name + "_archive", environ = environ, settings = json.encode(pin))
     context_repository(name = name + "_context", environ = environ, settings = json.encode(settings))
     crosstool_repository(name = name + "_crosstool", environ = environ)
+    listings_repository(name = name + "_listings")

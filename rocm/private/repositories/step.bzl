@@ -17,7 +17,7 @@ def module_settings(repository_ctx):
     return json.decode(repository_ctx.attr.settings) | {"workspace": str(repository_ctx.workspace_root)}
 
 def run_step(repository_ctx, step, **request):
-    """Runs a step, watches all that it read, and shows what it has to say.
+    """Runs a step, watches the variables and files that it read, and shows what it has to say.
 
     Args:
         repository_ctx: The rule's context. Its `environ` stands in for variables that are not set.
@@ -28,9 +28,10 @@ def run_step(repository_ctx, step, **request):
         The response.
     """
     program = fetch(repository_ctx, PROGRAM)
-    defaults = {name: value for name, value in getattr(repository_ctx.attr, "environ", {}).items() if not repository_ctx.getenv(name)}
-    repository_ctx.file("step.json", json.encode(request | {"dir": str(repository_ctx.path("."))}), legacy_utf8 = False)
-    result = repository_ctx.execute([program, "internal", step, "step.json"], environment = defaults)
+    environ = repository_ctx.os.environ
+    environ = environ | {name: value for name, value in repository_ctx.attr.environ.items() if not environ.get(name)}
+    repository_ctx.file("step.json", json.encode(request | {"dir": str(repository_ctx.path(".")), "environ": environ}), legacy_utf8 = False)
+    result = repository_ctx.execute([program, "internal", step, "step.json"])
     if result.return_code:
         stop("{} failed with status {}: {}".format(program, result.return_code, result.stderr))
     response = json.decode(repository_ctx.read("step.json", watch = "no"))
@@ -42,8 +43,6 @@ def run_step(repository_ctx, step, **request):
         repository_ctx.getenv(name)
     for path in response["inputs"]["paths"]:
         repository_ctx.watch(path)
-    for path in response["inputs"]["listings"]:
-        repository_ctx.path(path).readdir(watch = "yes")
     if response["messages"]:
         print("\n" + response["messages"])  # buildifier: disable=print
     return response

@@ -6,6 +6,7 @@ with a configuration. So the cc_toolchain lies in a repository beside it, and th
 
 load("@rules_cc//cc:defs.bzl", "cc_toolchain", "cc_toolchain_suite")
 load("//rocm/private/configured:unavailable.bzl", "NEEDS_ROCM", "rocm_off")
+load("//rocm/private/repositories:siblings.bzl", "canonical_label")
 load(":crosstool_config.bzl", "crosstool_config", "host_compiler")
 
 visibility("public")
@@ -32,13 +33,14 @@ def rocm_crosstool(name, configured):
         for target in [name, "cc-compiler-local", "cc-compiler-local-config", _DRIVER]:
             rocm_off(name = target)
         return
-    host = "@@{}_crosstool//:".format(native.repo_name())
+    host = canonical_label(native.repo_name() + "_crosstool", "//:")
     native.alias(name = "cc-compiler-local", actual = host + "cc_toolchain")
     native.filegroup(name = _DRIVER, srcs = [host + _DRIVER])
     crosstool_config(name = "cc-compiler-local-config", host = host + "cc_toolchain_host", rocm = "//rocm:_toolchain")
     cc_toolchain_suite(
         name = name,
-        toolchains = {key: ":cc-compiler-local" for key in ["aarch64", "k8", "k8|clang", "k8|compiler", "k8|gcc", "local", "local|compiler"]},
+        # Bazel 7 crashes on an alias here.
+        toolchains = {key: host + "cc_toolchain" for key in ["aarch64", "k8", "k8|clang", "k8|compiler", "k8|gcc", "local", "local|compiler"]},
     )
 
 def host_cc_toolchain(name, configuration, driver, **kwargs):
@@ -50,7 +52,7 @@ def host_cc_toolchain(name, configuration, driver, **kwargs):
         driver: rocm_configure, under the name that makes it the compiler.
         **kwargs: What is known of the host's compiler.
     """
-    config = "@@{}//crosstool:cc-compiler-local-config".format(configuration)
+    config = canonical_label(configuration, "//crosstool:cc-compiler-local-config")
     native.exports_files([driver])
     host_compiler(name = name + "_host", driver = driver, **kwargs)
     native.filegroup(name = name + "_none")

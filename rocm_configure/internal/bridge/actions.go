@@ -21,6 +21,8 @@ var actions = map[string]struct {
 	// embed OUT BUNDLE UNIT_ID, and embed-linked OUT BUNDLE UNIT_ID... for the result of a device link.
 	"embed":        {3, func(args []string) error { return write(args[0], fatbin.Stub(args[1], args[2:], false)) }},
 	"embed-linked": {2, func(args []string) error { return write(args[0], fatbin.Stub(args[1], args[2:], true)) }},
+	// move FROM TO. A repository rule cannot write outside its repository.
+	"move": {2, func(args []string) error { return os.Rename(args[0], args[1]) }},
 	// env OUT FORMAT CONFIG_FILE
 	"env": {3, writeEnvironment},
 }

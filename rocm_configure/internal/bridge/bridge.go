@@ -23,8 +23,9 @@ var errMismatch = errors.New("this rocm_configure is of another release than rul
 
 // request is what a repository rule asks. Dir is the repository that it is making.
 type request struct {
-	Dir    string          `json:"dir"`
-	Module settings.Module `json:"module"`
+	Dir     string            `json:"dir"`
+	Environ map[string]string `json:"environ"`
+	Module  settings.Module   `json:"module"`
 	// Configuration, Clang and Program are for the crosstool's repository.
 	Configuration string `json:"configuration"`
 	Clang         string `json:"clang"`
@@ -54,10 +55,10 @@ var steps = map[string]func(*step) error{
 }
 
 // Run runs the step or action that args[0] names.
-func Run(args []string, lookupEnv func(string) (string, bool)) error {
+func Run(args []string) error {
 	switch {
 	case len(args) == 2 && steps[args[0]] != nil:
-		return runStep(steps[args[0]], args[1], host.New("", lookupEnv))
+		return runStep(steps[args[0]], args[1])
 	case len(args) > 0 && actions[args[0]].run != nil && len(args) > actions[args[0]].leastArgs:
 		return actions[args[0]].run(args[1:])
 	}
@@ -65,9 +66,9 @@ func Run(args []string, lookupEnv func(string) (string, bool)) error {
 }
 
 // runStep replaces the request in file with the response. Bazel keeps the bytes of a file as they
-// are, and may recode those of arguments and output.
-func runStep(run func(*step) error, file string, h *host.Host) error {
-	s := step{host: h}
+// are, and may recode those of arguments, variables and output.
+func runStep(run func(*step) error, file string) error {
+	var s step
 	content, err := os.ReadFile(file)
 	if err != nil {
 		return err
@@ -75,13 +76,17 @@ func runStep(run func(*step) error, file string, h *host.Host) error {
 	if json.Unmarshal(content, &s.request) != nil {
 		return errMismatch
 	}
+	s.host = host.New("", func(name string) (string, bool) {
+		value, set := s.Environ[name]
+		return value, set
+	})
 	if err := run(&s); err != nil {
 		s.Failure = err.Error()
 	}
-	s.Inputs = h.Inputs()
+	s.Inputs = s.host.Inputs()
 	// Bazel knows by other means when one of its own repositories changes.
 	inArchive := func(path string) bool {
-		return s.Module.ArchiveRepository != "" && (host.Within(path, s.Module.ArchiveRepository) || host.Within(path, h.Real(s.Module.ArchiveRepository)))
+		return s.Module.ArchiveRepository != "" && (host.Within(path, s.Module.ArchiveRepository) || host.Within(path, s.host.Real(s.Module.ArchiveRepository)))
 	}
 	s.Inputs.Paths = slices.DeleteFunc(s.Inputs.Paths, inArchive)
 	s.Inputs.Listings = slices.DeleteFunc(s.Inputs.Listings, inArchive)

@@ -25,7 +25,7 @@ func playRole(p Process) (status int, played bool) {
 	case filepath.Base(name) == crosstool.DriverName:
 		err = becomeCompiler(args, p.LookupEnv)
 	case len(args) > 0 && args[0] == bridge.Command:
-		err = bridge.Run(args[1:], p.LookupEnv)
+		err = bridge.Run(args[1:])
 	default:
 		return 0, false
 	}

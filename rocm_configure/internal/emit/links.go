@@ -3,6 +3,10 @@ package emit
 import (
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bazelbuild/buildtools/build"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/install"
@@ -75,4 +79,24 @@ func (l links) files() []File {
 		files = append(files, File{Path: "rocm/" + name, Link: target})
 	}
 	return files
+}
+
+// match returns the files of these patterns. One without a wildcard is listed if the tree has it.
+func (l links) match(patterns ...string) build.Expr {
+	var wild, present []string
+	for _, pattern := range slices.Compact(slices.Sorted(slices.Values(patterns))) {
+		if strings.Contains(pattern, "*") {
+			wild = append(wild, pattern)
+		} else if l[pattern] != "" {
+			present = append(present, pattern)
+		}
+	}
+	glob := call("glob", strs(wild...), set("allow_empty", boolean(true)))
+	switch {
+	case wild == nil:
+		return strs(present...)
+	case present == nil:
+		return glob
+	}
+	return plus(strs(present...), glob)
 }

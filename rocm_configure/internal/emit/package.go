@@ -21,11 +21,12 @@ var (
 type packageBuilder struct {
 	buildFile
 	*install.Install
+	tree links
 }
 
 // rocmPackage returns the BUILD file of //rocm. It has the same public labels for every install, and for none.
-func rocmPackage(in *install.Install) File {
-	b := packageBuilder{Install: in}
+func rocmPackage(in *install.Install, tree links) File {
+	b := packageBuilder{Install: in, tree: tree}
 	b.add("rocm_settings", "rocm_path_type", set("xla_variables", ident("XLA_VARIABLES")))
 	b.addShared()
 	b.addCompiler()
@@ -53,7 +54,7 @@ func (b *packageBuilder) addShared() {
 	b.addInstall()
 	b.add("rocm_rpath", "rocm_rpath", set("rpaths", ident("ROCM_RPATHS")))
 	b.add("rocm_config_header", "rocm_config", set("hdr", str("rocm_config.h")))
-	b.add("rocm_headers", "rocm_headers", set("hdrs", glob("include/**", dist+"/include/**")), set("deps", strs(":rocm_config")))
+	b.add("rocm_headers", "rocm_headers", set("hdrs", b.tree.match("include/**", dist+"/include/**")), set("deps", strs(":rocm_config")))
 
 	tool := []string{dist + "/bin/rocminfo"}
 	if hsa := b.Component(catalog.HSA); hsa.Soname != "" {
@@ -61,8 +62,8 @@ func (b *packageBuilder) addShared() {
 			tool = append(tool, distLibrary(soname))
 		}
 	}
-	b.add("filegroup", "rocminfo", set("srcs", glob(tool...)))
-	b.add("filegroup", "all_files", set("srcs", glob(dist+"/**")))
+	b.add("filegroup", "rocminfo", set("srcs", b.tree.match(tool...)))
+	b.add("filegroup", "all_files", set("srcs", b.tree.match(dist+"/**")))
 	b.add("alias", "rocm_root", set("actual", str(":all_files")))
 
 	var usable []string
@@ -119,7 +120,7 @@ func (b *packageBuilder) addCompiler() {
 		if problem != "" || !b.Found() {
 			b.unavailable(name, problem)
 		} else {
-			b.add("filegroup", name, set("srcs", glob(patterns...)))
+			b.add("filegroup", name, set("srcs", b.tree.match(patterns...)))
 		}
 	}
 	unless := func(found string) string {
@@ -133,7 +134,7 @@ func (b *packageBuilder) addCompiler() {
 	files("ld_lld", unless(b.LLVM.Programs["ld.lld"]), distLLVM+"/bin/ld.lld")
 
 	programs := []string{distLLVM + "/bin/*", distLLVM + "/lib/*.so*"}
-	b.add("filegroup", "toolchain_data", set("srcs", glob(append([]string{
+	b.add("filegroup", "toolchain_data", set("srcs", b.tree.match(append([]string{
 		dist + "/bin/*", dist + "/share/hip/version", distDevice + "/*.bc", distLLVM + "/lib/clang/**",
 	}, programs...)...)))
 
@@ -156,9 +157,9 @@ func (b *packageBuilder) addCompiler() {
 	resources := distResourceDir(b.Install)
 	b.add("rocm_toolchain", "_toolchain", forRules,
 		set("problem", str(problem)),
-		set("programs", glob(programs...)),
-		set("compile_files", glob(dist+"/include/hip/**", dist+"/share/hip/version", resources+"/include/**", resources+"/share/*.txt")),
-		set("bitcode", glob(distDevice+"/*.bc")),
+		set("programs", b.tree.match(programs...)),
+		set("compile_files", b.tree.match(dist+"/include/hip/**", dist+"/share/hip/version", resources+"/include/**", resources+"/share/*.txt")),
+		set("bitcode", b.tree.match(distDevice+"/*.bc")),
 		set("resource_dir", str(resources)),
 		set("clang_major", integer(b.LLVM.Major)),
 		set("hip_version", str(hip.Version.String())),
@@ -181,14 +182,14 @@ func (b *packageBuilder) addComponent(c install.Component) {
 	}
 	var headers, deps, linked, carried []string
 	for name := range c.Headers {
-		headers = append(headers, withContents(dist+"/include/"+name)...)
+		headers = append(headers, withContents(dist+"/include/"+name))
 	}
 	for _, name := range c.Includes {
 		if b.Component(name).Usable() {
 			deps = append(deps, ":"+name)
 		} else {
 			for folder := range b.Component(name).Headers {
-				headers = append(headers, withContents(dist+"/include/"+folder)...)
+				headers = append(headers, withContents(dist+"/include/"+folder))
 			}
 		}
 	}
@@ -202,8 +203,7 @@ func (b *packageBuilder) addComponent(c install.Component) {
 			linked = append(linked, libraryTarget(soname))
 		}
 	}
-	slices.Sort(headers)
-	attributes := []build.Expr{set("hdrs", glob(headers...))}
+	attributes := []build.Expr{set("hdrs", b.tree.match(headers...))}
 	for name, labels := range map[string][]string{"deps": deps, "libraries": linked, "system_libraries": carried} {
 		if labels != nil {
 			attributes = append(attributes, set(name, strs(labels...)))
@@ -215,8 +215,13 @@ func (b *packageBuilder) addComponent(c install.Component) {
 	b.add("rocm_component", c.Name, attributes...)
 }
 
-// withContents returns the patterns that match name, whether it is a file or a folder.
-func withContents(name string) []string { return []string{name, name + "/**"} }
+// withContents returns the pattern for a component's file or folder. In the catalog, only files have an extension.
+func withContents(name string) string {
+	if path.Ext(name) != "" {
+		return name
+	}
+	return name + "/**"
+}
 
 func libraryTarget(soname string) string { return ":_" + soname }
 
@@ -224,10 +229,10 @@ func (b *packageBuilder) addLibrary(soname string) {
 	attributes := []build.Expr{private, set("src", str(distLibrary(soname)))}
 	var data []string
 	for _, name := range slices.Sorted(maps.Keys(b.Libraries[soname].Data)) {
-		data = append(data, withContents(dist+"/"+name)...)
+		data = append(data, withContents(dist+"/"+name))
 	}
 	if data != nil {
-		attributes = append(attributes, set("data", glob(data...)))
+		attributes = append(attributes, set("data", b.tree.match(data...)))
 	}
 	b.add("rocm_shared_library", libraryTarget(soname)[1:], attributes...)
 }

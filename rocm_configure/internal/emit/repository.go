@@ -41,7 +41,7 @@ func Repository(in *install.Install, dir string) []File {
 	tree := linkTree(in, dir)
 	files := append(tree.files(),
 		File{Path: "REPO.bazel", Content: []byte("# " + generatedNotice + "\n")},
-		rocmPackage(in), configBzl(in), buildDefsBzl(), xlaVariablesBzl(in), configHeader(in), crosstoolPackage(in))
+		rocmPackage(in, tree), configBzl(in), buildDefsBzl(), xlaVariablesBzl(in), configHeader(in), crosstoolPackage(in))
 	manifest := Manifest{Format: Format, Versions: in.Versions(), Targets: gpu.Names(in.Targets.Selected)}
 	for _, f := range files {
 		manifest.Files = append(manifest.Files, f.Path)

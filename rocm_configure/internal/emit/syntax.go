@@ -58,10 +58,6 @@ func call(function string, args ...build.Expr) *build.CallExpr {
 	return &build.CallExpr{X: ident(function), List: args}
 }
 
-func glob(patterns ...string) build.Expr {
-	return call("glob", strs(patterns...), set("allow_empty", boolean(true)))
-}
-
 func load(module string, symbols ...string) build.Expr {
 	statement := &build.LoadStmt{Module: &build.StringExpr{Value: module}, ForceCompact: true}
 	for _, symbol := range symbols {
