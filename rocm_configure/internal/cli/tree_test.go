@@ -183,6 +183,8 @@ func (m *tree) library(name string, options []string) {
 			file.Dynamic = append(file.Dynamic, modelgpu.Entry{Tag: elf.DT_RUNPATH, Text: value})
 		case "gpus":
 			file.Sections = []modelgpu.Section{{Name: ".hip_fatbin", Data: modelgpu.Bundle(strings.Split(value, ",")...)}}
+		case "soname":
+			file.Dynamic[0].Text = value
 		case "foreign":
 			file.Machine = elf.EM_S390
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -153,7 +154,32 @@ func (h *Host) Guess(folder, name string) bool {
 		return false
 	}
 	h.watchListing(folder)
-	return unix.Faccessat(unix.AT_FDCWD, h.Reach(folder)+"/"+name, unix.F_OK, unix.AT_SYMLINK_NOFOLLOW) == nil
+	return holds(unix.AT_FDCWD, h.Reach(folder)+"/"+name)
+}
+
+// Guesses yields those of names that Guess would accept. It walks the folder's path once for all.
+func (h *Host) Guesses(folder string, names []string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if !h.IsDir(folder) {
+			return
+		}
+		h.watchListing(folder)
+		fd, err := unix.Open(h.Reach(folder), unix.O_PATH|unix.O_CLOEXEC, 0)
+		if err != nil {
+			return
+		}
+		defer func() { _ = unix.Close(fd) }()
+		for _, name := range names {
+			if holds(fd, name) && !yield(name) {
+				return
+			}
+		}
+	}
+}
+
+func holds(folder int, name string) bool {
+	var info unix.Stat_t
+	return unix.Fstatat(folder, name, &info, unix.AT_SYMLINK_NOFOLLOW) == nil
 }
 
 // List returns the sorted names in a folder, and none where there is no folder.

@@ -61,26 +61,31 @@ func (p *prober) checkVariables() {
 		}
 		path = p.settings.Path(path)
 		// A compiler or bitcode of its own is a choice. One from inside a second ROCm is a mix.
-		if p.host.Exists(path) && !p.owns(path) && (slices.Contains(roots, variable) || p.insideAnInstall(path)) {
+		if p.host.Exists(path) && !p.owns(path) && !p.standsForInstall(path) && (slices.Contains(roots, variable) || p.insideAnotherInstall(path)) {
 			report(variable, path, "Tools that read it will mix the two.")
 		}
 	}
 	for _, folder := range p.host.SearchPath("LD_LIBRARY_PATH") {
 		for _, c := range p.Components {
-			if path := filepath.Join(folder, c.Soname); c.Soname != "" && p.host.IsFile(path) && p.host.Real(path) != p.host.Real(c.Path) {
+			if path := filepath.Join(folder, c.Soname); c.Soname != "" && p.host.IsFile(path) && p.host.Real(path) != p.host.Real(c.Path) && !p.owns(path) {
 				report("LD_LIBRARY_PATH", path, "It beats a program's rpaths.")
 				break
 			}
 		}
 	}
-	if hipcc := p.host.Which("hipcc"); hipcc != "" && !p.owns(hipcc) {
+	if hipcc := p.host.Which("hipcc"); hipcc != "" && !p.owns(hipcc) && !p.standsForInstall(p.rootOf(hipcc)) {
 		report("PATH", hipcc, "Nested builds will use it.")
 	}
 }
 
-func (p *prober) insideAnInstall(path string) bool {
+// standsForInstall reports whether folder leads to the chosen install, as a virtualenv does to its wheels.
+func (p *prober) standsForInstall(folder string) bool {
+	return folder != "" && slices.ContainsFunc(p.expand(folder), p.owns)
+}
+
+func (p *prober) insideAnotherInstall(path string) bool {
 	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if p.holdsHIP([]string{path}) {
+		if file := p.hipFile([]string{path}); file != "" && !p.owns(file) {
 			return true
 		}
 	}

@@ -34,6 +34,7 @@ func (p *prober) discover() {
 		if p.Found() {
 			others = append(others, c.folder)
 		} else {
+			p.chosen = []string{c.folder}
 			p.adopt(prefixes, c.source)
 		}
 	}

@@ -34,13 +34,13 @@ func (p *prober) findLibrary(prefix string, row catalog.Component) *library {
 }
 
 func (p *prober) searchLibrary(folders []string, row catalog.Component) *library {
-	linkName := "lib" + row.Library + ".so"
+	names := []string{"lib" + row.Library + ".so"}
+	for n := row.FirstSoname + sonameGuesses - 1; n >= row.FirstSoname; n-- {
+		names = append(names, names[0]+"."+strconv.Itoa(n))
+	}
 	for _, folder := range folders {
-		if lib := p.guessLibrary(folder, linkName); lib != nil {
-			return lib
-		}
-		for n := row.FirstSoname + sonameGuesses - 1; n >= row.FirstSoname; n-- {
-			if lib := p.guessLibrary(folder, linkName+"."+strconv.Itoa(n)); lib != nil {
+		for name := range p.host.Guesses(folder, names) {
+			if lib := p.readBySoname(folder, name); lib != nil {
 				return lib
 			}
 		}
@@ -51,18 +51,22 @@ func (p *prober) searchLibrary(folders []string, row catalog.Component) *library
 	return nil
 }
 
-// guessLibrary returns the library under its SONAME, since that is the file that the loader opens.
-func (p *prober) guessLibrary(folder, name string) *library {
-	if !p.host.Guess(folder, name) {
-		return nil
-	}
+// readBySoname returns the library under its SONAME, since that is the file that the loader opens.
+func (p *prober) readBySoname(folder, name string) *library {
 	lib := p.readLibrary(filepath.Join(folder, name))
 	if lib == nil || lib.Soname == name {
 		return lib
 	}
+	if !plainName.MatchString(lib.Soname) {
+		p.host.Reject(lib.path, fmt.Errorf("its SONAME %.200q is not a plain file name", lib.Soname))
+		return nil
+	}
 	loaded := p.readLibrary(filepath.Join(folder, lib.Soname))
 	if loaded == nil {
-		p.host.Reject(lib.path, fmt.Errorf("the loader wants it as %s, and there is no such file beside it", lib.Soname))
+		p.host.Reject(lib.path, fmt.Errorf("the loader wants it as %s, and there is no such library beside it", lib.Soname))
+	} else if loaded.Soname != lib.Soname {
+		p.host.Reject(loaded.path, fmt.Errorf("its SONAME is %.200q", loaded.Soname))
+		return nil
 	}
 	return loaded
 }

@@ -46,7 +46,7 @@ func (p *prober) findCompiler() {
 // those across upgrades that moved the folder.
 func (p *prober) firstGiven(values []settings.Value) (settings.Value, bool) {
 	for _, v := range values {
-		inside := slices.ContainsFunc(p.Prefixes, func(prefix string) bool {
+		inside := slices.ContainsFunc(slices.Concat(p.Prefixes, p.chosen), func(prefix string) bool {
 			return host.Within(v.Text, prefix) || host.Within(p.realAncestor(v.Text), p.host.Real(prefix))
 		})
 		if !v.Variable || !inside || p.host.Exists(v.Text) {

@@ -65,7 +65,7 @@ func (p *prober) useGiven(given []settings.Value) {
 		p.Diagnostics.Add(diag.SettingInvalid, fmt.Sprintf("%d prefixes are given, and the limit is %d.", len(given), maxPrefixes), "List only ROCm's packages.")
 		return
 	}
-	var prefixes, sources []string
+	var prefixes, folders, sources []string
 	valid := true
 	for _, v := range given {
 		if !p.host.IsDir(v.Text) || !p.host.CanEnter(v.Text) {
@@ -73,7 +73,7 @@ func (p *prober) useGiven(given []settings.Value) {
 			valid = false
 			continue
 		}
-		prefixes = append(prefixes, p.expand(v.Text)...)
+		prefixes, folders = append(prefixes, p.expand(v.Text)...), append(folders, v.Text)
 		if !slices.Contains(sources, v.Source) {
 			sources = append(sources, v.Source)
 		}
@@ -81,6 +81,7 @@ func (p *prober) useGiven(given []settings.Value) {
 	switch {
 	case !valid:
 	case p.holdsHIP(prefixes):
+		p.chosen = folders
 		p.adopt(prefixes, strings.Join(sources, " and "))
 	default:
 		p.rejectSetting(given[0], "ROCM_PATH", "holds no HIP. Tried below it: "+strings.Join(hipPlaces(), ", "), "the root of a ROCm install")

@@ -18,6 +18,8 @@ type prober struct {
 	settings *settings.Settings
 	install.Install
 
+	// chosen are the folders that were given or discovered. One may stand for other prefixes than itself.
+	chosen []string
 	// libraries caches each ELF file by path. A file that is of no use is nil.
 	libraries  map[string]*library
 	located    map[libraryKey]*library

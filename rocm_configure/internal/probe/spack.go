@@ -75,8 +75,8 @@ func (p *prober) locateSpackPackage(node spackNode, neighbour string) {
 		p.spackPrefixes[node.Hash] = p.host.Rooted(node.External.Path)
 		return
 	}
-	sibling := filepath.Join(filepath.Dir(neighbour), strings.Join([]string{node.Name, node.Version, node.Hash}, "-"))
-	if p.host.IsDir(sibling) {
+	name := node.Name + "-" + node.Version + "-" + node.Hash
+	if sibling := filepath.Join(filepath.Dir(neighbour), name); !strings.Contains(name, "/") && p.host.IsDir(sibling) {
 		p.spackPrefixes[node.Hash] = sibling
 		return
 	}
