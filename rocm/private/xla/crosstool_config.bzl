@@ -30,6 +30,9 @@ host_compiler = rule(
     },
 )
 
+# XLA's toolchain gives these to the host's compiler alone.
+_HOST_COMPILE_FLAGS = ["-fstack-protector", "-fno-omit-frame-pointer", "-Wall"]
+
 def _flags(actions, flags, mode = None):
     return flag_set(
         actions = actions,
@@ -43,14 +46,30 @@ def _environment(actions, variables):
 
 def _driver_config(host, rocm):
     """Returns the `config` of rocm_configure/internal/crosstool."""
-    targets = rocm.install.targets
+    targets, config = rocm.install.targets, {"host": host.command + _HOST_COMPILE_FLAGS}
     if targets.rejection:
-        return {"host": host.command, "problem": "--@rules_rocm//rocm:amdgpu_targets is wrong. Building @rules_rocm//rocm:env tells why."}
+        return config | {"problem": "--@rules_rocm//rocm:amdgpu_targets is wrong. Building @rules_rocm//rocm:env tells why."}
     if rocm.problem or not targets.names:
-        return {"host": host.command, "problem": rocm.problem or NO_TARGETS}
+        return config | {"problem": rocm.problem or NO_TARGETS}
     hip = [rocm.programs["clang"].path] + rocm.flags + code_object_flags(rocm, targets.names) + ["--offload-arch=" + name for name in targets.names]
     hip += ["-include", "hip/hip_runtime.h", "-fgpu-flush-denormals-to-zero", "-fPIC", "-Wno-unknown-warning-option"]
-    return {"extra_flags": rocm.extra_flags, "hip": hip, "hip_environment": rocm.env, "host": host.command}
+
+    # Left alone, clang takes the C++ library of the newest gcc that it can find.
+    hip += [word for folder in host.include_dirs if "/c++/" in folder for word in ["-stdlib++-isystem", folder]]
+    return config | {"extra_flags": rocm.extra_flags, "hip": hip, "hip_environment": rocm.env}
+
+def _solib_rpaths():
+    """Replaces Bazel's feature of this name with one that JAX's wheels can switch off."""
+    folders = "runtime_library_search_directories"
+    return feature(name = folders, enabled = True, flag_sets = [flag_set(
+        actions = ALL_CC_LINK_ACTION_NAMES,
+        flag_groups = [flag_group(
+            expand_if_available = folders,
+            flags = ["-Xlinker", "-rpath", "-Xlinker", "$ORIGIN/%{" + folders + "}"],
+            iterate_over = folders,
+        )],
+        with_features = [with_feature_set(not_features = ["no_solib_rpaths"])],
+    )])
 
 def _crosstool_config_impl(ctx):
     host, rocm = ctx.attr.host[_HostInfo], ctx.attr.rocm[platform_common.ToolchainInfo].rocm
@@ -58,8 +77,11 @@ def _crosstool_config_impl(ctx):
     may_be_hip = [ACTION_NAMES.c_compile, ACTION_NAMES.cpp_compile, ACTION_NAMES.cpp_header_parsing]
     host_only = {"RULES_ROCM_CROSSTOOL": json.encode({"host": host.command})}
     lld = rocm.programs.get("ld.lld")
+    linker = ["-fuse-ld=lld", "-B" + lld.dirname] if lld else []
 
-    features = [feature(name = name) for name in ["dbg", "fastbuild", "opt"]] + [
+    features = [feature(name = name) for name in ["compiler_param_file", "dbg", "fastbuild", "no_solib_rpaths", "opt"]] + [
+        _solib_rpaths(),
+        feature(name = "gcc_quoting_for_param_files", enabled = True),
         feature(name = "supports_pic", enabled = True),
         feature(name = "supports_dynamic_linker", enabled = True),
         feature(name = "supports_start_end_lib", enabled = bool(lld)),
@@ -71,12 +93,12 @@ def _crosstool_config_impl(ctx):
         feature(name = "default_compile_flags", enabled = True, flag_sets = [
             _flags(compiles, ["-DTENSORFLOW_USE_ROCM=1", "-D__HIP_PLATFORM_AMD__", "-DEIGEN_USE_HIP", "-DUSE_ROCM"]),
             _flags(compiles, ["-g"], "dbg"),
-            _flags(compiles, ["-O2", "-DNDEBUG", "-ffunction-sections", "-fdata-sections"], "opt"),
+            _flags(compiles, ["-g0", "-O2", "-U_FORTIFY_SOURCE", "-D_FORTIFY_SOURCE=1", "-DNDEBUG", "-ffunction-sections", "-fdata-sections"], "opt"),
             _flags(ALL_CPP_COMPILE_ACTION_NAMES, ["-std=c++17"]),
             _flags(compiles, ["-Wno-builtin-macro-redefined"] + ['-D__{}__="redacted"'.format(name) for name in ["DATE", "TIME", "TIMESTAMP"]]),
         ]),
         feature(name = "default_link_flags", enabled = True, flag_sets = [
-            _flags(links, ["-Wl,-z,relro,-z,now", "-Wl,--no-as-needed"] + (["-fuse-ld=lld", "-B" + lld.dirname] if lld else [])),
+            _flags(links, ["-Wl,-z,relro,-z,now", "-Wl,--no-as-needed", "-Wl,--allow-shlib-undefined", "-Wl,--build-id=md5"] + linker),
             _flags(links, ["-Wl,--gc-sections"], "opt"),
         ]),
         feature(name = "default_link_libs", enabled = True, flag_sets = [_flags(links, ["-lstdc++", "-lm"])]),

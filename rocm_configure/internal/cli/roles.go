@@ -2,9 +2,7 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
-	"syscall"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/bridge"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/crosstool"
@@ -23,7 +21,7 @@ func playRole(p Process) (status int, played bool) {
 	case filepath.Base(name) == "gpu_test_wrapper":
 		return gputest.Run(host.New("", p.LookupEnv), args, p.Stderr), true
 	case filepath.Base(name) == crosstool.DriverName:
-		err = becomeCompiler(args, p.LookupEnv)
+		err = crosstool.Exec(args, p.LookupEnv)
 	case len(args) > 0 && args[0] == bridge.Command:
 		err = bridge.Run(args[1:])
 	default:
@@ -34,17 +32,4 @@ func playRole(p Process) (status int, played bool) {
 		return statusFailed, true
 	}
 	return statusFine, true
-}
-
-func becomeCompiler(args []string, lookupEnv func(string) (string, bool)) error {
-	argv, env, err := crosstool.Command(args, lookupEnv)
-	if err != nil {
-		return err
-	}
-	for name, value := range env {
-		if err := os.Setenv(name, value); err != nil {
-			return err
-		}
-	}
-	return fmt.Errorf("cannot start %s: %w", argv[0], syscall.Exec(argv[0], argv, os.Environ()))
 }

@@ -2,6 +2,7 @@
 package crosstool
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -15,7 +16,7 @@ type Compilers struct {
 	// Host is the command that compiles and links all but HIP. Kind is "gcc" or "clang".
 	Host []string
 	Kind string
-	// IncludeDirs are searched by Host or by ROCm's clang without being asked.
+	// IncludeDirs are searched by Host or by ROCm's clang without being asked, as reported and as resolved.
 	IncludeDirs []string
 	Tools       map[string]string
 }
@@ -24,31 +25,28 @@ var compilerVariables = []string{"CLANG_COMPILER_PATH", "GCC_HOST_COMPILER_PATH"
 
 // Find asks the host's compiler, and ROCm's clang if there is one, where they look for headers.
 func Find(h *host.Host, rocmClang string) (Compilers, error) {
-	compiler, err := hostCompiler(h, rocmClang)
+	compiler, variable, err := hostCompiler(h, rocmClang)
 	if err != nil {
 		return Compilers{}, err
 	}
 	c := Compilers{Host: []string{compiler}, Kind: "clang", Tools: map[string]string{}}
-	for _, program := range []string{compiler, rocmClang} {
-		if !h.IsFile(program) {
-			continue
-		}
-		for _, language := range []string{"c++", "c"} {
-			report, err := h.Run(program, "-E", "-v", "-x", language, "/dev/null")
-			if err != nil {
-				return Compilers{}, fmt.Errorf("%w. Choose another compiler with --repo_env=CC=PATH", err)
-			}
-			if program == compiler && !strings.Contains(report, "clang version") {
-				// Else gcc names a header by where its link leads, which Bazel takes for an undeclared file.
-				c.Kind, c.Host = "gcc", []string{compiler, "-fno-canonical-system-headers"}
-			}
-			for _, dir := range searchList(report) {
-				c.IncludeDirs = append(c.IncludeDirs, dir, h.Real(dir))
-			}
+	report, err := c.addIncludeDirs(h, compiler, "-x", "c++")
+	if err == nil {
+		_, err = c.addIncludeDirs(h, compiler, "-x", "c")
+	}
+	if err != nil {
+		return Compilers{}, fmt.Errorf("%w. Choose another compiler with --repo_env=%s=PATH", err, variable)
+	}
+	if !strings.Contains(report, "clang version") {
+		// Else gcc names a header by where its link leads, which Bazel takes for an undeclared file.
+		c.Kind, c.Host = "gcc", []string{compiler, "-fno-canonical-system-headers"}
+	}
+	// A HIP compile is told where clang's own headers and the C++ library are.
+	if h.IsFile(rocmClang) {
+		if _, err := c.addIncludeDirs(h, rocmClang, "-nobuiltininc", "-x", "c"); err != nil {
+			return Compilers{}, err
 		}
 	}
-	slices.Sort(c.IncludeDirs)
-	c.IncludeDirs = slices.Compact(c.IncludeDirs)
 	for _, name := range []string{"ar", "cpp", "dwp", "gcov", "ld", "nm", "objcopy", "objdump", "strip"} {
 		if c.Tools[name] = h.Which(name); c.Tools[name] == "" {
 			// Bazel wants a path for each. One that is never run need not exist.
@@ -58,7 +56,21 @@ func Find(h *host.Host, rocmClang string) (Compilers, error) {
 	return c, nil
 }
 
-func hostCompiler(h *host.Host, rocmClang string) (string, error) {
+// addIncludeDirs keeps the order of the search, and returns all that the compiler said.
+func (c *Compilers) addIncludeDirs(h *host.Host, compiler string, flags ...string) (string, error) {
+	report, err := h.Run(compiler, append(flags, "-E", "-v", "/dev/null")...)
+	for _, given := range searchList(report) {
+		for _, dir := range []string{given, h.Real(given)} {
+			if dir != "" && !slices.Contains(c.IncludeDirs, dir) {
+				c.IncludeDirs = append(c.IncludeDirs, dir)
+			}
+		}
+	}
+	return report, err
+}
+
+// hostCompiler also returns the variable that would choose another.
+func hostCompiler(h *host.Host, rocmClang string) (compiler, variable string, err error) {
 	for _, variable := range compilerVariables {
 		name := h.Getenv(variable)
 		if name == "" {
@@ -69,16 +81,16 @@ func hostCompiler(h *host.Host, rocmClang string) (string, error) {
 			path = h.Which(name)
 		}
 		if path == "" || !h.IsFile(path) {
-			return "", fmt.Errorf("%s is %q, which is no program. Set --repo_env=%s=PATH to gcc or clang", variable, name, variable)
+			return "", "", fmt.Errorf("%s is %q, which is no program. Set --repo_env=%s=PATH to gcc or clang", variable, name, variable)
 		}
-		return path, nil
+		return path, variable, nil
 	}
 	for _, path := range []string{h.Which("gcc"), h.Which("clang"), h.Real(rocmClang)} {
 		if path != "" && h.IsFile(path) {
-			return path, nil
+			return path, "CC", nil
 		}
 	}
-	return "", fmt.Errorf("there is no gcc or clang on PATH. Install one, or set --repo_env=CC=PATH")
+	return "", "", errors.New("there is no gcc or clang on PATH. Install one, or set --repo_env=CC=PATH")
 }
 
 // searchList reads the folders that a compiler lists under -v.

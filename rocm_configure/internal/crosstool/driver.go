@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -16,8 +16,8 @@ const (
 	DriverName = "crosstool_wrapper_driver_is_not_gcc"
 
 	// configVariable is how the toolchain tells the driver its commands.
-	configVariable = "RULES_ROCM_CROSSTOOL"
-	maxFileDepth   = 16
+	configVariable     = "RULES_ROCM_CROSSTOOL"
+	extraFlagsVariable = "HIPCC_COMPILE_FLAGS_APPEND"
 )
 
 type config struct {
@@ -30,32 +30,65 @@ type config struct {
 	Problem string `json:"problem"`
 }
 
-// Command returns the one command that does what args ask, and the variables to add for it.
-// Sources marked `-x rocm` go to clang as HIP. All else goes to the host's compiler untouched.
-func Command(args []string, lookupEnv func(string) (string, bool)) (argv []string, env map[string]string, err error) {
+// command is one run of a compiler.
+type command struct {
+	Argv []string
+	// Env is added to the environment.
+	Env map[string]string
+	// Stdout, if set, is the file that takes the standard output.
+	Stdout string
+}
+
+// Exec replaces this process with the compiler that args are for. Sources marked `-x rocm` go to
+// clang as HIP, and all else goes to the host's compiler untouched. It returns only if it fails.
+func Exec(args []string, lookupEnv func(string) (string, bool)) error {
+	c, err := plan(args, lookupEnv)
+	if err != nil {
+		return err
+	}
+	for name, value := range c.Env {
+		if err := os.Setenv(name, value); err != nil {
+			return err
+		}
+	}
+	if c.Stdout != "" {
+		file, err := os.Create(c.Stdout)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if err := unix.Dup2(int(file.Fd()), unix.Stdout); err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("cannot start %s: %w", c.Argv[0], unix.Exec(c.Argv[0], c.Argv, os.Environ()))
+}
+
+func plan(args []string, lookupEnv func(string) (string, bool)) (command, error) {
 	var c config
 	text, _ := lookupEnv(configVariable)
 	if json.Unmarshal([]byte(text), &c) != nil || len(c.Host) == 0 {
-		return nil, nil, fmt.Errorf("%s is not set: this driver runs only in actions of the //crosstool toolchain", configVariable)
+		return command{}, fmt.Errorf("%s is not set: this driver runs only in actions of the //crosstool toolchain", configVariable)
 	}
-	expanded, err := expandFiles(args, 0)
+	expanded, err := expandFiles(args, nil)
 	if err != nil {
-		return nil, nil, err
+		return command{}, err
 	}
 	if !markAsHIP(expanded) {
-		return append(c.Host, args...), nil, nil
+		return command{Argv: append(c.Host, args...)}, nil
 	}
 	if c.Problem != "" {
-		return nil, nil, errors.New(c.Problem)
+		return command{}, errors.New(c.Problem)
 	}
-	if fromAction, _ := lookupEnv("HIPCC_COMPILE_FLAGS_APPEND"); fromAction != "" {
+	if len(c.HIP) == 0 {
+		return command{}, errors.New("-x rocm is only for compiling C and C++ sources")
+	}
+	if fromAction, _ := lookupEnv(extraFlagsVariable); fromAction != "" {
 		c.ExtraFlags = fromAction
 	}
-	extra, err := shellquote.Split(c.ExtraFlags)
-	if err != nil {
-		return nil, nil, fmt.Errorf("HIPCC_COMPILE_FLAGS_APPEND: %w", err)
-	}
-	return slices.Concat(c.HIP, expanded, extra), c.HIPEnvironment, nil
+	expanded = append(expanded, splitWords(c.ExtraFlags)...)
+	flags, dependencyFile := dependencyFlags(expanded)
+	return command{slices.Concat(c.HIP, expanded, flags), c.HIPEnvironment, dependencyFile}, nil
 }
 
 // markAsHIP replaces XLA's marker, which is no language of clang's, and reports whether there was one.
@@ -68,31 +101,29 @@ func markAsHIP(args []string) (found bool) {
 	return found
 }
 
-// expandFiles reads @file arguments. As with gcc, one that names no file stays as it is.
-func expandFiles(args []string, depth int) ([]string, error) {
-	var expanded []string
-	for _, arg := range args {
-		path, isFile := strings.CutPrefix(arg, "@")
-		if !isFile {
-			expanded = append(expanded, arg)
-			continue
-		}
-		content, err := os.ReadFile(path)
-		if err != nil {
-			expanded = append(expanded, arg)
-			continue
-		}
-		if depth == maxFileDepth {
-			return nil, fmt.Errorf("%s: argument files nest more than %d deep", path, maxFileDepth)
-		}
-		words, err := shellquote.Split(strings.ReplaceAll(string(content), "\r\n", "\n"))
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		if words, err = expandFiles(words, depth+1); err != nil {
-			return nil, err
-		}
-		expanded = append(expanded, words...)
+// dependencyFlags makes the pass for each GPU add to the dependency file, by way of the standard output.
+// Clang lists only the host pass's headers, so Bazel would miss the edit of one that only device code includes.
+func dependencyFlags(args []string) (flags []string, file string) {
+	file, object := valueOf(args, "-MF"), valueOf(args, "-o")
+	// Passes that run at once would write into each other's lines.
+	concurrent := slices.ContainsFunc(args, func(arg string) bool {
+		return strings.HasPrefix(arg, "-parallel-jobs") || strings.HasPrefix(arg, "--offload-jobs")
+	})
+	if !slices.Contains(args, "-MD") || file == "" || object == "" || file == "-" || object == "-" || concurrent {
+		return nil, ""
 	}
-	return expanded, nil
+	for _, flag := range []string{"-dependency-file", "-", "-MT", strings.ReplaceAll(object, " ", `\ `), "-sys-header-deps"} {
+		flags = append(flags, "-Xclang", flag)
+	}
+	return flags, file
+}
+
+// valueOf returns the word after an option's last use.
+func valueOf(args []string, option string) string {
+	for i := len(args) - 1; i > 0; i-- {
+		if args[i-1] == option {
+			return args[i]
+		}
+	}
+	return ""
 }
