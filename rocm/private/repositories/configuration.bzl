@@ -50,7 +50,7 @@ def _configuration_impl(repository_ctx):
         _write_off_form(repository_ctx)
         return
     stored = _variable(repository_ctx, "TF_ROCM_CONFIG_REPO")
-    if stored:
+    if stored and not settings.get("always_probe"):
         settings["generated_dir"] = _folder_of(repository_ctx, stored)
     repository_ctx.report_progress("Looking for ROCm")
     response = run_step(repository_ctx, "repository", module = settings)

@@ -5,8 +5,8 @@ load("//rocm/private/repositories:program.bzl", "program_repository")
 
 visibility("//third_party/gpus")
 
-def _declare(name, environ):
-    declare_repositories(name, {"xla_entry": True}, environ)
+def _declare(name, environ, settings = {}):
+    declare_repositories(name, {"xla_entry": True} | settings, environ)
 
     # Where rules_rocm is a module, its MODULE.bazel has done this. Its canonical name then has a suffix.
     if Label(":entry.bzl").repo_name == "rules_rocm" and not native.existing_rule("rules_rocm_program"):
@@ -26,7 +26,9 @@ def remote_rocm_configure(name, environ = {}, exec_properties = {}):
         environ: Values for the variables that are not set.
         exec_properties: Has no effect: the probe runs where Bazel does.
     """
-    _declare(name, {"TF_NEED_ROCM": "1"} | environ)
+
+    # TF_ROCM_CONFIG_REPO is there to name such a repository, which therefore must not follow it.
+    _declare(name, {"TF_NEED_ROCM": "1"} | environ, {"always_probe": True})
 
 def _rocm_configure_ext_impl(module_ctx):
     rocm_configure("local_config_rocm")
