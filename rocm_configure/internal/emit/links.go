@@ -62,6 +62,10 @@ func linkTree(in *install.Install, dir string) links {
 	if in.LLVM.ResourceDir != "" {
 		add(distResourceDir(in), in.LLVM.ResourceDir)
 		add(dist+"/llvm", "lib/llvm")
+		if in.XLAEntry {
+			// For XLA's spelling, rocm/lib/llvm/lib/clang/N/include/...
+			add(xlaClangHeaders(in), filepath.Join(in.LLVM.ResourceDir, "include"))
+		}
 	}
 	add(distDevice, in.Bitcode.Dir)
 	return tree
@@ -71,6 +75,10 @@ func distLibrary(name string) string { return dist + "/lib/" + name }
 
 func distResourceDir(in *install.Install) string {
 	return distLLVM + "/lib/clang/" + path.Base(in.LLVM.ResourceDir)
+}
+
+func xlaClangHeaders(in *install.Install) string {
+	return strings.TrimPrefix(distResourceDir(in), dist+"/") + "/include"
 }
 
 func (l links) files() []File {

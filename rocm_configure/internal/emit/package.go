@@ -54,7 +54,11 @@ func (b *packageBuilder) addShared() {
 	b.addInstall()
 	b.add("rocm_rpath", "rocm_rpath", set("rpaths", ident("ROCM_RPATHS")))
 	b.add("rocm_config_header", "rocm_config", set("hdr", str("rocm_config.h")))
-	b.add("rocm_headers", "rocm_headers", set("hdrs", b.tree.match("include/**", dist+"/include/**")), set("deps", strs(":rocm_config")))
+	headers := []string{"include/**", dist + "/include/**"}
+	if folder := xlaClangHeaders(b.Install); b.tree[folder] != "" {
+		headers = append(headers, folder+"/**/*.h")
+	}
+	b.add("rocm_headers", "rocm_headers", set("hdrs", b.tree.match(headers...)), set("deps", strs(":rocm_config")))
 
 	tool := []string{dist + "/bin/rocminfo"}
 	if hsa := b.Component(catalog.HSA); hsa.Soname != "" {
