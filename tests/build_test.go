@@ -86,15 +86,15 @@ func TestBuildFindsTheHostsROCm(t *testing.T) {
 func TestOnePrefixForEachPackage(t *testing.T) {
 	slow(t)
 	p := newProject(t, onHost(t), "kernel")
-	real, store := probe(t, p.machine), tempDir(t)
+	found, store := probe(t, p.machine), tempDir(t)
 	var prefixes []string
 	for _, name := range []string{"hip_runtime", "hsa_runtime", "hiprand", "rocrand"} {
 		prefixes = append(prefixes, filepath.Join(store, name))
-		real.copyComponents(t, filepath.Join(store, name), name)
+		found.copyComponents(t, filepath.Join(store, name), name)
 	}
-	real.copyInto(t, filepath.Join(store, "bitcode"), real.Bitcode.Dir+"/.")
+	found.copyInto(t, filepath.Join(store, "bitcode"), found.Bitcode.Dir+"/.")
 	p.env = append(p.env, "ROCM_PATH="+prefixes[0], "TF_ROCM_MULTIPLE_PATHS="+strings.Join(prefixes[1:], ":"),
-		"LLVM_PATH="+filepath.Dir(real.LLVM.BinDir), "HIP_DEVICE_LIB_PATH="+filepath.Join(store, "bitcode"))
+		"LLVM_PATH="+filepath.Dir(found.LLVM.BinDir), "HIP_DEVICE_LIB_PATH="+filepath.Join(store, "bitcode"))
 
 	for _, flags := range []string{"", "--features=-supports_start_end_lib --linkopt=-fuse-ld=bfd --@local_config_rocm//rocm:rocm_path_type=multiple"} {
 		p.bazel(t, append([]string{"build", pinTwo, "//:random"}, strings.Fields(flags)...)...)
@@ -122,13 +122,13 @@ func TestOnePrefixForEachPackage(t *testing.T) {
 func TestChangesOfTheInstallTakeEffect(t *testing.T) {
 	slow(t)
 	p := newProject(t, onHost(t), "kernel")
-	real, opt := probe(t, p.machine), tempDir(t)
+	found, opt := probe(t, p.machine), tempDir(t)
 	release := func(name string, minor int) {
 		writeFile(t, filepath.Join(opt, name, "include/rocm-core/rocm_version.h"),
 			fmt.Sprintf("#define ROCM_VERSION_MAJOR 5\n#define ROCM_VERSION_MINOR %d\n#define ROCM_VERSION_PATCH 1\n", minor))
 	}
 	for _, name := range []string{"old", "new"} {
-		real.copyRuntime(t, filepath.Join(opt, name))
+		found.copyRuntime(t, filepath.Join(opt, name))
 	}
 	release("old", 2)
 	release("new", 7)
@@ -151,10 +151,10 @@ func TestChangesOfTheInstallTakeEffect(t *testing.T) {
 	check(t, os.Remove(root))
 	check(t, os.Symlink("new", root))
 	equal(t, "after repointing the root", p.configuration(t), "True (5, 7, 1) gfx90a without rocrand")
-	real.copyComponents(t, root, "rocrand")
+	found.copyComponents(t, root, "rocrand")
 	equal(t, "after installing a library", p.configuration(t), "True (5, 7, 1) gfx90a with rocrand")
 	// Too large to be watched by content, so only the folder's listing tells of it.
-	library := filepath.Join(root, "lib", real.Components["rocrand"].Soname)
+	library := filepath.Join(root, "lib", found.Components["rocrand"].Soname)
 	check(t, os.Rename(library, library+".away"))
 	equal(t, "after removing a large library", p.configuration(t), "True (5, 7, 1) gfx90a without rocrand")
 	before := probes()

@@ -2,7 +2,11 @@ package tests
 
 import (
 	"encoding/json"
+	"maps"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/rules-rocm/rules_rocm/tools/devenv"
@@ -57,4 +61,32 @@ func (in install) copyRuntime(t *testing.T, prefix string, more ...string) {
 	in.copyComponents(t, prefix, append(more, "hip_runtime", "hsa_runtime", "amd_comgr")...)
 	in.copyInto(t, filepath.Join(prefix, "amdgcn", "bitcode"), in.Bitcode.Dir+"/.")
 	succeeds(t, in.machine.Command(scratch, nil, "ln", "-s", filepath.Dir(in.LLVM.BinDir), filepath.Join(prefix, "llvm")))
+}
+
+var loadedPath = regexp.MustCompile(`=> (/\S+)`)
+
+// needsOf returns the libraries that these files load, but for those of the C and C++ runtimes.
+func (in install) needsOf(t *testing.T, files ...string) []string {
+	t.Helper()
+	paths := map[string]string{}
+	for _, match := range loadedPath.FindAllStringSubmatch(succeeds(t, in.machine.Command(scratch, nil, append([]string{"ldd"}, files...)...)), -1) {
+		if stem, _, _ := strings.Cut(filepath.Base(match[1]), ".so"); !slices.Contains(runtimeLibraries, stem) {
+			paths[stem] = match[1]
+		}
+	}
+	return slices.Collect(maps.Values(paths))
+}
+
+var runtimeLibraries = []string{"ld-linux-x86-64", "ld-linux-aarch64", "libc", "libdl", "libgcc_s", "libm", "libpthread", "librt", "libstdc++"}
+
+// copyLLVM makes prefix an LLVM that needs nothing of the install's machine but its C and C++ runtimes.
+func (in install) copyLLVM(t *testing.T, prefix string) {
+	t.Helper()
+	var programs []string
+	for _, name := range []string{"clang", "clang-offload-bundler", "lld", "ld.lld", "llvm-objcopy"} {
+		programs = append(programs, filepath.Join(in.LLVM.BinDir, name))
+	}
+	in.copyInto(t, filepath.Join(prefix, "bin"), programs...)
+	in.copyInto(t, filepath.Join(prefix, "lib"), in.needsOf(t, programs...)...)
+	in.copyInto(t, filepath.Join(prefix, "lib", "clang", filepath.Base(in.LLVM.ResourceDir)), filepath.Join(in.LLVM.ResourceDir, "include"))
 }

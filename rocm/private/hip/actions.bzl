@@ -86,7 +86,7 @@ def link_device(ctx, options, bitcode, target, output):
         output: The file to make.
     """
     args = ctx.actions.args()
-    args.add_all(["-m", "elf64_amdgpu", "--no-undefined", "-shared", "-plugin-opt=-amdgpu-internalize-symbols"])
+    args.add_all(["--no-undefined", "-shared", "-plugin-opt=-amdgpu-internalize-symbols"])
     args.add("-plugin-opt=mcpu=" + processor_of(target))
     args.add_joined([mode + name for name, mode in features_of(target).items()], join_with = ",", format_joined = "-plugin-opt=-mattr=%s")
     level = _optimisation_level(options.device)

@@ -2,6 +2,7 @@
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load("//rocm/private:cc.bzl", "header_info")
 load("//rocm/private:program.bzl", "run_helper")
 load(":actions.bzl", "bundle", "compile_device", "compile_host", "embed", "link_device")
 load(":attributes.bzl", "HIP_EXTENSIONS", "HOST_EXTENSIONS", "words_of")
@@ -48,16 +49,20 @@ def prepare(ctx, cc, rdc):
     private = _contexts(getattr(ctx.attr, "implementation_deps", []))
     local_defines = words_of(ctx, "local_defines") + ['BAZEL_CURRENT_REPOSITORY="{}"'.format(ctx.label.repo_name)]
     host_sources = [file for file in ctx.files.srcs if file.extension in HOST_EXTENSIONS]
-    shared = cc | {
-        "actions": ctx.actions,
-        "defines": words_of(ctx, "defines"),
-        "include_prefix": getattr(ctx.attr, "include_prefix", ""),
-        "private_hdrs": [file for file in ctx.files.srcs if file.extension not in HIP_EXTENSIONS + HOST_EXTENSIONS],
-        "public_hdrs": getattr(ctx.files, "hdrs", []) + getattr(ctx.files, "textual_hdrs", []),
-        "strip_include_prefix": getattr(ctx.attr, "strip_include_prefix", ""),
-        "system_includes": _include_dirs(ctx),
-    }
-    context, host_outputs = cc_common.compile(name = ctx.label.name, compilation_contexts = _contexts(ctx.attr.deps + [ctx.attr._runtime]), **shared)
+
+    # As a context, since cc_common.compile crashes on a private .cuh file.
+    private_headers = [file for file in ctx.files.srcs if file.extension not in HIP_EXTENSIONS + HOST_EXTENSIONS]
+    context, host_outputs = cc_common.compile(
+        actions = ctx.actions,
+        compilation_contexts = [header_info(private_headers).compilation_context] + _contexts(ctx.attr.deps + [ctx.attr._runtime]),
+        defines = words_of(ctx, "defines"),
+        include_prefix = getattr(ctx.attr, "include_prefix", ""),
+        name = ctx.label.name,
+        public_hdrs = getattr(ctx.files, "hdrs", []) + getattr(ctx.files, "textual_hdrs", []),
+        strip_include_prefix = getattr(ctx.attr, "strip_include_prefix", ""),
+        system_includes = _include_dirs(ctx),
+        **cc
+    )
     own_context = cc_common.merge_compilation_contexts(compilation_contexts = [context] + private)
     if host_sources:
         _, host_outputs = cc_common.compile(

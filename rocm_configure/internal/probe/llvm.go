@@ -19,6 +19,9 @@ import (
 // buildPrograms are what the HIP rules run. clang itself runs lld.
 var buildPrograms = []string{"clang", "lld", "ld.lld", "clang-offload-bundler"}
 
+// objcopy is never run, but newer bundlers refuse to start without it beside them.
+const objcopy = "llvm-objcopy"
+
 func (p *prober) findCompiler() {
 	own := p.ownLLVM()
 	bin, source := own, "belongs to the install"
@@ -200,7 +203,7 @@ func (p *prober) findCompilerFiles() {
 	bin := p.LLVM.BinDir
 	p.LLVM.Programs, p.LLVM.Libraries = map[string]string{}, map[string]string{}
 	configs := []string{"clang.cfg", "clang++.cfg", "rocm.cfg"}
-	for _, path := range p.files([]string{bin}, slices.Concat(buildPrograms, []string{"clang++", "amdclang", "amdclang++"}, configs)...) {
+	for _, path := range p.files([]string{bin}, slices.Concat(buildPrograms, []string{"clang++", "amdclang", "amdclang++", objcopy}, configs)...) {
 		p.LLVM.Programs[filepath.Base(path)] = p.host.Reach(path)
 	}
 	g := p.newNeedGraph()

@@ -1,0 +1,168 @@
+package tests
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// packedROCm is an archive of sid's real HIP and clang, in a folder for --distdir.
+type packedROCm struct{ dir, url, sha256 string }
+
+func packROCm(t *testing.T) packedROCm {
+	t.Helper()
+	found, dir := probe(t, onSid(t)), tempDir(t)
+	root := filepath.Join(dir, "rocm-packed")
+	found.copyComponents(t, root, "hip_runtime", "hsa_runtime", "amd_comgr")
+	found.copyLLVM(t, filepath.Join(root, "lib", "llvm"))
+	found.copyInto(t, filepath.Join(root, "amdgcn", "bitcode"), found.Bitcode.Dir+"/.")
+	for _, need := range found.needsOf(t, found.Components["hip_runtime"].Library, found.Components["amd_comgr"].Library) {
+		if name := filepath.Base(need); !exists(filepath.Join(root, "lib", name)) && !exists(filepath.Join(root, "lib/llvm/lib", name)) {
+			found.copyInto(t, filepath.Join(root, "lib/rocm_sysdeps/lib"), need)
+		}
+	}
+	succeeds(t, found.machine.Command(dir, nil, "tar", "--create", "--remove-files", "--file=rocm.tar", "rocm-packed"))
+	f, err := os.Open(filepath.Join(dir, "rocm.tar"))
+	check(t, err)
+	defer f.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, f)
+	check(t, err)
+	return packedROCm{dir, "https://rocm.invalid/rocm.tar", fmt.Sprintf("%x", hash.Sum(nil))}
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// pinnedProject is a project on a machine that has no ROCm but the archive.
+func (a packedROCm) pinnedProject(t *testing.T) *project {
+	t.Helper()
+	p := newProject(t, onWorker(t), "kernel")
+	p.configure(t, fmt.Sprintf(`urls = [%q], sha256 = %q, strip_prefix = "rocm-packed", amdgpu_targets = ["gfx950"]`, a.url, a.sha256))
+	p.write(t, ".bazelrc", readFile(t, p.path(".bazelrc"))+"common --repository_cache= --distdir="+a.dir+"\n")
+	return p
+}
+
+var absolutePath = regexp.MustCompile(`(^|[\s=,:]|-[ILB])/[a-z]+/\S*`)
+
+func TestPinnedROCm(t *testing.T) {
+	slow(t)
+	archive, cache := packROCm(t), "--disk_cache="+tempDir(t)
+	p := archive.pinnedProject(t)
+
+	t.Run("builds a kernel from the archive alone", func(t *testing.T) {
+		p.env = append(p.env, "ROCM_PATH=/nonexistent")
+		compiles := 0
+		for _, s := range p.logged(t, cache, "//:plain", "//:cpu") {
+			if !strings.HasPrefix(s.Mnemonic, "Hip") {
+				continue
+			}
+			compiles++
+			command := strings.Join(s.CommandArgs, " ")
+			for _, variable := range s.EnvironmentVariables {
+				command += " " + variable.Value
+			}
+			equal(t, "an absolute path in "+s.Mnemonic, absolutePath.FindString(strings.ReplaceAll(command, "/dev/null", "")), "")
+			inputs := fmt.Sprint(s.Inputs)
+			mentions(t, inputs, "llvm/bin/clang", "libLLVM")
+			if s.Mnemonic == "HipDeviceCompile" {
+				mentions(t, inputs, "ocml.bc", "hip_runtime.h", "__clang_hip_runtime_wrapper.h")
+			}
+		}
+		equal(t, "the actions of HIP", compiles, 4)
+		holdsExactly(t, p.path("bazel-bin/plain"), "gfx950")
+		output := p.start(t, p.path("bazel-bin/plain"), "LD_DEBUG=libs")
+		mentions(t, output, "started with HIP")
+		loadedFrom(t, loadedLibraries(t, output), p.path("bazel-bin"), "libamdhip64", "libhsa-runtime64")
+	})
+
+	external := filepath.Join(p.answer(t, "info", "output_base"), "external")
+	repository := func(t *testing.T, suffix string) string {
+		matches, err := filepath.Glob(filepath.Join(external, "*local_config_rocm"+suffix))
+		check(t, err)
+		equal(t, "the repositories", len(matches), 1)
+		return matches[0]
+	}
+	t.Run("no generated file or link names this machine", func(t *testing.T) {
+		omits(t, p.run(t, "find", repository(t, "")+"/", "-type", "l", "-printf", " %l\n", "-o", "-type", "f", "-exec", "cat", "{}", ";"), scratch, " /usr/", `"/usr/`)
+	})
+	t.Run("another checkout takes every action from the cache", func(t *testing.T) {
+		spawns := archive.pinnedProject(t).logged(t, cache, "//:plain", "//:cpu")
+		equal(t, "has a device compile", slices.ContainsFunc(spawns, func(s spawn) bool { return s.Mnemonic == "HipDeviceCompile" }), true)
+		equal(t, "the actions that ran", len(ran(spawns)), 0)
+	})
+	t.Run("other targets unpack nothing", func(t *testing.T) {
+		mark := filepath.Join(repository(t, "_archive"), "root", "mark")
+		writeFile(t, mark, "")
+		replaceInFile(t, p.path("MODULE.bazel"), "gfx950", "gfx942")
+		mentions(t, p.bazel(t, "build", "//config"), "ROCM_PATH had no effect")
+		mentions(t, p.configuration(t, pinOne), "gfx90a")
+		equal(t, "the archive stayed", exists(mark), true)
+		mentions(t, p.answer(t, "run", "@rules_rocm//rocm:configure", "--", "probe"), "urls in MODULE.bazel", "gfx942")
+	})
+	t.Run("by variables", func(t *testing.T) {
+		p.configure(t, "")
+		p.env = []string{"ROCM_CONFIGURE_TOOL=" + program, "ROCM_DISTRO_URL=" + archive.url}
+		mentions(t, p.bazelFails(t, "build", "//:cpu"), "needs the archive's SHA-256", "--repo_env=ROCM_DISTRO_HASH")
+		mentions(t, p.bazelFails(t, "build", "//:cpu", "--repo_env=ROCM_DISTRO_HASH="+strings.Repeat("0", 64)), archive.url)
+		p.env = append(p.env, "ROCM_DISTRO_HASH="+strings.ToUpper(archive.sha256),
+			"ROCM_DISTRO_LINKS=rocm-packed/lib:lib,rocm-packed/include:include, rocm-packed/amdgcn:amdgcn")
+		p.bazel(t, "build", pinOne, "//:plain")
+		holdsExactly(t, p.path("bazel-bin/plain"), "gfx90a")
+	})
+	t.Run("on a remote worker", func(t *testing.T) {
+		if major, _ := p.server.Version(); major < 9 {
+			t.Skip("BuildBox needs Bazel 9: set RULES_ROCM_BAZEL and RULES_ROCM_BAZELRC")
+		}
+		p := archive.pinnedProject(t)
+		remote := []string{"--remote_executor=grpc://" + startBuildBox(t), "--spawn_strategy=remote"}
+		spawns := p.logged(t, append(remote, "//:plain")...)
+		equal(t, "the device compiles", compiledFor(spawns), []string{"gfx950"})
+		for _, s := range spawns {
+			equal(t, "where "+s.Mnemonic+" ran", s.Runner, "remote")
+		}
+		holdsExactly(t, p.path("bazel-bin/plain"), "gfx950")
+
+		p.write(t, "test/BUILD.bazel", `load("@rules_rocm//rocm:defs.bzl", "hip_test")
+hip_test(name = "test", srcs = ["//:plain.cc", "//:kernel.hip"], env = {"ROCM_TEST_GPUS": "0"})`)
+		mentions(t, p.bazel(t, append([]string{"test", "--test_output=all", "//test"}, remote...)...), "started with HIP")
+	})
+}
+
+// startBuildBox starts a remote execution engine on loopback, on a machine with no ROCm, and returns its address.
+func startBuildBox(t *testing.T) string {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	address, dir := listener.Addr().String(), tempDir(t)
+	check(t, listener.Close())
+	// The default stager needs /dev/fuse.
+	engine := onWorker(t).Command(dir, []string{"BUILDBOX_STAGER=copy-or-link"},
+		"buildbox-casd", "--bind="+address, "--buildbox-run=/usr/bin/buildbox-run-hosttools", "--jobs=2", filepath.Join(dir, "cas"))
+	engine.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	check(t, engine.Start())
+	t.Cleanup(func() {
+		check(t, syscall.Kill(-engine.Process.Pid, syscall.SIGKILL))
+		_ = engine.Wait()
+	})
+	for range 600 {
+		if connection, err := net.Dial("tcp", address); err == nil {
+			check(t, connection.Close())
+			return address
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	t.Fatal("BuildBox did not start")
+	return ""
+}

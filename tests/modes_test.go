@@ -1,0 +1,118 @@
+package tests
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestBinariesTravel(t *testing.T) {
+	slow(t)
+	p := newProject(t, onHost(t), "kernel", "shared")
+	found, away := probe(t, p.machine), tempDir(t)
+	prefix := filepath.Join(tempDir(t), "rocm")
+	found.copyRuntime(t, prefix, "hiprand", "rocrand")
+	// As TheRock bundles its own, this install brings a library that the system has too.
+	const bundled = "libnuma"
+	needs := found.needsOf(t, found.Components["hsa_runtime"].Library, found.Components["hip_runtime"].Library)
+	found.copyInto(t, filepath.Join(prefix, "lib/rocm_sysdeps/lib"), needs[slices.IndexFunc(needs, func(path string) bool { return strings.Contains(path, bundled) })])
+	p.env = append(p.env, "ROCM_PATH="+prefix, "TF_ROCM_AMDGPU_TARGETS=gfx90a")
+	load := func(t *testing.T, library string) map[string]string {
+		return loadedLibraries(t, p.start(t, p.path("bazel-bin/shared/load"), "LD_DEBUG=libs", "LIBRARY="+library))
+	}
+	libraries := []string{"libby_binary.so", "libby_rule.so", "_native.so"}
+
+	t.Run("system: shared libraries find the install", func(t *testing.T) {
+		p.bazel(t, "build", "//shared:all")
+		for _, name := range libraries {
+			loadedFrom(t, load(t, p.path("bazel-bin/shared/"+name)), prefix, "libamdhip64", "libhsa-runtime64", "libamd_comgr", bundled)
+		}
+	})
+	t.Run("link_only: a library in a wheel", func(t *testing.T) {
+		p.bazel(t, "build", "--@local_config_rocm//rocm:rocm_path_type=link_only", "//shared:all", "//:random", "//:cpu")
+		equal(t, "the rpaths of a program", len(rpathsOf(t, p.path("bazel-bin/random"))), 0)
+		for _, name := range []string{"random", "cpu", "shared/_native.so"} {
+			omits(t, readFile(t, p.path("bazel-bin/"+name)), scratch, "_solib")
+		}
+		site := tempDir(t)
+		core, math := filepath.Join(site, "_rocm_sdk_core"), filepath.Join(site, "_rocm_sdk_libraries_gfx94X_dcgpu")
+		found.copyInto(t, core, filepath.Join(prefix, "lib"))
+		check(t, os.MkdirAll(filepath.Join(math, "lib"), 0o755))
+		for _, name := range []string{"hiprand", "rocrand"} {
+			file := filepath.Join("lib", found.Components[name].Soname)
+			check(t, os.Rename(filepath.Join(core, file), filepath.Join(math, file)))
+		}
+		for _, place := range []string{"plugin", "plugins/deep"} {
+			found.copyInto(t, filepath.Join(site, place), p.path("bazel-bin/shared/_native.so"))
+			loaded := load(t, filepath.Join(site, place, "_native.so"))
+			loadedFrom(t, loaded, core, "libamdhip64", "libhsa-runtime64")
+			loadedFrom(t, loaded, filepath.Join(core, "lib/rocm_sysdeps/lib"), bundled)
+			loadedFrom(t, loaded, math, "libhiprand", "librocrand")
+		}
+	})
+	t.Run("hermetic: a copy outlives the install", func(t *testing.T) {
+		p.bazel(t, "build", hermetic, "//:random", "//shared:all")
+		for _, name := range libraries {
+			loadedFrom(t, load(t, p.path("bazel-bin/shared/"+name)), p.path("bazel-bin"), "libamdhip64", "libhsa-runtime64", bundled)
+		}
+		omits(t, readFile(t, p.path("bazel-bin/random")), scratch)
+		found.copyInto(t, away, p.path("bazel-bin/random"), p.path("bazel-bin/random.runfiles"))
+		check(t, os.RemoveAll(prefix))
+
+		output := p.start(t, filepath.Join(away, "random"), "LD_DEBUG=libs")
+		mentions(t, output, "hipRAND says 0")
+		loaded := loadedLibraries(t, output)
+		loadedFrom(t, loaded, away, "libamdhip64", "libhsa-runtime64", "libamd_comgr", "libhiprand", "librocrand", bundled)
+		for stem := range loaded {
+			if !slices.Contains(runtimeLibraries, stem) {
+				loadedFrom(t, loaded, away, stem)
+			}
+		}
+	})
+}
+
+var dataForGPU = regexp.MustCompile(`(?m)^data .*(gfx[0-9a-f]+)`)
+
+func TestKernelDataTravels(t *testing.T) {
+	slow(t)
+	p := newProject(t, onSid(t), "travel")
+	const report = "deep/in/the/tree/report"
+	carries := func(t *testing.T, output string, gpus ...string) {
+		t.Helper()
+		mentions(t, output, "HIPBLAS_STATUS_SUCCESS", "fallback.dat")
+		omits(t, output, " from /usr/", " from /lib/")
+		var have []string
+		for _, match := range dataForGPU.FindAllStringSubmatch(output, -1) {
+			have = append(have, match[1])
+		}
+		slices.Sort(have)
+		equal(t, "the GPUs with kernel files", slices.Compact(have), gpus)
+		for _, gpu := range gpus {
+			mentions(t, output, "TensileLibrary_lazy_"+gpu+".dat")
+		}
+	}
+	with := func(command string, args ...string) []string {
+		return append([]string{command, hermetic, pinTwo}, args...)
+	}
+
+	t.Run("bazel test", func(t *testing.T) {
+		carries(t, p.bazel(t, with("test", "--test_output=all", "//:direct")...), "gfx1030", "gfx90a")
+	})
+	t.Run("as another test's data", func(t *testing.T) {
+		carries(t, p.bazel(t, with("test", "--test_output=all", "//:outer")...), "gfx1030", "gfx90a")
+	})
+	t.Run("without runfile links", func(t *testing.T) {
+		p.bazel(t, with("build", "--nobuild_runfile_links", "//deep/...")...)
+		carries(t, p.start(t, p.path("bazel-bin/"+report)), "gfx1030", "gfx90a")
+	})
+	t.Run("bazel run", func(t *testing.T) {
+		carries(t, p.bazel(t, with("run", "//deep/in/the/tree:report")...), "gfx1030", "gfx90a")
+	})
+	t.Run("from bazel-bin, after the flag changed the targets", func(t *testing.T) {
+		p.bazel(t, with("build", "--@rules_rocm//rocm:amdgpu_targets=gfx906", "//deep/...")...)
+		carries(t, p.start(t, p.path("bazel-bin/"+report)), "gfx906")
+	})
+}
