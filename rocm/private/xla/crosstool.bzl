@@ -37,14 +37,10 @@ def rocm_crosstool(name, configured):
     native.alias(name = "cc-compiler-local", actual = host + "cc_toolchain")
     native.filegroup(name = _DRIVER, srcs = [host + _DRIVER])
     crosstool_config(name = "cc-compiler-local-config", host = host + "cc_toolchain_host", rocm = "//rocm:_toolchain")
-    cc_toolchain_suite(
-        name = name,
-        # Bazel 7 crashes on an alias here.
-        toolchains = {key: host + "cc_toolchain" for key in ["aarch64", "k8", "k8|clang", "k8|compiler", "k8|gcc", "local", "local|compiler"]},
-    )
+    native.alias(name = name, actual = host + "cc_toolchain_suite")
 
 def host_cc_toolchain(name, configuration, driver, **kwargs):
-    """Declares the cc_toolchain, in the repository beside the configuration.
+    """Declares the cc_toolchain and its suite, in the repository beside the configuration.
 
     Args:
         name: The cc_toolchain.
@@ -70,4 +66,10 @@ def host_cc_toolchain(name, configuration, driver, **kwargs):
         strip_files = name + "_none",
         supports_param_files = True,
         toolchain_config = config,
+    )
+
+    # Bazel 7 looks for the driver in the suite's repository.
+    cc_toolchain_suite(
+        name = name + "_suite",
+        toolchains = {key: name for key in ["aarch64", "k8", "k8|clang", "k8|compiler", "k8|gcc", "local", "local|compiler"]},
     )
