@@ -1,0 +1,285 @@
+package tests
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rules-rocm/rules_rocm/tools/devenv"
+)
+
+const (
+	xlaRepository = "@local_config_rocm"
+	xlaOn         = "--config=rocm"
+)
+
+// xlaLabels are XLA's, those of its older releases included.
+var xlaLabels = map[string]string{
+	"rocm": `rocm_headers build_defs.bzl hip hip_runtime rccl rocprofiler_sdk rocm_smi hipblaslt rocblas hipblas hipsolver rocsolver
+		hipsparse miopen hipfft hiprand hsa_runtime roctracer hsakmt rocprim rocm_config rocm_rpath toolchain_data rocminfo
+		build_defs_bzl using_hipcc link_only build_hermetic multiple_rocm_paths rocm_path_type linux_x64
+		rocm rocm_hip rocfft rocsparse rocrand hipblas-common rocprofiler-sdk rocm_root all_files`,
+	"crosstool": "toolchain-linux-x86_64 toolchain cc-compiler-local cc-compiler-local-config crosstool_wrapper_driver_is_not_gcc empty",
+}
+
+const xlaIfROCm = `select({using_hipcc: ["-x", "rocm"], default: []})`
+
+// xlaFunctionsOff is what interface/functions.bzl gets with ROCm off, and xlaFunctionsOn what differs with it on.
+var (
+	xlaFunctionsOff = map[string]string{
+		"get_rbe_amdgpu_pool":    `["linux_x64_multigpu", "linux_x64_gpu"]`,
+		"if_cuda_or_rocm":        `select({default: ["n"]})`,
+		"if_gpu_is_configured":   `select({default: ["n"]})`,
+		"if_rocm":                `select({using_hipcc: ["y"], default: ["n"]})`,
+		"if_rocm_hipblaslt":      `select({default: ["y"]})`,
+		"if_rocm_is_configured":  `["n", []]`,
+		"is_rocm_configured":     "False",
+		"rocm_copts":             xlaIfROCm + ` + select({using_hipcc: [""], default: []}) + []`,
+		"rocm_default_copts":     xlaIfROCm,
+		"rocm_gpu_architectures": "[]",
+		"rocm_hipblaslt":         "False",
+		"rocm_version_number":    "0",
+		"select_threshold":       `["n", "y"]`,
+	}
+	xlaFunctionsOn = map[string]string{
+		"if_cuda_or_rocm":        `select({default: ["y"]})`,
+		"if_gpu_is_configured":   `select({default: ["y"]})`,
+		"if_rocm_is_configured":  `["y", ["y"]]`,
+		"is_rocm_configured":     "True",
+		"rocm_copts":             xlaIfROCm + ` + select({using_hipcc: [""], default: []}) + ["y"]`,
+		"rocm_gpu_architectures": `["gfx90a", "gfx1030"]`,
+		"rocm_version_number":    "70201",
+	}
+)
+
+// xlaToolchainFiles are what rules_ml_toolchain looks for in rocm_dist, besides HIP's and clang's own.
+var xlaToolchainFiles = strings.Fields(`bin/hipcc bin/rocm_agent_enumerator include/rocm-core/rocm_version.h include/miopen/version.h
+	include/rocblas/internal/rocblas-version.h include/rocrand/rocrand_version.h include/rocfft/rocfft-version.h
+	include/hipfft/hipfft-version.h include/roctracer/roctracer.h include/hipsparse/hipsparse-version.h
+	include/hipsolver/internal/hipsolver-version.h include/rocsolver/rocsolver-version.h`)
+
+// xlaModule takes the repository from another module's extension, as JAX does from XLA's.
+func xlaModule(t *testing.T, m devenv.Machine) *project {
+	t.Helper()
+	p := newProject(t, m, "xla")
+	p.write(t, "MODULE.bazel", moduleHeader()+`bazel_dep(name = "framework")
+local_path_override(module_name = "framework", path = "framework")
+use_repo(use_extension("@framework//:extension.bzl", "gpus"), "local_config_rocm", "second_toolchain")
+`)
+	return p
+}
+
+// xlaInstall is ROCm 7.2.1 in two prefixes: a real runtime, and stand-ins for the libraries' headers.
+type xlaInstall struct {
+	root, clangHeader string
+	variables         []string
+}
+
+func xlaNewInstall(t *testing.T, m devenv.Machine) xlaInstall {
+	t.Helper()
+	real, root, rest := probe(t, m), tempDir(t), tempDir(t)
+	real.copyComponents(t, root, "hip_runtime", "hsa_runtime")
+	real.copyInto(t, filepath.Join(root, "amdgcn/bitcode"), real.Bitcode.Dir+"/.")
+	for _, file := range xlaToolchainFiles {
+		writeFile(t, filepath.Join(rest, file), "")
+	}
+	for _, name := range strings.Fields("miopen rocblas rocrand rocfft hipfft hipsparse hipsolver rocsolver") {
+		writeFile(t, filepath.Join(rest, "include", name, name+".h"), "")
+	}
+	version := "#define %[1]s_VERSION_MAJOR %[2]d\n#define %[1]s_VERSION_MINOR %[3]d\n#define %[1]s_VERSION_PATCH 1\n"
+	writeFile(t, filepath.Join(rest, "include/rocm-core/rocm_version.h"), fmt.Sprintf(version, "ROCM", 7, 2))
+	writeFile(t, filepath.Join(rest, "include/miopen/version.h"), fmt.Sprintf(version, "MIOPEN", 3, 5))
+	return xlaInstall{root, "lib/llvm/lib/clang/" + filepath.Base(real.LLVM.ResourceDir) + "/include/iso646.h",
+		[]string{"ROCM_PATH=" + root, "TF_ROCM_MULTIPLE_PATHS=" + rest, "LLVM_PATH=" + filepath.Dir(real.LLVM.BinDir)}}
+}
+
+var xlaCondition = regexp.MustCompile(`(?:Label\()?"[^"]*//(?:rocm|conditions):(\w+)"\)?`)
+
+// xlaFunctionsAre checks each function's result against xlaFunctionsOff with these changes.
+func xlaFunctionsAre(t *testing.T, p *project, changes map[string]string, flags ...string) {
+	t.Helper()
+	p.bazel(t, append([]string{"build", "//interface:functions"}, flags...)...)
+	results := maps.Clone(xlaFunctionsOff)
+	maps.Copy(results, changes)
+	var want []string
+	for _, name := range slices.Sorted(maps.Keys(results)) {
+		want = append(want, name+" "+results[name])
+	}
+	got := xlaCondition.ReplaceAllString(readFile(t, p.path("bazel-bin/interface/functions.txt")), "$1")
+	equal(t, "the functions", strings.Split(got, "\n"), want)
+}
+
+// xlaHasLabels checks that each label is there, that any package may use it, and that it can be analysed.
+func xlaHasLabels(t *testing.T, p *project, flags ...string) {
+	t.Helper()
+	var labels []string
+	for folder, names := range xlaLabels {
+		for _, name := range strings.Fields(names) {
+			labels = append(labels, xlaRepository+"//"+folder+":"+name)
+		}
+	}
+	slices.Sort(labels)
+	set := "set(" + strings.Join(labels, " ") + ")"
+	visible := strings.Fields(p.answer(t, append([]string{"query", "visible(//:app, " + set + ")"}, flags...)...))
+	equal(t, "the labels", slices.Sorted(slices.Values(visible)), labels)
+	p.bazel(t, append([]string{"cquery", set}, flags...)...)
+}
+
+// xlaInterface is the same however the repository is declared.
+func xlaInterface(t *testing.T, p *project, in xlaInstall) {
+	macros := func(t *testing.T, flags ...string) string {
+		t.Helper()
+		return p.answer(t, append([]string{"run", `--copt=-DCLANG_HEADER="rocm/` + in.clangHeader + `"`, "//interface:macros"}, flags...)...)
+	}
+	withProgram := slices.Concat(p.env, in.variables)
+
+	p.withoutGo(t)
+	p.env = append(p.env, in.variables...)
+	t.Run("off unless asked for, with no Go", func(t *testing.T) {
+		xlaHasLabels(t, p)
+		xlaFunctionsAre(t, p, nil)
+		equal(t, "the macros", macros(t), "path <> ROCm 0 MIOpen 0 hipBLASLt 1")
+		p.bazel(t, "build", "--extra_toolchains="+xlaRepository+"//crosstool:toolchain-linux-x86_64", "//:all")
+		equal(t, "the program's output", p.start(t, p.path("bazel-bin/app")), "CPU only, 7\n")
+	})
+	p.env = withProgram
+	t.Run("on", func(t *testing.T) {
+		xlaHasLabels(t, p, xlaOn)
+		xlaFunctionsAre(t, p, xlaFunctionsOn, xlaOn)
+		equal(t, "the macros", macros(t, xlaOn), "path <"+in.root+"> ROCm 70201 MIOpen 30501 hipBLASLt 0")
+	})
+	t.Run("the hermetic header names no path", func(t *testing.T) {
+		mentions(t, macros(t, xlaOn, "--"+xlaRepository+"//rocm:rocm_path_type=hermetic"), "path <> ROCm 70201")
+	})
+	t.Run("rocm_dist serves a second toolchain", func(t *testing.T) {
+		tree := p.answer(t, "query", xlaOn, "labels(srcs, @second_toolchain//:tree)") + "\n"
+		for _, file := range append([]string{in.clangHeader, "include/hip/hip_version.h", "lib/libamdhip64.so",
+			"llvm/bin/clang-offload-bundler", "amdgcn/bitcode/ocml.bc"}, xlaToolchainFiles...) {
+			if !strings.Contains(tree, ":dist/"+file+"\n") {
+				t.Errorf("rocm_dist lacks %s", file)
+			}
+		}
+	})
+}
+
+func TestXLAEntryInAModule(t *testing.T) {
+	slow(t)
+	p := xlaModule(t, onHost(t))
+	in := xlaNewInstall(t, p.machine)
+	xlaInterface(t, p, in)
+	platform := func(t *testing.T, flags ...string) string {
+		t.Helper()
+		return p.answer(t, append([]string{"query", "--output=build", xlaRepository + "//rocm:linux_x64"}, flags...)...)
+	}
+
+	t.Run("the probe needs no Python and no shell", func(t *testing.T) {
+		mentions(t, p.answer(t, "query", xlaOn, "--repo_env=PATH=/nonexistent", "--repo_env=PYTHON_BIN_PATH=/nonexistent",
+			"--repo_env=BAZEL_SH=/nonexistent", "labels(hdrs, "+xlaRepository+"//rocm:rocm_headers)"), "miopen/miopen.h")
+	})
+	t.Run("the conditions", func(t *testing.T) {
+		p.write(t, "conditions/BUILD.bazel", `[filegroup(name = c, srcs = select({"@local_config_rocm//rocm:" + c: [c + ".holds"], "//conditions:default": []}))
+    for c in ["using_hipcc", "link_only", "build_hermetic", "multiple_rocm_paths"]]`)
+		for flag, want := range map[string]string{
+			"--define=using_rocm_hipcc=true":                      "using_hipcc",
+			"--@local_config_rocm//rocm:rocm_path_type=link_only": "link_only",
+			"--@local_config_rocm//rocm:rocm_path_type=hermetic":  "build_hermetic",
+			"--@local_config_rocm//rocm:rocm_path_type=multiple":  "multiple_rocm_paths",
+		} {
+			equal(t, flag, p.answer(t, "cquery", flag, "--output=files", "//conditions:all"), "conditions/"+want+".holds")
+		}
+	})
+	t.Run("other GPUs count while ROCm is off", func(t *testing.T) {
+		const yes = `select({default: ["y"]})`
+		xlaFunctionsAre(t, p, map[string]string{"if_gpu_is_configured": yes, "if_cuda_or_rocm": yes}, "--repo_env=TF_NEED_CUDA=1")
+		xlaFunctionsAre(t, p, map[string]string{"if_gpu_is_configured": yes}, "--repo_env=TF_NEED_CUDA=0", "--repo_env=TF_NEED_SYCL=0")
+	})
+	t.Run("remote execution's variables", func(t *testing.T) {
+		mentions(t, platform(t), `"Pool": "default"`, `"container-image": "docker://rocm/tensorflow-build@sha256:`, `"OSFamily": "Linux"`,
+			"cpu:x86_64", "os:linux", "cpp:clang")
+		given := []string{"--repo_env=TF_ROCM_RBE_DOCKER_IMAGE=my/image", `--repo_env=TF_ROCM_RBE_POOL=a "pool"`,
+			"--repo_env=TF_ROCM_RBE_SINGLE_GPU_POOL=one", "--repo_env=TF_ROCM_RBE_MULTI_GPU_POOL=many"}
+		for flag, functions := range map[string]map[string]string{rocmOff: {}, xlaOn: maps.Clone(xlaFunctionsOn)} {
+			functions["get_rbe_amdgpu_pool"] = `["many", "one"]`
+			xlaFunctionsAre(t, p, functions, append(given, flag)...)
+			mentions(t, platform(t, append(given, flag)...), `"Pool": "a \"pool\""`, `"container-image": "docker://my/image"`)
+		}
+	})
+	t.Run("only a canonical list of targets", func(t *testing.T) {
+		for list, want := range map[string]string{
+			"gfx90a; MI100,gfx90a": "Set --repo_env=TF_ROCM_AMDGPU_TARGETS=gfx90a,gfx908.",
+			"gfx90a, gfx908":       "Set --repo_env=TF_ROCM_AMDGPU_TARGETS=gfx90a,gfx908.",
+			"gfxbanana":            "gfxbanana",
+		} {
+			mentions(t, p.bazelFails(t, "query", xlaOn, "--repo_env=TF_ROCM_AMDGPU_TARGETS="+list, "//interface:all"), "ROCm cannot be configured", want)
+		}
+	})
+	t.Run("a stored folder beats the root", func(t *testing.T) {
+		succeeds(t, p.machine.Command(p.dir, in.variables, program, "generate", "--out", "stored/folder", "--amdgpu-targets", "gfx90a,gfx1030"))
+		for _, name := range []string{"//stored/folder", "@//stored/folder:", p.path("stored/folder")} {
+			xlaFunctionsAre(t, p, xlaFunctionsOn, xlaOn, "--repo_env=ROCM_PATH=/nonexistent", "--repo_env=TF_ROCM_CONFIG_REPO="+name)
+		}
+		mentions(t, p.bazelFails(t, "query", xlaOn, "--repo_env=TF_ROCM_CONFIG_REPO=//stored", "//interface:all"), "TF_ROCM_CONFIG_REPO names "+p.path("stored"))
+	})
+	t.Run("the extension of rules_rocm itself", func(t *testing.T) {
+		p.write(t, "MODULE.bazel", moduleHeader()+
+			`use_repo(use_extension("@rules_rocm//third_party/gpus:rocm_configure.bzl", "rocm_configure_ext"), "local_config_rocm")`)
+		xlaFunctionsAre(t, p, nil)
+		xlaFunctionsAre(t, p, xlaFunctionsOn, xlaOn)
+	})
+}
+
+func TestXLAEntryInAWorkspace(t *testing.T) {
+	slow(t)
+	p := newProject(t, onHost(t), "xla")
+	repositories, err := p.server.WorkspaceRepositories()
+	if major, _ := p.server.Version(); major > 7 && errors.Is(err, devenv.ErrUnavailable) {
+		t.Skip(err)
+	}
+	check(t, err)
+	check(t, errors.Join(os.Remove(p.path("MODULE.bazel")), os.Remove(p.path("WORKSPACE.bzlmod"))))
+	p.write(t, ".bazelrc", readFile(t, p.path(".bazelrc"))+"common --noenable_bzlmod\n")
+	p.write(t, "framework/WORKSPACE", "")
+	p.write(t, "stored/WORKSPACE", "")
+	p.write(t, "WORKSPACE", repositories+fmt.Sprintf(`local_repository(name = "rules_rocm", path = %q)
+local_repository(name = "framework", path = "framework")
+local_repository(name = "stored", path = "stored")
+
+load("@framework//:extension.bzl", "second")
+load("@rules_rocm//third_party/gpus:rocm_configure.bzl", "remote_rocm_configure", "rocm_configure")
+
+rocm_configure(name = "local_config_rocm")
+second(name = "second_toolchain", rocm_dist = "@local_config_rocm//rocm:toolchain_data")
+remote_rocm_configure(
+    name = "ubuntu20.04-gcc9_config_rocm",
+    environ = {"TF_ROCM_AMDGPU_TARGETS": "gfx906"},
+    exec_properties = {"Pool": "default"},
+)
+`, checkout))
+	in := xlaNewInstall(t, p.machine)
+	xlaInterface(t, p, in)
+	const remote, required = "@ubuntu20.04-gcc9_config_rocm", "--repo_env=TF_NEED_ROCM=1"
+	onlyGfx906 := maps.Clone(xlaFunctionsOn)
+	onlyGfx906["rocm_gpu_architectures"] = `["gfx906"]`
+
+	t.Run("a remote configuration is on by itself", func(t *testing.T) {
+		mentions(t, p.answer(t, "query", "--output=build", remote+"//rocm:_install"), `default_targets = ["gfx906"]`)
+	})
+	t.Run("TF_ROCM_CONFIG_REPO names a package of a repository", func(t *testing.T) {
+		succeeds(t, p.machine.Command(p.dir, in.variables, program, "generate", "--out", "stored/folder", "--amdgpu-targets", "gfx906"))
+		flags := []string{required, "--repo_env=ROCM_PATH=/nonexistent", "--repo_env=TF_ROCM_CONFIG_REPO=@stored//folder"}
+		xlaFunctionsAre(t, p, onlyGfx906, flags...)
+
+		p.bazel(t, append([]string{"build", "--config=suite", "--repo_env=TF_ROCM_AMDGPU_TARGETS=", "//:app"}, flags...)...)
+		holdsExactly(t, p.path("bazel-bin/app"), "gfx906")
+		equal(t, "the program's output", p.start(t, p.path("bazel-bin/app")), "ROCm and gcc, 7\n")
+	})
+	t.Run("TF_ROCM_CONFIG_REPO names a repository", func(t *testing.T) {
+		xlaFunctionsAre(t, p, onlyGfx906, required, "--repo_env=TF_ROCM_CONFIG_REPO="+remote)
+	})
+}
