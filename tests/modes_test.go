@@ -30,6 +30,7 @@ func TestBinariesTravel(t *testing.T) {
 		for _, name := range libraries {
 			loadedFrom(t, load(t, p.path("bazel-bin/shared/"+name)), prefix, "libamdhip64", "libhsa-runtime64", "libamd_comgr", bundled)
 		}
+		loadedFrom(t, loadedLibraries(t, p.start(t, p.path("bazel-bin/shared/user"), "LD_DEBUG=libs")), prefix, "libamdhip64")
 	})
 	t.Run("link_only: a library in a wheel", func(t *testing.T) {
 		p.bazel(t, "build", "--@local_config_rocm//rocm:rocm_path_type=link_only", "//shared:all", "//:random", "//:cpu")

@@ -1,9 +1,10 @@
 """The rpaths of each mode of rocm_path_type."""
 
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//rocm/private:cc.bzl", "link_info", "write_bytes")
+load("//rocm/private:cc.bzl", "write_bytes")
 load("//rocm/private:providers.bzl", "RocmInstallInfo")
 load(":install.bzl", "INSTALL_ATTRIBUTES")
+load(":link_options.bzl", "OPTIONS_ATTRIBUTES", "OPTIONS_TAGS", "options_info")
 
 visibility("//rocm/...")
 
@@ -22,12 +23,12 @@ def _is_plain(path):
 
 def _system_info(ctx):
     if all([_is_plain(path) for path in ctx.attr.rpaths]):
-        return link_info(ctx, ["-Wl,-rpath," + path for path in ctx.attr.rpaths])
+        return options_info(ctx, ["-Wl,-rpath," + path for path in ctx.attr.rpaths])
 
     # The driver splits -Wl at commas, and not every toolchain quotes its argument files. The linker reads this one itself.
     quoted = ['-rpath "{}"'.format(path.replace("\\", "\\\\").replace('"', '\\"')) for path in ctx.attr.rpaths]
     file = write_bytes(ctx, ctx.label.name + ".params", " ".join(quoted))
-    return link_info(ctx, ["-Wl,@" + file.path], [file])
+    return options_info(ctx, ["-Wl,@" + file.path], [file])
 
 def _rpath_impl(ctx):
     install = ctx.attr.install[RocmInstallInfo]
@@ -41,14 +42,14 @@ def _rpath_impl(ctx):
     if install.pinned:
         # What an archive leaves to the system, such as libdrm, need not be on the machine that links.
         flags.append("-Wl,--allow-shlib-undefined")
-    return [link_info(ctx, flags)]
+    return [options_info(ctx, flags)]
 
 _rpath = rule(
     implementation = _rpath_impl,
-    attrs = INSTALL_ATTRIBUTES | {"rpaths": attr.string_list()},
+    attrs = INSTALL_ATTRIBUTES | OPTIONS_ATTRIBUTES | {"rpaths": attr.string_list()},
     provides = [CcInfo],
 )
 
 def rocm_rpath(name, **kwargs):
     """Declares the link options with which a binary finds the libraries."""
-    _rpath(name = name, install = ":_install", **kwargs)
+    _rpath(name = name, install = ":_install", tags = OPTIONS_TAGS, **kwargs)

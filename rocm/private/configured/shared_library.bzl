@@ -8,6 +8,7 @@ load("//rocm/private:program.bzl", "HELPER_ATTRIBUTE")
 load("//rocm/private:providers.bzl", "RocmInstallInfo")
 load("//rocm/private:targets.bzl", "gpus_of", "processor_of")
 load(":install.bzl", "INSTALL_ATTRIBUTES", "dist_path")
+load(":link_options.bzl", "OPTIONS_ATTRIBUTES", "OPTIONS_TAGS", "options_info")
 load(":rpath.bzl", "hermetic_tree")
 load(":unavailable.bzl", "failing_info")
 
@@ -56,14 +57,14 @@ def _hermetic(ctx, install):
 def _shared_library_impl(ctx):
     install = ctx.attr.install[RocmInstallInfo]
     if install.mode != "hermetic":
-        return [link_info(ctx, _link_flags(ctx.file.src), [ctx.file.src])]
+        return [options_info(ctx, _link_flags(ctx.file.src), [ctx.file.src])]
     if install.targets.rejection:
         return [failing_info(ctx, install.targets.rejection)[1]]
     return _hermetic(ctx, install)
 
 _shared_library = rule(
     implementation = _shared_library_impl,
-    attrs = INSTALL_ATTRIBUTES | {
+    attrs = INSTALL_ATTRIBUTES | OPTIONS_ATTRIBUTES | {
         "data": attr.label_list(allow_files = True),
         "src": attr.label(allow_single_file = True),
         "_helper": HELPER_ATTRIBUTE,
@@ -75,4 +76,4 @@ _shared_library = rule(
 
 def rocm_shared_library(name, **kwargs):
     """Declares a library, whose `src` is named by its SONAME."""
-    _shared_library(name = name, install = ":_install", **kwargs)
+    _shared_library(name = name, install = ":_install", tags = OPTIONS_TAGS, **kwargs)
