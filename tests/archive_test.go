@@ -115,7 +115,7 @@ func TestPinnedROCm(t *testing.T) {
 		p.configure(t, "")
 		p.env = []string{"ROCM_CONFIGURE_TOOL=" + program, "ROCM_DISTRO_URL=" + archive.url}
 		mentions(t, p.bazelFails(t, "build", "//:cpu"), "needs the archive's SHA-256", "--repo_env=ROCM_DISTRO_HASH")
-		mentions(t, p.bazelFails(t, "build", "//:cpu", "--repo_env=ROCM_DISTRO_HASH="+strings.Repeat("0", 64)), archive.url)
+		mentions(t, p.bazelFails(t, "build", "//:cpu", "--repo_env=ROCM_DISTRO_HASH="+strings.Repeat("0", 64)), "local_config_rocm_archive")
 		p.env = append(p.env, "ROCM_DISTRO_HASH="+strings.ToUpper(archive.sha256),
 			"ROCM_DISTRO_LINKS=rocm-packed/lib:lib,rocm-packed/include:include, rocm-packed/amdgcn:amdgcn")
 		p.bazel(t, "build", pinOne, "//:plain")

@@ -49,7 +49,8 @@ func newProject(t *testing.T, m devenv.Machine, fixtures ...string) *project {
 			p.write(t, file.Name, string(file.Data))
 		}
 	}
-	t.Cleanup(func() { server.Shutdown(p.dir) })
+	dir := p.dir
+	t.Cleanup(func() { server.Shutdown(dir) })
 	return p
 }
 

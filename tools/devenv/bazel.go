@@ -13,8 +13,7 @@ import (
 
 // serverOptions suit many short-lived servers on a small machine.
 var serverOptions = []string{
-	"--max_idle_secs=900", "--host_jvm_args=-Xmx2g", "--host_jvm_args=-XX:TieredStopAtLevel=1",
-	"--host_jvm_args=-XX:+UseSerialGC",
+	"--max_idle_secs=900", "--host_jvm_args=-Xmx2g", "--host_jvm_args=-XX:+UseSerialGC",
 }
 
 // Bazel runs one Bazel server on a Machine.

@@ -16,7 +16,7 @@ const (
 
 // packageMetadataMacro is all that gazelle's generated files use of package_metadata.
 const packageMetadataMacro = `def package_metadata(name, visibility = None, **_kwargs):
-    native.filegroup(name = name, visibility = visibility)
+    native.filegroup(name = name, applicable_licenses = [], visibility = visibility)
 `
 
 // GoRulesFlags returns the flags with which Bazel 7 builds the checkout itself on the Host, with
@@ -40,7 +40,7 @@ func GoRulesFlags() ([]string, error) {
 		overrideFlag("package_metadata", filepath.Join(dir, "package_metadata")),
 		overrideFlag(rulesShell.name, rulesShell.path(modules)),
 		"--repo_env=GOROOT=" + golang.GOROOT,
-		"--repo_env=GO_REPOSITORY_USE_HOST_MODCACHE=1",
+		"--repo_env=GO_REPOSITORY_USE_HOST_CACHE=1",
 	}, nil
 }
 

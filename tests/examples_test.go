@@ -1,0 +1,57 @@
+package tests
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// useExample makes the workspace a copy of an example, less its way to get rules_rocm.
+func (p *project) useExample(t *testing.T, examples, name, override string) {
+	t.Helper()
+	p.run(t, "find", ".", "-mindepth", "1", "-not", "-name", ".bazelrc", "-delete")
+	p.run(t, "find", filepath.Join(examples, name), "-maxdepth", "1", "-type", "f", "-exec", "cp", "{}", ".", ";")
+	replaceInFile(t, p.path("MODULE.bazel"), "local_path_override(\n    module_name = \"rules_rocm\",\n    path = \"../..\",\n)", override)
+}
+
+func TestExamples(t *testing.T) {
+	slow(t)
+	p := newProject(t, onSid(t))
+	p.env = append(p.env, "TF_ROCM_AMDGPU_TARGETS=gfx90a")
+	checks := map[string]func(*testing.T){
+		"blas_sparse": func(t *testing.T) {
+			mentions(t, p.start(t, p.path("bazel-bin/demo")), "HIPBLAS_STATUS_SUCCESS", "hipSPARSE counts from 0")
+		},
+		"kernel_test": func(t *testing.T) {
+			holdsExactly(t, p.path("bazel-bin/square_module.hsaco"), "gfx90a")
+			mentions(t, p.run(t, program, "inspect", "bazel-bin/square_test", "bazel-bin/square_on_instinct_test"), "gfx90a")
+		},
+		"optional": func(t *testing.T) {
+			holdsExactly(t, p.path("bazel-bin/demo"), "gfx90a")
+			mentions(t, p.start(t, p.path("bazel-bin/demo")), "The sum is 5050, built with ROCm")
+			p.bazel(t, "build", rocmOff, "//...")
+			mentions(t, p.start(t, p.path("bazel-bin/demo")), "The sum is 5050, built without ROCm")
+		},
+		"quickstart": func(t *testing.T) {
+			holdsExactly(t, p.path("bazel-bin/hipsparse_demo"), "gfx90a")
+			mentions(t, p.start(t, p.path("bazel-bin/hipsparse_demo")), "hipSPARSE counts from 0")
+		},
+		"rdc": func(t *testing.T) {
+			holdsExactly(t, p.path("bazel-bin/demo"), "gfx90a")
+			mentions(t, p.start(t, p.path("bazel-bin/demo")), "sigmoid(0)")
+		},
+	}
+	examples := filepath.Join(checkout, "examples")
+	entries, err := os.ReadDir(examples)
+	check(t, err)
+	equal(t, "the examples", len(entries), len(checks))
+	for _, entry := range entries {
+		t.Run(entry.Name(), func(t *testing.T) {
+			_, override, _ := strings.Cut(moduleHeader(), "\nlocal_path_override")
+			p.useExample(t, examples, entry.Name(), "local_path_override"+override)
+			p.bazel(t, "build", "//...")
+			checks[entry.Name()](t)
+		})
+	}
+}
