@@ -54,6 +54,7 @@ func TestConfigureUnderBazelRun(t *testing.T) {
 		p.bazel(t, "build", "--repo_env=LLVM_PATH=/nonexistent", "//:plain")
 		equal(t, "the same bytes", readFile(t, p.path("bazel-bin/plain")) == probed, true)
 		mentions(t, p.bazel(t, "build", "--config=ci", "//:cpu"), "warning[targets-stored]", "--@rules_rocm//rocm:amdgpu_targets=gfx908")
+		mentions(t, p.bazel(t, configureCommand("--config=ci -- doctor")...), "warning[targets-stored]")
 	})
 	t.Run("--check sees drift", func(t *testing.T) {
 		const command = "-- generate --check --out " + folder

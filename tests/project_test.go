@@ -145,6 +145,9 @@ func brief(cmd *exec.Cmd) string {
 
 func check(t *testing.T, err error) {
 	t.Helper()
+	if devenv.MaySkip(err) {
+		t.Skip(err)
+	}
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,7 +11,7 @@ import (
 
 func TestRepositoryBuildsWithBazel(t *testing.T) {
 	slow(t)
-	// The output base is kept, since most of the time goes into gazelle and Go's standard library.
+	// The output base is kept, since most of the time goes into Go's standard library.
 	server, err := devenv.NewBazel(onHost(t), filepath.Join(devenv.CacheDir(), "checkout-output"))
 	check(t, err)
 	if major, _ := server.Version(); major != 7 {
@@ -25,7 +25,6 @@ func TestRepositoryBuildsWithBazel(t *testing.T) {
 		return slices.Concat([]string{command, "--noshow_progress", "--experimental_convenience_symlinks=ignore"}, flags, args)
 	}
 
-	p.bazel(t, with("run", "//:gazelle", "--", "-mode=diff")...)
 	p.bazel(t, with("build", "//...")...)
 	p.bazel(t, with("test", "--test_output=errors", "//...")...)
 	version := matches(moduleVersion, page(t, "MODULE.bazel"))

@@ -71,6 +71,7 @@ filegroup(name = "gpu", target_compatible_with = requires_amdgpu("mi3000"))
 		p.env = append(p.env, "HSA_OVERRIDE_GFX_VERSION=10.3.0")
 		mentions(t, p.bazel(t, "test", "--test_output=all", "//:no_gpu"), "registered", "HSA_OVERRIDE_GFX_VERSION=10.3.0")
 		mentions(t, p.bazel(t, "test", "--test_output=all", "--test_env=ROCM_TEST_GPUS=0", "--test_env=HSA_OVERRIDE_GFX_VERSION=9.0.0", "//:one_gpu"), "VERSION=9.0.0")
+		mentions(t, p.start(t, p.path("bazel-bin/one_gpu"), "ROCM_TEST_GPUS=0"), "RUNFILES_DIR="+p.path("bazel-bin/one_gpu.runfiles"))
 
 		const wrapped = "--run_under=@rules_rocm//rocm:gpu_test_wrapper"
 		p.bazel(t, "test", wrapped, "//:cpu", "//:no_gpu")

@@ -70,6 +70,9 @@ func newUser(t *testing.T) *user {
 
 func must(t *testing.T, err error) {
 	t.Helper()
+	if devenv.MaySkip(err) {
+		t.Skip(err)
+	}
 	if err != nil {
 		t.Fatal(err)
 	}

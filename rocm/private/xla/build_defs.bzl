@@ -1,6 +1,7 @@
 """The functions of XLA's rocm/build_defs.bzl."""
 
-load("@rules_cc//cc:defs.bzl", "cc_import", "cc_library")
+load("@rules_cc//cc:cc_import.bzl", "cc_import")
+load("@rules_cc//cc:cc_library.bzl", "cc_library")
 
 visibility("//rocm/format")
 

@@ -4,7 +4,8 @@ A toolchain's programs are named from its own package, and the host's compiler i
 with a configuration. So the cc_toolchain lies in a repository beside it, and these targets lead there.
 """
 
-load("@rules_cc//cc:defs.bzl", "cc_toolchain", "cc_toolchain_suite")
+load("@rules_cc//cc/toolchains:cc_toolchain.bzl", "cc_toolchain")
+load("@rules_cc//cc/toolchains:cc_toolchain_suite.bzl", "cc_toolchain_suite")
 load("//rocm/private/configured:unavailable.bzl", "NEEDS_ROCM", "rocm_off")
 load("//rocm/private/repositories:siblings.bzl", "canonical_label")
 load(":crosstool_config.bzl", "crosstool_config", "host_compiler")

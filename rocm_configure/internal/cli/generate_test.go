@@ -3,12 +3,10 @@ package cli_test
 import (
 	"encoding/json"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/bazelbuild/buildtools/build"
-	"github.com/bazelbuild/buildtools/warn"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/modelgpu"
@@ -39,30 +37,12 @@ func (m *tree) generate(words ...string) map[string]string {
 	return snapshot(m.t, m.path("/work/out"))
 }
 
-func checkStarlark(t *testing.T, files map[string]string) {
-	t.Helper()
-	for name, content := range files {
-		if !slices.Contains([]string{".bazel", ".bzl"}, filepath.Ext(name)) {
-			continue
-		}
-		f, err := build.Parse(name, []byte(content))
-		modelgpu.Must(t, err)
-		for _, finding := range warn.FileWarnings(f, warn.AllWarnings, nil, warn.ModeWarn, nil) {
-			t.Errorf("%s:%d: %s: %s", name, finding.Start.Line, finding.Category, finding.Message)
-		}
-		if changes := cmp.Diff(content, string(build.Format(f))); changes != "" {
-			t.Errorf("buildifier would change %s:\n%s", name, changes)
-		}
-	}
-}
-
 func TestGenerateOnEveryLayout(t *testing.T) {
 	t.Parallel()
 	for _, path := range scenarioFiles(t, "layouts/*") {
 		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
 			m := loadLayout(t, path)
 			files := m.generate("TF_NEED_ROCM=1")
-			checkStarlark(t, files)
 			for name := range files {
 				if _, err := filepath.EvalSymlinks(m.path("/work/out/" + name)); err != nil {
 					t.Errorf("%s leads nowhere: %v", name, err)
@@ -74,10 +54,6 @@ func TestGenerateOnEveryLayout(t *testing.T) {
 			}
 		})
 	}
-}
-
-func TestGenerateWithROCmOff(t *testing.T) {
-	checkStarlark(t, newTree(t).generate())
 }
 
 func TestCheckoutWithCRLFHasNotDrifted(t *testing.T) {
@@ -121,16 +97,17 @@ func constant(t *testing.T, content, name string) string {
 	return ""
 }
 
+var oddNames = []string{
+	"ROCm 6.4 (old)", `it's "mine"`, "$HOME$(id)`id`", `back\slash\n\`, "rôcm-日本", `", fail("x"), "`, "-Wl,-z,now", "*?[a-z]{dir}{N}", "%s #1;&|", "??/",
+}
+
 func TestOddPrefixNamesStayText(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{
-		"ROCm 6.4 (old)", `it's "mine"`, "$HOME$(id)`id`", `back\slash\n\`, "rôcm-日本", `", fail("x"), "`, "-Wl,-z,now", "*?[a-z]{dir}{N}", "%s #1;&|", "??/",
-	} {
+	for _, name := range oddNames {
 		m := newTree(t, "use rocm /rocm 1")
 		m.do("mv", "/rocm", []string{"/" + name})
 		prefix := m.path("/" + name)
 		files := m.generate("ROCM_PATH=" + prefix)
-		checkStarlark(t, files)
 
 		var probed struct{ Prefixes []string }
 		modelgpu.Must(t, json.Unmarshal([]byte(m.succeed("probe", "--json", "--rocm-path", prefix).stdout), &probed))

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/bridge"
@@ -17,6 +18,7 @@ func playRole(p Process) (status int, played bool) {
 	var err error
 	switch binary, isLauncher := gputest.Launched(name); {
 	case isLauncher:
+		shareRunfiles(name)
 		return gputest.Run(host.New("", p.LookupEnv), append([]string{binary}, args...), p.Stderr), true
 	case filepath.Base(name) == "gpu_test_wrapper":
 		return gputest.Run(host.New("", p.LookupEnv), args, p.Stderr), true
@@ -32,4 +34,12 @@ func playRole(p Process) (status int, played bool) {
 		return statusFailed, true
 	}
 	return statusFine, true
+}
+
+// shareRunfiles is for a hip_test that is started by hand. Its binary would seek runfiles under its own name.
+func shareRunfiles(launcher string) {
+	dir, err := filepath.Abs(launcher + ".runfiles")
+	if _, absent := os.Stat(dir); err == nil && absent == nil && os.Getenv("RUNFILES_DIR") == "" {
+		_ = os.Setenv("RUNFILES_DIR", dir)
+	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/install"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/report"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/stored"
 )
 
 func jsonFlag(flags *pflag.FlagSet) *bool { return flags.Bool("json", false, "print JSON") }
@@ -46,6 +47,9 @@ func defineDoctor(flags *pflag.FlagSet) action {
 	asJSON := jsonFlag(flags)
 	return func(in *invocation) error {
 		found := probe.Checkup(in.host, in.requiredSettings())
+		if given := in.settings(); given.Generated.Text != "" {
+			found.Diagnostics = append(found.Diagnostics, stored.Check(in.host, given)...)
+		}
 		if *asJSON {
 			return in.showJSON(found)
 		}

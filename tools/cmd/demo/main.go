@@ -14,6 +14,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/tools/devenv"
 )
 
+// defaultTargets are for a host with no GPU. Every ROCm compiles for them.
 const defaultTargets = "gfx90a,gfx1030"
 
 // userSettings reach the build and the program, beside the variables that locate ROCm.
@@ -26,7 +27,7 @@ func main() {
 	log.SetFlags(0)
 	log.SetPrefix("demo: ")
 	if len(os.Args) > 1 {
-		log.Print("takes no arguments; set TF_ROCM_AMDGPU_TARGETS to build for other GPUs than ", defaultTargets)
+		log.Print("takes no arguments; set TF_ROCM_AMDGPU_TARGETS to choose the GPUs")
 		os.Exit(2)
 	}
 	if err := run(); err != nil {
@@ -46,7 +47,11 @@ func run() error {
 	example := filepath.Join(checkout, "examples", "quickstart")
 	defer bazel.Shutdown(example)
 
-	targets := "--repo_env=TF_ROCM_AMDGPU_TARGETS=" + cmp.Or(os.Getenv("TF_ROCM_AMDGPU_TARGETS"), defaultTargets)
+	fallback := defaultTargets
+	if _, err := os.Stat("/dev/kfd"); err == nil {
+		fallback = "native"
+	}
+	targets := "--repo_env=TF_ROCM_AMDGPU_TARGETS=" + cmp.Or(os.Getenv("TF_ROCM_AMDGPU_TARGETS"), fallback)
 	for _, program := range [][]string{{"//:hipsparse_demo"}, {"@rules_rocm//rocm:configure", "--", "probe"}} {
 		fmt.Println("\n$ bazel run", targets, strings.Join(program, " "))
 		args := slices.Concat([]string{"run", targets, "--experimental_convenience_symlinks=ignore"}, program)

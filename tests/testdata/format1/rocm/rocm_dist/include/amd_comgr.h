@@ -1,0 +1,1 @@
+/usr/include/amd_comgr.h
