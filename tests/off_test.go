@@ -12,7 +12,9 @@ import (
 // withoutGo takes from the project both ways to get the program.
 func (p *project) withoutGo(t *testing.T) {
 	t.Helper()
-	bin := tempDir(t)
+	// It outlives a subtest, since Bazel remembers where it found gcc.
+	bin, err := os.MkdirTemp(scratch, "")
+	check(t, err)
 	entries, err := os.ReadDir(p.machine.Path("/usr/bin"))
 	check(t, err)
 	for _, entry := range entries {
