@@ -6,6 +6,9 @@ load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 
 visibility("//rocm/...")
 
+# configure_cc needs this on Bazel 7 with toolchain resolution off, as JAX has it for --crosstool_top.
+CC_ATTRIBUTES = {"_cc_toolchain": attr.label(default = "@rules_cc//cc:current_cc_toolchain")}
+
 def configure_cc(ctx, features = []):
     """Returns the user's toolchain and its features, as the keyword arguments that cc_common takes."""
     cc_toolchain = find_cc_toolchain(ctx)

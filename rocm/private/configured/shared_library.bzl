@@ -3,7 +3,7 @@
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//rocm/private:cc.bzl", "configure_cc", "link_info")
+load("//rocm/private:cc.bzl", "CC_ATTRIBUTES", "configure_cc", "link_info")
 load("//rocm/private:program.bzl", "HELPER_ATTRIBUTE")
 load("//rocm/private:providers.bzl", "RocmInstallInfo")
 load("//rocm/private:targets.bzl", "gpus_of", "processor_of")
@@ -64,7 +64,7 @@ def _shared_library_impl(ctx):
 
 _shared_library = rule(
     implementation = _shared_library_impl,
-    attrs = INSTALL_ATTRIBUTES | OPTIONS_ATTRIBUTES | {
+    attrs = CC_ATTRIBUTES | INSTALL_ATTRIBUTES | OPTIONS_ATTRIBUTES | {
         "data": attr.label_list(allow_files = True),
         "src": attr.label(allow_single_file = True),
         "_helper": HELPER_ATTRIBUTE,

@@ -2,6 +2,7 @@
 
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load("//rocm/private:cc.bzl", "CC_ATTRIBUTES")
 load(":rdc.bzl", "collect_units")
 
 visibility("private")
@@ -14,7 +15,7 @@ TOOLCHAIN_TYPE = Label("//rocm/private:toolchain_type")
 
 RULE_OPTIONS = {"fragments": ["cpp"], "toolchains": use_cc_toolchain() + [TOOLCHAIN_TYPE]}
 
-COMPILE_ATTRIBUTES = {
+COMPILE_ATTRIBUTES = CC_ATTRIBUTES | {
     "additional_compiler_inputs": attr.label_list(allow_files = True),
     "amdgpu_targets": attr.string_list(),
     "copts": attr.string_list(),
