@@ -82,7 +82,7 @@ def prepare(ctx, cc, rdc):
             id = "{}/{}".format(ctx.label, file.short_path),
             local_defines = local_defines,
             # The whole path, since two sources may have one base name.
-            name = file.short_path.removeprefix(ctx.label.package + "/").replace("../", "_external/"),
+            name = file.short_path.replace("../", "_external/"),
             rdc = rdc,
         )
         for file in ctx.files.srcs

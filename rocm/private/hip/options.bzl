@@ -22,7 +22,6 @@ _TAKEN_OPTIONS = {
     "--offload-arch": "amdgpu_targets",
     "--offload-device-only": "hip_code_object",
     "--offload-new-driver": "rdc = True",
-    "-fgpu-rdc": "rdc = True",
 }
 
 # A toolchain's defaults for the CPU's stack and linker. On a GPU they only cost registers.
@@ -44,9 +43,17 @@ def _toolchain_flags(cc, pic, user_flags):
     )
     return [flag for flag in flags if flag != _GCC_ONLY]
 
-def _standard_library_flags(cc, rocm):
+def _standard_library_flags(cc, rocm, flags):
     """Left alone, clang takes the C++ library of the newest gcc that it can find."""
-    folders = [folder for folder in cc["cc_toolchain"].built_in_include_directories if "/c++/" in folder]
+    if any([flag.startswith(("-nostdinc", "-stdlib++-isystem")) for flag in flags]):
+        return []
+
+    # Bazel's toolchain for clang lists the folders of both libraries.
+    listed = [folder for folder in cc["cc_toolchain"].built_in_include_directories if "/c++/" in folder]
+    llvms = [folder for folder in listed if "/c++/v1" in folder]
+    gnus = [folder for folder in listed if folder not in llvms]
+    chosen = ([""] + [flag for flag in flags if flag.startswith("-stdlib=")])[-1]
+    folders = {"-stdlib=libc++": llvms, "-stdlib=libstdc++": gnus}.get(chosen, gnus or llvms)
 
     # A pinned build is meant for other machines too, and so names no folder of this one.
     if rocm.install.pinned and any([folder.startswith("/") for folder in folders]):
@@ -61,8 +68,9 @@ def _fault(ctx, rocm, targets, flags):
         return targets.rejection
     if not targets.names:
         return ["fail", NO_TARGETS]
+    taken = _TAKEN_OPTIONS | ({"-fno-gpu-rdc": "rdc = False"} if getattr(ctx.attr, "rdc", False) else {"-fgpu-rdc": "rdc = True"})
     for flag in flags:
-        instead = _TAKEN_OPTIONS.get(flag.partition("=")[0])
+        instead = taken.get(flag.partition("=")[0])
         if instead:
             return ["fail", "{} gets {} from its copts, --copt or {}. Remove it, and use {}.".format(ctx.label, flag, _EXTRA_FLAGS, instead)]
     return None
@@ -90,7 +98,8 @@ def read_options(ctx, cc):
     shared = _toolchain_flags(cc, pic, given)
 
     # The standard is gcc's default, for a toolchain that names none. Bazel's toolchain for gcc names warnings that clang lacks.
-    first = rocm.flags + ["-std=gnu++17", "-Wno-unknown-warning-option", "-Wno-unused-command-line-argument"] + _standard_library_flags(cc, rocm)
+    first = rocm.flags + ["-std=gnu++17", "-Wno-unknown-warning-option", "-Wno-unused-command-line-argument"]
+    first += _standard_library_flags(cc, rocm, shared + extra)
     host = first + shared + words_of(ctx, "host_copts") + extra
     device = first + [flag for flag in shared if flag in given or not flag.startswith(_FOR_THE_HOST)] + words_of(ctx, "device_copts") + extra
     return struct(

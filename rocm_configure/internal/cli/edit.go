@@ -65,11 +65,15 @@ func defineInit(flags *pflag.FlagSet) action {
 			}
 			return project.PinModule(path, content, targets)
 		})
-		if err == nil {
-			fmt.Fprint(in.Stderr, "Next, load hip_binary or hip_library from @rules_rocm//rocm:defs.bzl in a BUILD file.\n"+
-				"`bazel run @rules_rocm//rocm:configure -- doctor` checks the install, and `-- pin --amdgpu-targets=LIST` sets the GPUs.\n")
+		if err != nil {
+			return err
 		}
-		return err
+		if source == "" && in.module.Workspace == "" {
+			fmt.Fprintln(in.Stderr, "If your registry has no rules_rocm, run this again with --rules-rocm DIR.")
+		}
+		fmt.Fprint(in.Stderr, "Next, load hip_binary or hip_library from @rules_rocm//rocm:defs.bzl in a BUILD file.\n"+
+			"`bazel run @rules_rocm//rocm:configure -- doctor` checks the install, and `-- pin --amdgpu-targets=LIST` sets the GPUs.\n")
+		return nil
 	}
 }
 
