@@ -25,6 +25,7 @@ func xlaCrosstool(t *testing.T, m devenv.Machine) {
 
 	t.Run("gcc builds the host's side", func(t *testing.T) {
 		buildsApp(t, "gcc", resolution, "//:names_headers", "//:selects_headers")
+		p.bazel(t, "test", resolution, "//:app_test")
 	})
 	t.Run("an edit of a header that only one GPU's code includes rebuilds", func(t *testing.T) {
 		p.write(t, "device_only.h", "#error the edit was seen\n")
@@ -55,14 +56,16 @@ func xlaCrosstool(t *testing.T, m devenv.Machine) {
 		p.write(t, "builtin/both.cc", "#include <given.h>\n#include \""+dir+"/real/resolved.h\"\n")
 		p.bazel(t, "build", resolution, "--repo_env=GCC_HOST_COMPILER_PATH="+filepath.Join(dir, "cc"), "//builtin")
 	})
-	t.Run("clang builds the host's side, with no program on PATH", func(t *testing.T) {
+	t.Run("clang builds the host's side of a hermetic program, with nothing on PATH", func(t *testing.T) {
 		flags := []string{resolution}
 		if major, _ := p.server.Version(); major == 7 {
 			// As in JAX. Later releases always resolve toolchains.
 			flags = []string{"--config=suite", "--action_env=PATH=/nonexistent", "--repo_env=PATH=/usr/bin:/bin"}
 		}
 		clang := filepath.Join(probe(t, m).LLVM.BinDir, "clang")
-		buildsApp(t, "clang", slices.Concat(flags, []string{"-c", "opt", "--repo_env=CLANG_COMPILER_PATH=" + clang})...)
+		buildsApp(t, "clang", slices.Concat(flags, []string{"-c", "opt", "--repo_env=CLANG_COMPILER_PATH=" + clang,
+			"--@local_config_rocm//rocm:rocm_path_type=hermetic"})...)
+		mentions(t, loadedLibraries(t, p.start(t, app, "LD_DEBUG=libs"))["libamdhip64"], "/bazel-out/")
 	})
 	t.Run("with no targets a kernel fails with the setting", func(t *testing.T) {
 		mentions(t, p.bazelFails(t, "build", resolution, "--repo_env=TF_ROCM_AMDGPU_TARGETS=", "--repo_env=ROCR_VISIBLE_DEVICES=-1", "//:kernel"),

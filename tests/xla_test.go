@@ -83,9 +83,9 @@ type xlaInstall struct {
 
 func xlaNewInstall(t *testing.T, m devenv.Machine) xlaInstall {
 	t.Helper()
-	real, root, rest := probe(t, m), tempDir(t), tempDir(t)
-	real.copyComponents(t, root, "hip_runtime", "hsa_runtime")
-	real.copyInto(t, filepath.Join(root, "amdgcn/bitcode"), real.Bitcode.Dir+"/.")
+	found, root, rest := probe(t, m), tempDir(t), tempDir(t)
+	found.copyComponents(t, root, "hip_runtime", "hsa_runtime")
+	found.copyInto(t, filepath.Join(root, "amdgcn/bitcode"), found.Bitcode.Dir+"/.")
 	for _, file := range xlaToolchainFiles {
 		writeFile(t, filepath.Join(rest, file), "")
 	}
@@ -95,8 +95,8 @@ func xlaNewInstall(t *testing.T, m devenv.Machine) xlaInstall {
 	version := "#define %[1]s_VERSION_MAJOR %[2]d\n#define %[1]s_VERSION_MINOR %[3]d\n#define %[1]s_VERSION_PATCH 1\n"
 	writeFile(t, filepath.Join(rest, "include/rocm-core/rocm_version.h"), fmt.Sprintf(version, "ROCM", 7, 2))
 	writeFile(t, filepath.Join(rest, "include/miopen/version.h"), fmt.Sprintf(version, "MIOPEN", 3, 5))
-	return xlaInstall{root, "lib/llvm/lib/clang/" + filepath.Base(real.LLVM.ResourceDir) + "/include/iso646.h",
-		[]string{"ROCM_PATH=" + root, "TF_ROCM_MULTIPLE_PATHS=" + rest, "LLVM_PATH=" + filepath.Dir(real.LLVM.BinDir)}}
+	return xlaInstall{root, "lib/llvm/lib/clang/" + filepath.Base(found.LLVM.ResourceDir) + "/include/iso646.h",
+		[]string{"ROCM_PATH=" + root, "TF_ROCM_MULTIPLE_PATHS=" + rest, "LLVM_PATH=" + filepath.Dir(found.LLVM.BinDir)}}
 }
 
 var xlaCondition = regexp.MustCompile(`(?:Label\()?"[^"]*//(?:rocm|conditions):(\w+)"\)?`)
@@ -275,7 +275,8 @@ remote_rocm_configure(
 		flags := []string{required, "--repo_env=ROCM_PATH=/nonexistent", "--repo_env=TF_ROCM_CONFIG_REPO=@stored//folder"}
 		xlaFunctionsAre(t, p, onlyGfx906, flags...)
 
-		p.bazel(t, append([]string{"build", "--config=suite", "--repo_env=TF_ROCM_AMDGPU_TARGETS=", "//:app"}, flags...)...)
+		p.bazel(t, append([]string{"build", "--config=suite", "--repo_env=TF_ROCM_AMDGPU_TARGETS=", "//:app", "//rules"}, flags...)...)
+		holdsExactly(t, p.path("bazel-bin/rules/rules"), "gfx906")
 		holdsExactly(t, p.path("bazel-bin/app"), "gfx906")
 		equal(t, "the program's output", p.start(t, p.path("bazel-bin/app")), "ROCm and gcc, 7\n")
 	})
