@@ -1,6 +1,9 @@
 package devenv
 
-import "strings"
+import (
+	"errors"
+	"strings"
+)
 
 // Sid returns a Debian sid with ROCm 6 or later, hipBLAS and rocBLAS. It takes about 7 GB.
 func Sid() (Machine, error) {
@@ -25,7 +28,8 @@ func sidRoot(name string, packages ...string) (Machine, error) {
 		if err != nil {
 			return err
 		}
-		if err := ensureProgram("mmdebstrap", "mmdebstrap"); err != nil {
+		// mmdebstrap only recommends mount, but Java cannot be installed without /proc.
+		if err := errors.Join(ensureProgram("mount", "mount"), ensureProgram("mmdebstrap", "mmdebstrap")); err != nil {
 			return err
 		}
 		announce("Debian sid with "+strings.Join(packages, " "), dir)

@@ -7,10 +7,11 @@ import (
 	"strings"
 )
 
-// run runs cmd, and shows its output only if it fails.
+// run runs cmd. Only if it fails does it show its output, and then the end, where the cause is.
 func run(cmd *exec.Cmd) error {
 	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s: %w\n%s", cmd, err, out)
+		const shown = 4000
+		return fmt.Errorf("%.200s: %w\n%s", cmd, err, out[max(0, len(out)-shown):])
 	}
 	return nil
 }
