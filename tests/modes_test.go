@@ -75,6 +75,33 @@ func TestBinariesTravel(t *testing.T) {
 	})
 }
 
+// No real install here has data in the forms of newer releases, so this rocBLAS is a model.
+func TestKernelDataOfNewerLayouts(t *testing.T) {
+	slow(t)
+	p := newProject(t, onHost(t))
+	prefix := tempDir(t)
+	probe(t, p.machine).copyRuntime(t, prefix)
+	writeFile(t, filepath.Join(prefix, "include/rocblas/rocblas.h"), "")
+	p.run(t, "gcc", "-shared", "-x", "c", "/dev/null", "-Wl,-soname,librocblas.so.5", "-o", filepath.Join(prefix, "lib/librocblas.so.5"))
+	wanted := []string{
+		".kpack/blas_lib_gfx103X.kpack", ".kpack/blas_lib_gfx90a.kpack",
+		"lib/rocblas/library/TensileManifest.txt", "lib/rocblas/library/gfx90a/Kernels.so-000-gfx90a-xnack-.hsaco", "lib/rocblas/library/gfx90a/index.dat",
+	}
+	for _, name := range append(wanted, ".kpack/blas_lib_gfx110X.kpack", ".kpack/fft_lib_gfx90a.kpack", "lib/rocblas/library/gfx908/index.dat") {
+		writeFile(t, filepath.Join(prefix, name), "")
+	}
+	p.write(t, "main.cc", "int main() {}\n")
+	p.write(t, "BUILD.bazel", `load("@rules_cc//cc:defs.bzl", "cc_binary")
+cc_binary(name = "main", srcs = ["main.cc"], deps = ["@local_config_rocm//rocm:rocblas"])`)
+	p.bazel(t, "build", hermetic, pinTwo, "--repo_env=ROCM_PATH="+prefix, "//:main")
+
+	libraries, err := filepath.Glob(p.path("bazel-bin/main.runfiles/_main/_solib*/*/lib/librocblas.so.5"))
+	check(t, err)
+	equal(t, "the copies of the library", len(libraries), 1)
+	carried := p.run(t, "find", "-L", filepath.Dir(filepath.Dir(libraries[0])), "-type", "f", "-empty", "-printf", "%P\n")
+	equal(t, "the data", slices.Sorted(slices.Values(strings.Fields(carried))), wanted)
+}
+
 var dataForGPU = regexp.MustCompile(`(?m)^data .*(gfx[0-9a-f]+)`)
 
 func TestKernelDataTravels(t *testing.T) {

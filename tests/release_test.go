@@ -53,7 +53,8 @@ func TestWaysToInstall(t *testing.T) {
 			check(t, f.Close())
 		}
 		p.withoutGo(t)
-		runsExample(t, filepath.Join(again, name, "examples"), "", "--registry=file://"+out, "--distdir="+out, "--repository_cache=")
+		runsExample(t, filepath.Join(again, name, "examples"), "", "--registry=file://"+out, "--repository_cache=",
+			"--distdir="+out, "--distdir="+filepath.Join(out, "modules/rules_rocm/0.1.0"))
 	})
 	t.Run("a git URL", func(t *testing.T) {
 		p.env = nil

@@ -20,10 +20,10 @@ def _link_flags(library):
 
 def _is_wanted(path, processors):
     """Tells whether a data file is for one of these processors, or for none in particular."""
-    mentions = [rest for rest in path.split("gfx")[1:] if rest[:1].isdigit()]
+    mentions = ["gfx" + rest.replace("_", "-") for rest in path.split("gfx")[1:] if rest[:1].isdigit()]
 
-    # MIOpen appends a count of units, as in gfx90a68. No processor's name starts with another's.
-    return not mentions or any([("gfx" + rest).replace("_", "-").startswith(name) for rest in mentions for name in processors])
+    # MIOpen appends a count of units, as in gfx90a68, and gfx94X is a family. No processor's name starts with another's.
+    return not mentions or any([mention.startswith((name, name[:-1] + "X")) for mention in mentions for name in processors])
 
 def _hermetic(ctx, install):
     processors = [processor_of(target) for target in install.targets.names]

@@ -104,7 +104,7 @@ def read_options(ctx, cc):
     device = first + [flag for flag in shared if flag in given or not flag.startswith(_FOR_THE_HOST)] + words_of(ctx, "device_copts") + extra
     return struct(
         device = device,
-        env = {name: action_env[name] for name in ["LD_LIBRARY_PATH", "PATH"] if name in action_env} | rocm.env,
+        env = rocm.env or {name: action_env[name] for name in ["LD_LIBRARY_PATH", "PATH"] if name in action_env},
         fault = _fault(ctx, rocm, targets, host + device),
         host = host,
         host_cpu = "aarch64" if cc["cc_toolchain"].cpu in ["aarch64", "arm64"] else "x86_64",
