@@ -20,28 +20,32 @@ const (
 	tenTargets  = nineTargets + ",gfx1151"
 	// kernelFiles keeps both cores busy to the end of a clean build, also with one call for each file.
 	kernelFiles   = 4
-	compileRounds = 3
+	compileRounds = 5
 )
 
-const compileModule = `bazel_dep(name = "rules_rocm", version = "0.1.0")
+const compileModule = `bazel_dep(name = "rules_cc", version = "0.0.11")
+bazel_dep(name = "rules_rocm", version = "0.1.0")
 local_path_override(module_name = "rules_rocm", path = %q)
 use_repo(use_extension("@rules_rocm//rocm:extensions.bzl", "rocm"), "local_config_rocm")
 `
 
-// The genrule declares nothing of ROCm, as such rules usually do not, and so pays for no sandbox.
+// Both sides end in a library that can be linked. The genrule declares nothing of ROCm, so its sandbox costs it little.
 const compileBuild = `load("@local_config_rocm//rocm:config.bzl", "ROCM_AMDGPU_TARGETS", "ROCM_LLVM_BIN_DIR")
+load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("@rules_rocm//rocm:defs.bzl", "hip_library")
 
 FILES = glob(["*.hip"])
 
-[hip_library(name = "split_" + file, srcs = [file]) for file in FILES]
+[hip_library(name = "split_" + file, srcs = [file], copts = ["-std=c++17"], linkstatic = True) for file in FILES]
+
+[cc_library(name = "whole_" + file, srcs = [file + ".o"], linkstatic = True) for file in FILES]
 
 [
     genrule(
-        name = "whole_" + file,
+        name = "call_" + file,
         srcs = [file],
         outs = [file + ".o"],
-        cmd = ROCM_LLVM_BIN_DIR + "/clang -x hip -O2 -DNDEBUG -fPIC -c $< -o $@ --offload-arch=" + ",".join(ROCM_AMDGPU_TARGETS),
+        cmd = ROCM_LLVM_BIN_DIR + "/clang -x hip -std=c++17 -O2 -DNDEBUG -fPIC -c $< -o $@" + "".join([" --offload-arch=" + gpu for gpu in ROCM_AMDGPU_TARGETS]),
     )
     for file in FILES
 ]
@@ -73,6 +77,9 @@ func benchCompile(scratch string) ([]figure, error) {
 				return nil, err
 			}
 		}
+	}
+	if err := r.checkOutputs(); err != nil {
+		return nil, err
 	}
 	compare := func(work, what string, limit float64) figure {
 		return ratio(what, r.median(work+"split"), r.median(work+"whole"), atMost(limit))
@@ -119,6 +126,18 @@ func (r *compileRace) round(side string, round int) error {
 		r.build("edit"+side, nineTargets, one),
 		r.build("add"+side, tenTargets, one),
 	)
+}
+
+// checkOutputs makes sure that the two sides did the same work.
+func (r *compileRace) checkOutputs() error {
+	err := r.build("", tenTargets, "//:whole_0.hip", "//:split_0.hip")
+	for _, file := range []string{"bazel-bin/libwhole_0.hip.a", "bazel-bin/libsplit_0.hip.a"} {
+		listing, inspectErr := output(devenv.Host().Command(r.dir, nil, r.program, "inspect", file))
+		if err = errors.Join(err, inspectErr); err == nil && !slices.Equal(targetsIn(listing), targetsIn(tenTargets)) {
+			err = fmt.Errorf("not built for %s: %s", tenTargets, listing)
+		}
+	}
+	return err
 }
 
 // build times a whole `bazel build`, under this name.
