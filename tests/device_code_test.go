@@ -108,6 +108,7 @@ func TestSplitCompileEqualsOneCall(t *testing.T) {
 		t.Run("a device link that is missing or cannot be made", func(t *testing.T) {
 			mentions(t, p.bazelFails(t, append(build, "//:unlinked")...), "rdc_library_must_be_linked_by_hip_binary_or_hip_test")
 			mentions(t, p.bazelFails(t, append(build, "//:other_targets")...), "is built for gfx906", "same amdgpu_targets")
+			mentions(t, p.bazelFails(t, append(build, "//:wrong_targets")...), "gfx9999, which this ROCm cannot compile for")
 		})
 	})
 }

@@ -187,9 +187,5 @@ def linked_object(ctx, options, units):
         The host object that holds the result.
     """
     packed = _declare(ctx, "_linked.hipfb")
-    if options.fault:
-        output = _declare(ctx, "_linked.o")
-        run_helper(ctx, options.rocm.helper, [output], options.fault)
-        return output
     link_units(ctx, options, units, packed)
     return embed(ctx, options, packed, [unit.id for unit in units], linked = True)
