@@ -5,7 +5,6 @@ import (
 	"flag"
 	"log"
 	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/rules-rocm/rules_rocm/tools/devenv"
@@ -31,10 +30,8 @@ func TestMain(m *testing.M) {
 	if scratch, err = devenv.ScratchDir("tests"); err != nil {
 		log.Fatal(err)
 	}
-	program = filepath.Join(scratch, "rocm_configure")
-	build := devenv.Host().Command(checkout, []string{"CGO_ENABLED=0"}, "go", "build", "-trimpath", "-buildvcs=false", "-o", program, "./rocm_configure")
-	if output, err := build.CombinedOutput(); err != nil {
-		log.Fatalf("%v\n%s", err, output)
+	if program, err = devenv.BuildProgram(scratch); err != nil {
+		log.Fatal(err)
 	}
 	status := m.Run()
 	if err := devenv.RemoveAll(scratch); err != nil {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -32,19 +31,11 @@ func TestMain(m *testing.M) {
 }
 
 var buildProgram = sync.OnceValues(func() (string, error) {
-	checkout, err := devenv.CheckoutDir()
-	if err != nil {
-		return "", err
-	}
+	var err error
 	if scratch, err = devenv.ScratchDir("realinstalls"); err != nil {
 		return "", err
 	}
-	program := filepath.Join(scratch, "rocm_configure")
-	output, err := devenv.Host().Command(checkout, []string{"CGO_ENABLED=0"}, "go", "build", "-buildvcs=false", "-o", program, "./rocm_configure").CombinedOutput()
-	if err != nil {
-		return "", fmt.Errorf("%w\n%s", err, output)
-	}
-	return program, nil
+	return devenv.BuildProgram(scratch)
 })
 
 // user runs commands on a machine, in a folder of its own.

@@ -1,5 +1,6 @@
 """Compiles a target's sources, with one action for each file and GPU target."""
 
+load("@bazel_skylib//lib:paths.bzl", "paths")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "header_info")
@@ -22,13 +23,10 @@ def _file_name(target):
 def _include_dirs(ctx):
     dirs = []
     for include in words_of(ctx, "includes"):
-        parts = []
-        for part in "/".join([ctx.label.package, include]).split("/"):
-            if part == ".." and not parts or include.startswith("/"):
-                fail("includes of {} has {}, which is outside the repository.".format(ctx.label, include))
-            parts = parts[:-1] if part == ".." else parts + ([] if part in ["", "."] else [part])
-        path = "/".join(([ctx.label.workspace_root] if ctx.label.workspace_root else []) + parts)
-        dirs += [path or ".", (ctx.bin_dir.path + "/" + path).rstrip("/")]
+        inside = paths.normalize(paths.join(ctx.label.package, include))
+        if inside.partition("/")[0] in ["", ".."]:
+            fail("includes of {} has {}, which is outside the repository.".format(ctx.label, include))
+        dirs += [paths.normalize(paths.join(root, ctx.label.workspace_root, inside)) for root in [".", ctx.bin_dir.path]]
     return dirs
 
 def _contexts(deps):
@@ -158,8 +156,9 @@ def link_units(ctx, options, units, output):
         output: The bundle to make.
     """
     fault = options.fault
-    for unit in units:
-        missing = [target for target in options.targets if target not in dict(unit.bitcode)]
+    bitcode = [dict(unit.bitcode) for unit in units]
+    for unit, files in zip(units, bitcode):
+        missing = [target for target in options.targets if target not in files]
         if missing and not fault:
             fault = ["fail", "{} is built for {}, but {}, whose device code it links, is not. Give both the same amdgpu_targets.".format(
                 ctx.label,
@@ -172,7 +171,7 @@ def link_units(ctx, options, units, output):
     code = {}
     for target in options.targets:
         code[target] = _declare(ctx, "_linked.{}.hsaco".format(_file_name(target)))
-        link_device(ctx, options, [dict(unit.bitcode)[target] for unit in units], target, code[target])
+        link_device(ctx, options, [files[target] for files in bitcode], target, code[target])
     bundle(ctx, options, code, output)
 
 def linked_object(ctx, options, units):

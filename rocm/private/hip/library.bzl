@@ -2,7 +2,7 @@
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//rocm/private:cc.bzl", "configure_cc", "link_info", "merge_runfiles")
+load("//rocm/private:cc.bzl", "configure_cc", "link_info", "merge_infos", "merge_runfiles")
 load(":attributes.bzl", "LINK_ATTRIBUTES", "RULE_OPTIONS", "words_of")
 load(":compile.bzl", "compilation_outputs", "compile_sources", "prepare")
 load(":options.bzl", "read_options")
@@ -34,7 +34,7 @@ def _hip_library_impl(ctx):
 
     deps = ctx.attr.deps + ctx.attr.implementation_deps + [ctx.attr._runtime]
     own = link_info(ctx, words_of(ctx, "linkopts") + ([_DEMAND_DEVICE_LINK] if units else []), ctx.files.additional_linker_inputs, libraries)
-    linking = cc_common.merge_cc_infos(direct_cc_infos = [own], cc_infos = [dep[CcInfo] for dep in deps]).linking_context
+    linking = merge_infos([own], deps).linking_context
     archives = [library.static_library or library.pic_static_library for library in libraries]
     bitcode = [file for unit in units for _, file in unit.bitcode]
     return [

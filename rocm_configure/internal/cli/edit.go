@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/gpu"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/kfd"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/project"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/settings"
@@ -117,8 +116,7 @@ func (in *invocation) targetsToPin() ([]string, error) {
 		s.Targets = settings.Value{Text: in.flags.Targets, Source: "--amdgpu-targets"}
 	}
 	if !found.Found() && !diagnostics.Failed() && s.Targets.Text != "" {
-		gpus, _ := kfd.Detect(in.host)
-		targets, diagnostics = gpu.Resolver{Detected: kfd.Processors(gpus)}.Resolve(s.Targets.Text, s.Targets.Source)
+		targets, diagnostics = in.resolveWithoutInstall(s.Targets.Text, s.Targets.Source)
 	}
 	if err := in.tell(diagnostics); err != nil {
 		return nil, err

@@ -9,7 +9,6 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/gputest"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/kfd"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/offload"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/report"
 )
@@ -51,9 +50,7 @@ func (in *invocation) devicesToCheck(given bool) ([]gpu.Target, error) {
 	if !given {
 		return nil, nil
 	}
-	gpus, _ := kfd.Detect(in.host)
-	resolver := gpu.Resolver{Detected: kfd.Processors(gpus)}
-	devices, diagnostics := resolver.Resolve(in.flags.Targets, "--amdgpu-targets")
+	devices, diagnostics := in.resolveWithoutInstall(in.flags.Targets, "--amdgpu-targets")
 	return devices, in.tell(diagnostics)
 }
 

@@ -11,8 +11,10 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/bridge"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/diag"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/install"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/kfd"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/report"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/settings"
@@ -122,4 +124,10 @@ func (in *invocation) findInstall() (*install.Install, error) {
 		return nil, errReported
 	}
 	return found, in.tell(found.Diagnostics.Urgent())
+}
+
+// resolveWithoutInstall checks only the spelling of a list. "native" is still this host's GPUs.
+func (in *invocation) resolveWithoutInstall(list, source string) ([]gpu.Target, diag.List) {
+	gpus, _ := kfd.Detect(in.host)
+	return gpu.Resolver{Detected: kfd.Processors(gpus)}.Resolve(list, source)
 }

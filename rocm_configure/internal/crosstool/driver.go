@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/settings"
 )
 
 const (
@@ -16,8 +18,7 @@ const (
 	DriverName = "crosstool_wrapper_driver_is_not_gcc"
 
 	// configVariable is how the toolchain tells the driver its commands.
-	configVariable     = "RULES_ROCM_CROSSTOOL"
-	extraFlagsVariable = "HIPCC_COMPILE_FLAGS_APPEND"
+	configVariable = "RULES_ROCM_CROSSTOOL"
 )
 
 type config struct {
@@ -83,7 +84,7 @@ func plan(args []string, lookupEnv func(string) (string, bool)) (command, error)
 	if len(c.HIP) == 0 {
 		return command{}, errors.New("-x rocm is only for compiling C and C++ sources")
 	}
-	if fromAction, _ := lookupEnv(extraFlagsVariable); fromAction != "" {
+	if fromAction, _ := lookupEnv(settings.ExtraFlagsVariable); fromAction != "" {
 		c.ExtraFlags = fromAction
 	}
 	expanded = append(expanded, splitWords(c.ExtraFlags)...)

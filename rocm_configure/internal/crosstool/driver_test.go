@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/settings"
 )
 
 const toolchain = `{"host": ["gcc", "-Wall"], "hip": ["clang", "--offload-arch=gfx90a"]}`
@@ -86,7 +88,7 @@ func TestExtraFlagsAndEnvironmentAreForHIPAlone(t *testing.T) {
 		{"-xrocm", " -O1  -g", command{Argv: []string{"clang", "-xhip", "-O1", "-g"}, Env: env}},
 		{"-xc", "-O1", command{Argv: []string{"gcc", "-xc"}}},
 	} {
-		got, err := plan([]string{c.arg}, environment(map[string]string{configVariable: config, extraFlagsVariable: c.fromAction}))
+		got, err := plan([]string{c.arg}, environment(map[string]string{configVariable: config, settings.ExtraFlagsVariable: c.fromAction}))
 		must(t, err)
 		if diff := cmp.Diff(c.want, got); diff != "" {
 			t.Errorf("%s with %q:\n%s", c.arg, c.fromAction, diff)

@@ -8,6 +8,7 @@ import (
 	"github.com/bazelbuild/buildtools/build"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/install"
 )
@@ -42,11 +43,11 @@ func rocmPackage(in *install.Install, tree links) File {
 }
 
 // unavailable adds a target that is skipped with ROCm off, and otherwise fails with problem.
-func (b *packageBuilder) unavailable(name, problem string, attributes ...build.Expr) {
+func (b *packageBuilder) unavailable(name, problem string) {
 	if b.Found() {
-		b.add("rocm_missing", name, append(attributes, set("problem", str(problem)))...)
+		b.add("rocm_missing", name, set("problem", str(problem)))
 	} else {
-		b.add("rocm_off", name, attributes...)
+		b.add("rocm_off", name)
 	}
 }
 
@@ -108,7 +109,9 @@ func (b *packageBuilder) addInstall() {
 		}
 		// requires_amdgpu may name a GPU that this install cannot compile for.
 		spellings := gpu.Resolver{Supported: append(gpu.Known(), b.Targets.Supported...)}.Spellings()
-		maps.Copy(spellings, b.Targets.Spellings())
+		if native := b.Targets.Native(new(diag.List)); len(native) > 0 {
+			spellings["native"] = gpu.Names(native)
+		}
 		if b.XLAEntry {
 			// XLA takes the address of HIP's functions, which the C++ overloads would make ambiguous.
 			attributes = append(attributes, set("defines", strs("__HIP_DISABLE_CPP_FUNCTIONS__")))
@@ -232,7 +235,7 @@ func libraryTarget(soname string) string { return ":_" + soname }
 func (b *packageBuilder) addLibrary(soname string) {
 	attributes := []build.Expr{private, set("src", str(distLibrary(soname)))}
 	var data []string
-	for _, name := range slices.Sorted(maps.Keys(b.Libraries[soname].Data)) {
+	for name := range b.Libraries[soname].Data {
 		data = append(data, withContents(dist+"/"+name))
 	}
 	if data != nil {

@@ -60,7 +60,7 @@ func (h *Host) stat(path string) entry {
 	}
 	if errors.Is(err, fs.ErrPermission) {
 		// The fault is the folder's, however many names are tried in it.
-		h.Reject(filepath.Clean(parent), cause(err))
+		h.Reject(filepath.Clean(parent), Cause(err))
 		return entry{kind: broken}
 	}
 	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
@@ -76,7 +76,7 @@ func (h *Host) stat(path string) entry {
 	}
 	switch {
 	case err != nil:
-		h.Reject(path, cause(err))
+		h.Reject(path, Cause(err))
 		return entry{kind: broken}
 	case info.IsDir():
 		return entry{kind: dir}
@@ -86,8 +86,8 @@ func (h *Host) stat(path string) entry {
 	return entry{kind: special}
 }
 
-// cause drops the operation and path that an error repeats.
-func cause(err error) error {
+// Cause drops the operation and path that an error repeats.
+func Cause(err error) error {
 	var pathError *fs.PathError
 	if errors.As(err, &pathError) {
 		return pathError.Err
@@ -195,7 +195,7 @@ func (h *Host) List(folder string) []string {
 		names, err = f.Readdirnames(-1)
 	}
 	if err != nil {
-		h.Reject(folder, cause(err))
+		h.Reject(folder, Cause(err))
 	}
 	slices.Sort(names)
 	return names
@@ -208,7 +208,7 @@ func (h *Host) Open(path string) *os.File {
 	}
 	f, err := os.OpenFile(h.Reach(path), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		h.Reject(path, cause(err))
+		h.Reject(path, Cause(err))
 		return nil
 	}
 	return f
@@ -230,7 +230,7 @@ func (h *Host) Read(path string) (string, bool) {
 	if _, err := io.CopyBuffer(&content, io.LimitReader(f, maxReadSize), h.buffer[:]); err != nil {
 		// Bazel could not hash it either.
 		delete(h.paths, path)
-		h.Reject(path, cause(err))
+		h.Reject(path, Cause(err))
 		return "", false
 	}
 	return content.String(), true

@@ -41,7 +41,7 @@ func (h *Host) Run(program string, args ...string) (string, error) {
 		// It has answered, and left a server running, as a compiler cache does.
 	case err != nil:
 		firstLine, _, _ := strings.Cut(string(output), "\n")
-		return "", fmt.Errorf("`%s` failed (%w) and said %.200q", call, cause(err), firstLine)
+		return "", fmt.Errorf("`%s` failed (%w) and said %.200q", call, Cause(err), firstLine)
 	}
 	return string(output), nil
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
 )
 
 const (
@@ -108,7 +110,7 @@ func (s *scanner) scanThinMember(archive, name string, depth int) error {
 	}
 	path, err := filepath.EvalSymlinks(name)
 	if err != nil || s.thinMembers[path] {
-		return cause(err)
+		return host.Cause(err)
 	}
 	s.thinMembers[path] = true
 	return s.scanPath(path, depth)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/gpu"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
 )
 
 // Limits on what a file may claim.
@@ -90,7 +90,7 @@ func (s *scanner) scanPath(path string, depth int) error {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return cause(err)
+		return host.Cause(err)
 	case info.IsDir():
 		return errors.New("it is a folder; name the files in it")
 	case !info.Mode().IsRegular():
@@ -98,7 +98,7 @@ func (s *scanner) scanPath(path string, depth int) error {
 	}
 	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return cause(err)
+		return host.Cause(err)
 	}
 	defer f.Close()
 	return s.scan(io.NewSectionReader(f, 0, info.Size()), path, depth)
@@ -144,13 +144,4 @@ func distinct(targets []gpu.Target) []gpu.Target {
 		seen[t] = true
 		return repeated
 	})
-}
-
-// cause drops the operation and path that an error repeats.
-func cause(err error) error {
-	var pathError *fs.PathError
-	if errors.As(err, &pathError) {
-		return pathError.Err
-	}
-	return err
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
 )
 
 var le = binary.LittleEndian
@@ -29,7 +31,7 @@ func readUpTo(r *io.SectionReader, offset int64, size int) ([]byte, error) {
 	data := make([]byte, size)
 	n, err := r.ReadAt(data, offset)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, cause(err)
+		return nil, host.Cause(err)
 	}
 	return data[:n], nil
 }

@@ -5,13 +5,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-)
 
-const targetsVariable = "TF_ROCM_AMDGPU_TARGETS"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/settings"
+)
 
 var configName = regexp.MustCompile(`^\w[\w.+-]*$`)
 
-// rcPin is an option that sets targetsVariable, in one word or two.
+// rcPin is an option that sets settings.TargetsVariable, in one word or two.
 type rcPin struct {
 	span
 	// option is its one-word form.
@@ -31,7 +31,7 @@ func PinBazelrc(name string, content []byte, config string, targets []string) ([
 		return nil, err
 	}
 	command := strings.TrimSuffix("common:"+config, ":")
-	option := "--repo_env=" + targetsVariable + "=" + strings.Join(targets, ",")
+	option := "--repo_env=" + settings.TargetsVariable + "=" + strings.Join(targets, ",")
 
 	mark, text := cutMark(string(content))
 	newline := newlineOf(text)
@@ -96,7 +96,7 @@ func (l rcLine) pins() []rcPin {
 			value, pin.end, pin.words = l.words[i].text, l.words[i].end, 2
 		}
 		// "NAME" passes the variable through and "=NAME" unsets it. Either would undo the pin.
-		if variable, _, _ := strings.Cut(strings.TrimPrefix(value, "="), "="); variable == targetsVariable {
+		if variable, _, _ := strings.Cut(strings.TrimPrefix(value, "="), "="); variable == settings.TargetsVariable {
 			pin.option = flag + "=" + value
 			pins = append(pins, pin)
 		}

@@ -13,17 +13,6 @@ import (
 	"github.com/rules-rocm/rules_rocm/tools/devenv"
 )
 
-// buildProgram builds rocm_configure into scratch, as a release does.
-func buildProgram(scratch string) (string, error) {
-	checkout, err := devenv.CheckoutDir()
-	if err != nil {
-		return "", err
-	}
-	program := filepath.Join(scratch, "rocm_configure")
-	_, err = output(devenv.Host().Command(checkout, []string{"CGO_ENABLED=0"}, "go", "build", "-buildvcs=false", "-o", program, "./rocm_configure"))
-	return program, err
-}
-
 // onSid is the program on Debian sid's ROCm.
 type onSid struct {
 	devenv.Machine
@@ -35,7 +24,7 @@ func newOnSid(scratch string) (onSid, error) {
 	if err != nil {
 		return onSid{}, err
 	}
-	program, err := buildProgram(scratch)
+	program, err := devenv.BuildProgram(scratch)
 	return onSid{sid, scratch, program}, err
 }
 
@@ -136,7 +125,7 @@ func benchInspect(scratch string) ([]figure, error) {
 	if err := devenv.HostROCm(); err != nil {
 		return nil, err
 	}
-	program, err := buildProgram(scratch)
+	program, err := devenv.BuildProgram(scratch)
 	if err != nil {
 		return nil, err
 	}
