@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/cli"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/entry/cli"
 )
 
 func main() {

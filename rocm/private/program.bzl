@@ -6,7 +6,7 @@ visibility("//rocm/...")
 HELPER_ATTRIBUTE = attr.label(default = "@rules_rocm_program//:rocm_configure", allow_single_file = True)
 
 def run_helper(ctx, helper, outputs, arguments, inputs = []):
-    """Runs one of the actions in rocm_configure/internal/bridge."""
+    """Runs one of the actions in rocm_configure/internal/entry/bridge."""
     ctx.actions.run(
         executable = helper,
         arguments = ["internal"] + arguments,

@@ -1,4 +1,4 @@
-"""Runs a step of rocm_configure/internal/bridge for a repository rule."""
+"""Runs a step of rocm_configure/internal/entry/bridge for a repository rule."""
 
 load(":program.bzl", "stop")
 

@@ -45,7 +45,7 @@ def _environment(actions, variables):
     return env_set(actions = actions, env_entries = [env_entry(name, value.replace("%", "%%")) for name, value in variables.items()])
 
 def _driver_config(host, rocm):
-    """Returns the `config` of rocm_configure/internal/crosstool."""
+    """Returns the `config` of rocm_configure/internal/inbuild/crosstool."""
     targets, config = rocm.install.targets, {"host": host.command + _HOST_COMPILE_FLAGS}
     if targets.rejection:
         return config | {"problem": "--@rules_rocm//rocm:amdgpu_targets is wrong. Building @rules_rocm//rocm:env tells why."}

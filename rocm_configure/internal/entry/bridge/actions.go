@@ -1,0 +1,52 @@
+package bridge
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/fatbin"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/output/buildenv"
+)
+
+var actions = map[string]struct {
+	leastArgs int
+	run       func(args []string) error
+}{
+	// fail MESSAGE. A rule that fails in an action, not in analysis, keeps cquery working.
+	"fail": {1, func(args []string) error { return errors.New(args[0]) }},
+	// reject-targets SOURCE LIST SUPPORTED DETECTED
+	"reject-targets": {4, rejectTargets},
+	// embed OUT BUNDLE UNIT_ID, and embed-linked OUT BUNDLE UNIT_ID... for the result of a device link.
+	"embed":        {3, func(args []string) error { return write(args[0], fatbin.Stub(args[1], args[2:], false)) }},
+	"embed-linked": {2, func(args []string) error { return write(args[0], fatbin.Stub(args[1], args[2:], true)) }},
+	// move FROM TO. A repository rule cannot write outside its repository.
+	"move": {2, func(args []string) error { return os.Rename(args[0], args[1]) }},
+	// env OUT FORMAT CONFIG_FILE
+	"env": {3, writeEnvironment},
+}
+
+func write(path, content string) error { return os.WriteFile(path, []byte(content), 0o666) }
+
+// rejectTargets words the fault of a list that Starlark could not look up.
+func rejectTargets(args []string) error {
+	_, diagnostics := gpu.Resolver{Supported: gpu.Split(args[2]), Detected: gpu.Split(args[3])}.Resolve(args[1], args[0])
+	if !diagnostics.Failed() {
+		return errors.New(args[0] + " cannot be read. List its targets with commas, such as gfx90a,gfx942")
+	}
+	return errors.New(text(diagnostics))
+}
+
+func writeEnvironment(args []string) error {
+	content, err := os.ReadFile(args[2])
+	if err != nil {
+		return err
+	}
+	var config buildenv.Config
+	format := buildenv.Formats[args[1]]
+	if json.Unmarshal(content, &config) != nil || format == nil {
+		return errMismatch
+	}
+	return write(args[0], format(config))
+}

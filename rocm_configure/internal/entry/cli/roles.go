@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/entry/bridge"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/crosstool"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/gputest"
+)
+
+// playRole acts as one of the programs that the rules make of this one, by linking to it under
+// another name. One binary spares users a Go toolchain in their build.
+func playRole(p Process) (status int, played bool) {
+	name, args := p.Args[0], p.Args[1:]
+	var err error
+	switch binary, isLauncher := gputest.Launched(name); {
+	case isLauncher:
+		shareRunfiles(name)
+		return gputest.Run(host.New("", p.LookupEnv), append([]string{binary}, args...), p.Stderr), true
+	case filepath.Base(name) == "gpu_test_wrapper":
+		return gputest.Run(host.New("", p.LookupEnv), args, p.Stderr), true
+	case filepath.Base(name) == crosstool.DriverName:
+		err = crosstool.Exec(args, p.LookupEnv)
+	case len(args) > 0 && args[0] == bridge.Command:
+		err = bridge.Run(args[1:])
+	default:
+		return 0, false
+	}
+	if err != nil {
+		fmt.Fprintln(p.Stderr, err)
+		return statusFailed, true
+	}
+	return statusFine, true
+}
+
+// shareRunfiles is for a hip_test that is started by hand. Its binary would seek runfiles under its own name.
+func shareRunfiles(launcher string) {
+	dir, err := filepath.Abs(launcher + ".runfiles")
+	if _, absent := os.Stat(dir); err == nil && absent == nil && os.Getenv("RUNFILES_DIR") == "" {
+		_ = os.Setenv("RUNFILES_DIR", dir)
+	}
+}

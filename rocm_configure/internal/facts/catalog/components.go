@@ -1,0 +1,168 @@
+// Package catalog is what rules_rocm knows of ROCm, as tables: components, layouts and releases.
+package catalog
+
+import (
+	"slices"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/version"
+)
+
+// Component is one library of ROCm. A row holds only what no ELF header tells.
+type Component struct {
+	// Name is the label, and Aliases are XLA's other labels for it.
+	Name    string
+	Aliases []string
+
+	// Library is the X of libX.so. It is empty for a header-only component.
+	Library string
+	// FirstSoname is where the search for libX.so.N starts, if N is far from 0.
+	FirstSoname int
+	// Static is set where a release may ship only libX.a.
+	Static bool
+	// Loads are libraries that it opens with dlopen, where they are installed.
+	Loads []string
+
+	// Header is its main header, as it is included. The whole folder belongs to the component.
+	Header string
+	// Flat are its headers, the main one first, where a release has no folder for them.
+	Flat []string
+	// HeadersTravel is set where other packages carry its headers, so that those alone are no fault.
+	HeadersTravel bool
+	// Extras are other files and folders that go with it, relative to the include folder.
+	Extras []string
+	// Includes are the components whose headers its headers include.
+	Includes []string
+
+	// VersionHeaders, in Header's folder, are tried in turn for Macros.
+	// Without any, the library's file name gives the version.
+	VersionHeaders []string
+	Macros         version.Macros
+
+	// Data are patterns of what it reads at run time. "lib/" stands for the library's own folder,
+	// and "{gfx}" for the name of a GPU.
+	Data []string
+	// KernelIndex starts the name of the file in Data that a GPU must have, for the library to run on it.
+	KernelIndex string
+}
+
+// The components that the probe treats specially.
+const (
+	HIP = "hip_runtime"
+	HSA = "hsa_runtime"
+)
+
+// HIPMacros also names the keys of HIP's version file.
+var HIPMacros = upper("HIP")
+
+// ROCmMacros hold the version of ROCm as a whole.
+var ROCmMacros = upper("ROCM")
+
+func upper(stem string) version.Macros {
+	return version.Macros{Major: stem + "_VERSION_MAJOR", Minor: stem + "_VERSION_MINOR", Patch: stem + "_VERSION_PATCH"}
+}
+
+func camel(stem string) version.Macros {
+	return version.Macros{Major: stem + "VersionMajor", Minor: stem + "VersionMinor", Patch: stem + "VersionPatch"}
+}
+
+type list = []string
+
+var onHIP = list{HIP}
+
+// Components has each row after the rows that it includes.
+var Components = []Component{
+	// Runtimes.
+	{Name: HIP, Aliases: list{"hip", "rocm_hip"}, Library: "amdhip64", Loads: list{"amd_comgr"},
+		Header: "hip/hip_version.h", VersionHeaders: list{"hip_version.h"}, Macros: HIPMacros},
+	{Name: "hiprtc", Library: "hiprtc", Loads: list{"amd_comgr", "hiprtc-builtins"},
+		Header: "hip/hiprtc.h", Includes: onHIP, VersionHeaders: list{"hip_version.h"}, Macros: HIPMacros},
+	{Name: HSA, Library: "hsa-runtime64", Header: "hsa/hsa.h"},
+	{Name: "hsakmt", Library: "hsakmt", Static: true, Header: "hsakmt/hsakmt.h", Flat: list{"hsakmt.h", "hsakmttypes.h"}},
+	{Name: "amd_comgr", Library: "amd_comgr", Header: "amd_comgr/amd_comgr.h", Flat: list{"amd_comgr.h"},
+		VersionHeaders: list{"amd_comgr.h"}, Macros: upper("AMD_COMGR_INTERFACE")},
+	{Name: "rocm_core", Library: "rocm-core", Header: "rocm-core/rocm_version.h", Flat: list{"rocm_version.h"}, HeadersTravel: true,
+		VersionHeaders: list{"rocm_version.h"}, Macros: ROCmMacros},
+
+	// Linear algebra.
+	{Name: "rocblas", Library: "rocblas", Header: "rocblas/rocblas.h", Includes: onHIP,
+		VersionHeaders: list{"internal/rocblas-version.h"}, Macros: upper("ROCBLAS"),
+		Data: list{"lib/rocblas/library", "lib/rocblas/*/library", ".kpack/blas_lib*"}, KernelIndex: "TensileLibrary"},
+	{Name: "hipblas_common", Aliases: list{"hipblas-common"}, Header: "hipblas-common/hipblas-common.h"},
+	{Name: "hipblas", Library: "hipblas", Loads: list{"rocsolver"}, Header: "hipblas/hipblas.h", Includes: list{HIP, "hipblas_common"},
+		VersionHeaders: list{"hipblas-version.h"}, Macros: camel("hipblas")},
+	{Name: "hipblaslt", Library: "hipblaslt", Header: "hipblaslt/hipblaslt.h", Extras: list{"hipblaslt-export.h", "hipblaslt-version.h"},
+		Includes: list{HIP, "hipblas_common", "hipblas"}, VersionHeaders: list{"hipblaslt-version.h"}, Macros: upper("HIPBLASLT"),
+		Data: list{"lib/hipblaslt/library", "lib/hipblaslt/*/library", ".kpack/blas_lib*"}, KernelIndex: "TensileLibrary"},
+	{Name: "rocsparse", Library: "rocsparse", Header: "rocsparse/rocsparse.h", Includes: onHIP,
+		VersionHeaders: list{"rocsparse-version.h"}, Macros: upper("ROCSPARSE"), Data: list{".kpack/blas_lib*"}},
+	{Name: "hipsparse", Library: "hipsparse", Header: "hipsparse/hipsparse.h", Includes: onHIP,
+		VersionHeaders: list{"hipsparse-version.h"}, Macros: camel("hipsparse")},
+	{Name: "hipsparselt", Library: "hipsparselt", Header: "hipsparselt/hipsparselt.h", Includes: list{HIP, "hipsparse"},
+		VersionHeaders: list{"hipsparselt-version.h"}, Macros: camel("hipsparselt"),
+		Data: list{"lib/hipsparselt/library", ".kpack/blas_lib*"}, KernelIndex: "TensileLibrary"},
+	{Name: "rocsolver", Library: "rocsolver", Loads: list{"rocsparse"}, Header: "rocsolver/rocsolver.h", Includes: list{HIP, "rocblas"},
+		VersionHeaders: list{"rocsolver-version.h"}, Macros: upper("ROCSOLVER"), Data: list{".kpack/blas_lib*"}},
+	{Name: "hipsolver", Library: "hipsolver", Loads: list{"rocsparse"}, Header: "hipsolver/hipsolver.h", Includes: list{HIP, "hipblas_common", "hipblas", "hipsparse"},
+		VersionHeaders: list{"internal/hipsolver-version.h"}, Macros: camel("hipsolver")},
+	{Name: "rocalution", Library: "rocalution", Header: "rocalution/rocalution.hpp", VersionHeaders: list{"version.hpp"},
+		Macros: version.Macros{Major: "__ROCALUTION_VER_MAJOR", Minor: "__ROCALUTION_VER_MINOR", Patch: "__ROCALUTION_VER_PATCH"}},
+	{Name: "rocwmma", Header: "rocwmma/rocwmma.hpp", Includes: onHIP, VersionHeaders: list{"rocwmma-version.hpp"}, Macros: upper("ROCWMMA")},
+	{Name: "hiptensor", Library: "hiptensor", Header: "hiptensor/hiptensor-version.hpp", Includes: onHIP,
+		VersionHeaders: list{"hiptensor-version.hpp"},
+		Macros:         version.Macros{Major: "HIPTENSOR_MAJOR_VERSION", Minor: "HIPTENSOR_MINOR_VERSION", Patch: "HIPTENSOR_PATCH_VERSION"}},
+
+	// Transforms, random numbers and primitives.
+	{Name: "rocfft", Library: "rocfft", Header: "rocfft/rocfft.h", Includes: onHIP, VersionHeaders: list{"rocfft-version.h"},
+		Macros: version.Macros{Major: "rocfft_version_major", Minor: "rocfft_version_minor", Patch: "rocfft_version_patch"},
+		Data:   list{"lib/rocfft", "lib/rocfft_kernel_cache.db", ".kpack/fft_lib*"}},
+	{Name: "hipfft", Library: "hipfft", Header: "hipfft/hipfft.h", Includes: onHIP, VersionHeaders: list{"hipfft-version.h"}, Macros: camel("hipfft")},
+	{Name: "rocrand", Library: "rocrand", Header: "rocrand/rocrand.h", Includes: onHIP,
+		VersionHeaders: list{"rocrand_version.h"}, Macros: version.Macros{Packed: "ROCRAND_VERSION"}, Data: list{".kpack/rand_lib*"}},
+	{Name: "hiprand", Library: "hiprand", Header: "hiprand/hiprand.h", Includes: list{HIP, "rocrand"},
+		VersionHeaders: list{"hiprand_version.h"}, Macros: version.Macros{Packed: "HIPRAND_VERSION"}},
+	{Name: "rocprim", Header: "rocprim/rocprim.hpp", Includes: onHIP, VersionHeaders: list{"rocprim_version.hpp"}, Macros: upper("ROCPRIM")},
+	{Name: "hipcub", Header: "hipcub/hipcub.hpp", Includes: list{HIP, "rocprim"}, VersionHeaders: list{"hipcub_version.hpp"}, Macros: upper("HIPCUB")},
+	{Name: "rocthrust", Header: "thrust/rocthrust_version.hpp", Includes: list{HIP, "rocprim"},
+		VersionHeaders: list{"rocthrust_version.hpp"}, Macros: upper("ROCTHRUST")},
+
+	// Machine learning and communication.
+	{Name: "composable_kernel", Header: "ck/ck.hpp", Extras: list{"ck_tile"}, Includes: onHIP, VersionHeaders: list{"version.h"}, Macros: upper("CK")},
+	{Name: "miopen", Library: "MIOpen", Header: "miopen/miopen.h", Includes: onHIP, VersionHeaders: list{"version.h"}, Macros: upper("MIOPEN"),
+		Data: list{"share/miopen/db", "lib/libMIOpenCKGroupedConv_{gfx}.so"}, KernelIndex: "gfx"},
+	{Name: "rccl", Library: "rccl", Loads: list{"amd_smi"}, Header: "rccl/rccl.h", Includes: onHIP, VersionHeaders: list{"rccl.h"},
+		Macros: version.Macros{Major: "NCCL_MAJOR", Minor: "NCCL_MINOR", Patch: "NCCL_PATCH"}, Data: list{"share/rccl", ".kpack/rccl_lib*"}},
+	{Name: "rocshmem", Library: "rocshmem", Static: true, Header: "rocshmem/rocshmem.hpp", Includes: onHIP},
+
+	// Profiling and management.
+	{Name: "roctracer", Library: "roctracer64", Header: "roctracer/roctracer.h", Includes: list{HIP, HSA},
+		VersionHeaders: list{"roctracer.h"}, Macros: upper("ROCTRACER")},
+	{Name: "roctx", Library: "roctx64", Header: "roctracer/roctx.h", VersionHeaders: list{"roctx.h"}, Macros: upper("ROCTX")},
+	{Name: "rocprofiler_register", Library: "rocprofiler-register", Header: "rocprofiler-register/rocprofiler-register.h",
+		VersionHeaders: list{"version.h"}, Macros: upper("ROCPROFILER_REGISTER")},
+	{Name: "rocprofiler_sdk_roctx", Library: "rocprofiler-sdk-roctx", Header: "rocprofiler-sdk-roctx/roctx.h",
+		VersionHeaders: list{"version.h"}, Macros: upper("ROCTX")},
+	{Name: "rocprofiler_sdk", Aliases: list{"rocprofiler-sdk"}, Library: "rocprofiler-sdk", Loads: list{"hsa-amd-aqlprofile64"},
+		Header: "rocprofiler-sdk/rocprofiler.h", Includes: list{HIP, HSA, "rocprofiler_sdk_roctx"},
+		VersionHeaders: list{"version.h"}, Macros: upper("ROCPROFILER"), Data: list{"share/rocprofiler-sdk"}},
+	{Name: "rocm_smi", Library: "rocm_smi64", Header: "rocm_smi/rocm_smi.h", Extras: list{"../lib/rocm_sysdeps/include/libdrm"},
+		VersionHeaders: list{"rocm_smi64Config.h"}, Macros: upper("rocm_smi")},
+	{Name: "amd_smi", Library: "amd_smi", FirstSoname: 22, Header: "amd_smi/amdsmi.h"},
+}
+
+// Find returns the component with this name or alias.
+func Find(name string) (Component, bool) {
+	i := slices.IndexFunc(Components, func(c Component) bool { return c.Name == name || slices.Contains(c.Aliases, name) })
+	if i < 0 {
+		return Component{}, false
+	}
+	return Components[i], true
+}
+
+// Names returns the name of every component.
+func Names() []string {
+	names := make([]string, len(Components))
+	for i, c := range Components {
+		names[i] = c.Name
+	}
+	return names
+}

@@ -1,0 +1,45 @@
+package catalog
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestRowsFollowWhatTheyInclude(t *testing.T) {
+	if Components[0].Name != HIP {
+		t.Error("HIP is not the first row")
+	}
+	var earlier []string
+	for _, c := range Components {
+		for _, name := range c.Includes {
+			if !slices.Contains(earlier, name) {
+				t.Errorf("%s includes %s, which is no earlier row", c.Name, name)
+			}
+		}
+		for _, name := range append([]string{c.Name}, c.Aliases...) {
+			if slices.Contains(earlier, name) {
+				t.Errorf("%s names two rows", name)
+			}
+			earlier = append(earlier, name)
+		}
+	}
+}
+
+func TestManualHasEveryRow(t *testing.T) {
+	manual, err := os.ReadFile("../../../../docs/layouts.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range Components {
+		library := "none"
+		if c.Library != "" {
+			library = "`lib" + c.Library + "`"
+		}
+		row := "| `" + strings.Join(append([]string{c.Name}, c.Aliases...), "`, `") + "` | " + library + " | `" + c.Header + "` |"
+		if !strings.Contains(string(manual), row) {
+			t.Errorf("docs/layouts.md lacks the row %s", row)
+		}
+	}
+}

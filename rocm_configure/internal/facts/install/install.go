@@ -1,0 +1,139 @@
+// Package install is the probe's answer: a plain value, from which all output is made.
+package install
+
+import (
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/version"
+)
+
+// Install is one ROCm. The zero value is ROCm switched off.
+type Install struct {
+	// Prefixes is empty where ROCm is off or was not found.
+	Prefixes     []string
+	PrefixSource string
+	// Root is HIP's prefix.
+	Root string
+	// ArchiveRoot is set where ROCm is a pinned archive, which Bazel unpacked there.
+	ArchiveRoot string
+
+	Version       version.Version
+	VersionSource string
+	LLVM          LLVM
+	Bitcode       Bitcode
+	Targets       Targets
+	// Components has one entry for each row of the catalog, in its order.
+	Components []Component
+	// Libraries maps a SONAME to its file, for all that any component needs.
+	Libraries map[string]Library
+	Rpaths    []string
+	// Files maps a path of the /opt/rocm shape to the install's file: programs and version files.
+	Files map[string]string
+
+	// ExtraFlags is HIPCC_COMPILE_FLAGS_APPEND.
+	ExtraFlags string
+	// XLAVariables holds those of settings.XLAVariables that are set.
+	XLAVariables map[string]string
+	// XLAEntry is set for a repository from third_party/gpus/rocm_configure.bzl.
+	XLAEntry bool
+
+	Diagnostics diag.List
+}
+
+// Found reports whether there is a ROCm to build with.
+func (in *Install) Found() bool { return len(in.Prefixes) > 0 }
+
+// Component returns the component of this name, which is absent where there is no ROCm.
+func (in *Install) Component(name string) Component {
+	for _, c := range in.Components {
+		if c.Name == name {
+			return c
+		}
+	}
+	row, _ := catalog.Find(name)
+	return Component{Component: row, State: Absent}
+}
+
+// LLVM is the compiler.
+type LLVM struct {
+	BinDir      string `json:"bin_dir"`
+	ResourceDir string `json:"resource_dir"`
+	Source      string `json:"source"`
+	Major       int    `json:"-"`
+	// Programs maps a name in the bin folder to its file, configuration files included.
+	Programs map[string]string `json:"-"`
+	// Libraries maps a SONAME to its file, for the libraries that are part of the compiler.
+	Libraries map[string]string `json:"-"`
+	// Problem says why no HIP source can be compiled, and the fix. It is empty where one can.
+	Problem string `json:"-"`
+}
+
+// Bitcode is the device libraries.
+type Bitcode struct {
+	Dir    string `json:"dir"`
+	Source string `json:"source"`
+}
+
+// Targets is the GPUs to build for.
+type Targets struct {
+	Selected []gpu.Target
+	Source   string
+	gpu.Resolver
+}
+
+// State says which parts of a component are installed.
+type State string
+
+// The states, as JSON spells them.
+const (
+	Complete    State = "complete"
+	RuntimeOnly State = "runtime_only"
+	HeadersOnly State = "headers_only"
+	Absent      State = "absent"
+)
+
+// Component is a row of the catalog, and what was found of it.
+type Component struct {
+	catalog.Component
+	State   State
+	Version version.Version
+	// Path is the library's file. Soname is empty where that is a static archive.
+	Path, Soname string
+	IncludeDir   string
+	// Headers maps a name in the include folder to its folder or file.
+	Headers map[string]string
+	// Needs is the SONAME of all that the library needs or loads, directly or not.
+	Needs []string
+	// Problem says why no program can be built on it, and the fix. It is empty where one can.
+	Problem string
+}
+
+// Usable reports whether a program can be built on c.
+func (c Component) Usable() bool { return c.State == Complete && c.Problem == "" }
+
+// Library is a shared library that a component is or needs.
+type Library struct {
+	Path string
+	// System is set where the loader finds it with no rpath.
+	System bool
+	// Data maps a path of the /opt/rocm shape to a file or folder that the library reads at run time.
+	Data map[string]string
+}
+
+// Versions maps "rocm" and each usable component to its version.
+type Versions map[string]version.Version
+
+// Versions is what requirements are checked against.
+func (in *Install) Versions() Versions {
+	versions := Versions{}
+	if in.Found() {
+		versions["rocm"] = in.Version
+	}
+	for _, c := range in.Components {
+		if c.Usable() {
+			versions[c.Name] = c.Version
+		}
+	}
+	return versions
+}

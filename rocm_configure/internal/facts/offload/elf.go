@@ -1,0 +1,77 @@
+package offload
+
+import (
+	"debug/elf"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/elffile"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
+)
+
+const elfMagic = elf.ELFMAG
+
+func (s *scanner) scanELF(r *io.SectionReader, depth int) error {
+	f, err := elffile.Parse(r, r.Size())
+	if err != nil {
+		return err
+	}
+	if f.Machine == elf.EM_AMDGPU {
+		targets, err := codeObjectTarget(r, f)
+		s.addBundle(targets)
+		return err
+	}
+	if depth == 0 {
+		dynamic, err := elffile.ReadDynamic(f)
+		if err != nil {
+			return err
+		}
+		s.file.Rpaths, s.file.Needed = dynamic.RunPaths, dynamic.Needed
+	}
+	return s.scanSections(r)
+}
+
+func (s *scanner) scanSections(r *io.SectionReader) error {
+	room := uint64(r.Size())
+	scanSection := func(section elffile.Section, scan func(*io.SectionReader) error) error {
+		if section.Type == elf.SHT_NOBITS {
+			return ErrSplit
+		}
+		content, err := part(r, section.Offset, section.Size)
+		if err != nil {
+			return err
+		}
+		// Many sections over the same bytes would make a small file take hours.
+		if section.Size > room {
+			return errors.New("it overlaps another")
+		}
+		room -= section.Size
+		return scan(content)
+	}
+	// An object with relocatable device code has a section for each entry, named for it.
+	var relocatable []gpu.Target
+	for section, err := range elffile.Sections(r, r.Size()) {
+		if err != nil {
+			return err
+		}
+		switch id, isEntry := strings.CutPrefix(section.Name, bundleMagic); {
+		case isEntry && len(id) > maxIDLength:
+			err = fmt.Errorf("its ID is longer than the limit of %d bytes", maxIDLength)
+		case isEntry && len(relocatable) == maxBundleEntries:
+			err = fmt.Errorf("it is past the limit of %d entries", maxBundleEntries)
+		case isEntry:
+			relocatable, err = appendEntry(relocatable, id)
+		case section.Name == ".hip_fatbin":
+			err = scanSection(section, s.scanBundles)
+		case section.Name == ".llvm.offloading":
+			err = scanSection(section, s.scanImages)
+		}
+		if err != nil {
+			return fmt.Errorf("section %.100q: %w", section.Name, err)
+		}
+	}
+	s.addBundle(relocatable)
+	return s.countRecords(len(relocatable))
+}

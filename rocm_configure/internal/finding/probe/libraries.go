@@ -1,0 +1,108 @@
+package probe
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/elffile"
+)
+
+// sonameGuesses is how many N are tried for libX.so.N, where there is no libX.so.
+const sonameGuesses = 16
+
+// library is an ELF file, or a static archive with nothing but its path.
+type library struct {
+	path string
+	elffile.Dynamic
+	searchDirs []string
+}
+
+type libraryKey struct{ prefix, name string }
+
+// findLibrary returns a component's library below prefix, or nil.
+func (p *prober) findLibrary(prefix string, row catalog.Component) *library {
+	key := libraryKey{prefix, row.Library}
+	lib, known := p.located[key]
+	if !known && row.Library != "" {
+		lib = p.searchLibrary(p.dirs([]string{prefix}, places(catalog.Places.Libraries, row)...), row)
+		p.located[key] = lib
+	}
+	return lib
+}
+
+func (p *prober) searchLibrary(folders []string, row catalog.Component) *library {
+	names := []string{"lib" + row.Library + ".so"}
+	for n := row.FirstSoname + sonameGuesses - 1; n >= row.FirstSoname; n-- {
+		names = append(names, names[0]+"."+strconv.Itoa(n))
+	}
+	for _, folder := range folders {
+		for name := range p.host.Guesses(folder, names) {
+			if lib := p.readBySoname(folder, name); lib != nil {
+				return lib
+			}
+		}
+		if archive := filepath.Join(folder, "lib"+row.Library+".a"); row.Static && p.host.IsFile(archive) {
+			return &library{path: archive}
+		}
+	}
+	return nil
+}
+
+// readBySoname returns the library under its SONAME, since that is the file that the loader opens.
+func (p *prober) readBySoname(folder, name string) *library {
+	lib := p.readLibrary(filepath.Join(folder, name))
+	if lib == nil || lib.Soname == name {
+		return lib
+	}
+	if !plainName.MatchString(lib.Soname) {
+		p.host.Reject(lib.path, fmt.Errorf("its SONAME %.200q is not a plain file name", lib.Soname))
+		return nil
+	}
+	loaded := p.readLibrary(filepath.Join(folder, lib.Soname))
+	if loaded == nil {
+		p.host.Reject(lib.path, fmt.Errorf("the loader wants it as %s, and there is no such library beside it", lib.Soname))
+	} else if loaded.Soname != lib.Soname {
+		p.host.Reject(loaded.path, fmt.Errorf("its SONAME is %.200q", loaded.Soname))
+		return nil
+	}
+	return loaded
+}
+
+// readLibrary returns nil where path is no ELF file for this machine.
+func (p *prober) readLibrary(path string) *library {
+	lib, known := p.libraries[path]
+	if known {
+		return lib
+	}
+	if f := p.host.Open(path); f != nil {
+		defer f.Close()
+		if dynamic, err := readDynamic(f); err != nil {
+			p.host.Reject(path, err)
+		} else {
+			if dynamic.Soname == "" {
+				dynamic.Soname = filepath.Base(path)
+			}
+			lib = &library{path, dynamic, dynamic.SearchDirs(filepath.Dir(path), p.host.Rooted)}
+		}
+	}
+	p.libraries[path] = lib
+	return lib
+}
+
+func readDynamic(f *os.File) (elffile.Dynamic, error) {
+	info, err := f.Stat()
+	if err != nil {
+		return elffile.Dynamic{}, err
+	}
+	parsed, err := elffile.Parse(f, info.Size())
+	if err != nil {
+		return elffile.Dynamic{}, err
+	}
+	if err := elffile.CheckHostMachine(parsed); err != nil {
+		return elffile.Dynamic{}, err
+	}
+	return elffile.ReadDynamic(parsed)
+}

@@ -1,0 +1,269 @@
+// Package settings applies the precedence of flags, variables and MODULE.bazel.
+package settings
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/version"
+)
+
+// Flags are the flags that all commands share. Their paths are absolute.
+type Flags struct {
+	ROCmPaths               []string
+	LLVMPath, DeviceLibPath string
+	Targets                 string
+	Require                 []string
+}
+
+// Module is what Starlark knows: the root module's rocm.configure, and every module's requirements.
+type Module struct {
+	Workspace     string   `json:"workspace"`
+	Targets       []string `json:"amdgpu_targets"`
+	ROCmPaths     []string `json:"rocm_paths"`
+	LLVMPath      string   `json:"llvm_path"`
+	DeviceLibPath string   `json:"device_lib_path"`
+	URLs          []string `json:"urls"`
+	SHA256        string   `json:"sha256"`
+	StripPrefix   string   `json:"strip_prefix"`
+	GeneratedDir  string   `json:"generated_dir"`
+	Require       []struct {
+		Module string `json:"module"`
+		Root   bool   `json:"root"`
+		Text   string `json:"text"`
+	} `json:"require"`
+	// XLAEntry is set for third_party/gpus/rocm_configure.bzl.
+	XLAEntry bool `json:"xla_entry"`
+	// ArchiveRepository is where Bazel unpacks a pinned archive.
+	ArchiveRepository string `json:"archive_repository"`
+}
+
+// Value is a setting's text, and the name of the setting.
+type Value struct {
+	Text, Source string
+	// Variable is set where Source is an environment variable.
+	Variable bool
+}
+
+// Requirement is a requirement, and who asks for it.
+type Requirement struct {
+	version.Requirement
+	Source string
+}
+
+// Settings is what the user asked for. Paths are absolute.
+type Settings struct {
+	Module Module
+	// Off means that ROCm is switched off, and Required that its absence is an error.
+	Off, Required bool
+	// Prefixes and Archive are both empty where ROCm is to be discovered.
+	Prefixes []Value
+	Archive  *Archive
+	// LLVM and Bitcode list what is given, strongest first.
+	LLVM, Bitcode []Value
+	Targets       Value
+	Requirements  []Requirement
+	// Generated is a folder from `generate` that stands in for the probe.
+	Generated   Value
+	Diagnostics diag.List
+
+	host *host.Host
+	dir  string
+}
+
+// Read resolves the settings. Relative paths in variables and the module start from the
+// workspace, or outside Bazel from dir.
+func Read(h *host.Host, flags Flags, module Module, dir string) Settings {
+	s := Settings{Module: module, host: h, dir: cmp.Or(module.Workspace, dir)}
+	if s.readSwitch(); s.Off {
+		return s
+	}
+	s.readPlaces(flags)
+	s.readTargets(flags)
+	s.readRequirements(flags)
+	s.readGenerated()
+	return s
+}
+
+// InBazel reports whether the settings are those of a Bazel build.
+func (s *Settings) InBazel() bool { return s.Module.Workspace != "" }
+
+// How spells the setting of a variable as this user would type it.
+func (s *Settings) How(variable, value string) string {
+	if s.InBazel() {
+		return "--repo_env=" + variable + "=" + value
+	}
+	return variable + "=" + value
+}
+
+// HowToChange is How for a setting that is given, in the place where it is given.
+func (s *Settings) HowToChange(v Value, variable, value string) string {
+	switch {
+	case v.Variable:
+		return "Set " + s.How(v.Source, value)
+	case strings.HasPrefix(v.Source, "--"):
+		return "Pass " + v.Source + "=" + value
+	}
+	return "Correct " + v.Source + ", or set " + s.How(variable, value)
+}
+
+// DoctorCommand returns a command that shows a failed build's configuration again.
+func (s *Settings) DoctorCommand() string {
+	words := []string{"bazel", "run"}
+	for _, name := range slices.Concat(choiceVariables, pathVariables, distroVariables, targetVariables) {
+		if value := s.host.Getenv(name); value != "" {
+			words = append(words, s.How(name, value))
+		}
+	}
+	return shellquote.Join(append(words, "@rules_rocm//rocm:configure", "--", "doctor")...)
+}
+
+// Path makes a path from a variable or the module absolute. No shell expands ~ in --repo_env.
+func (s *Settings) Path(text string) string {
+	if rest, ok := strings.CutPrefix(text, "~/"); ok {
+		text = filepath.Join(s.host.Getenv("HOME"), rest)
+	}
+	if filepath.IsAbs(text) {
+		return filepath.Clean(text)
+	}
+	return filepath.Join(s.dir, text)
+}
+
+func (s *Settings) variable(name string) Value { return Value{s.host.Getenv(name), name, true} }
+
+func attribute(name, text string) Value {
+	return Value{Text: strings.TrimSpace(text), Source: name + " in MODULE.bazel"}
+}
+
+// paths drops the values that are not given, and makes the others absolute.
+func (s *Settings) paths(values ...Value) []Value {
+	var given []Value
+	for _, v := range values {
+		if v.Text != "" {
+			v.Text = s.Path(v.Text)
+			given = append(given, v)
+		}
+	}
+	return given
+}
+
+func (s *Settings) readSwitch() {
+	switch value := s.host.Getenv(needVariable); strings.ToLower(value) {
+	case "":
+		s.Off = s.Module.XLAEntry
+	case "0", "false", "no", "off":
+		s.Off = true
+	case "1", "true", "yes", "on":
+		s.Required = true
+	default:
+		s.Diagnostics.Add(diag.SettingInvalid, fmt.Sprintf("%s is %q.", needVariable, value),
+			"Set "+s.How(needVariable, "1")+" to require ROCm, or 0 to switch it off.")
+	}
+}
+
+func (s *Settings) readPlaces(flags Flags) {
+	// An archive in MODULE.bazel is the same for everyone, whatever their shell exports.
+	var ignored []string
+	fromEnvironment := func(name string) Value {
+		v := s.variable(name)
+		if len(s.Module.URLs) > 0 && v.Text != "" {
+			ignored = append(ignored, name)
+			return Value{}
+		}
+		return v
+	}
+	s.LLVM = s.paths(Value{Text: flags.LLVMPath, Source: "--llvm-path"},
+		fromEnvironment("HIP_CLANG_PATH"), fromEnvironment("LLVM_PATH"), attribute("llvm_path", s.Module.LLVMPath))
+	s.Bitcode = s.paths(Value{Text: flags.DeviceLibPath, Source: "--device-lib-path"},
+		fromEnvironment("HIP_DEVICE_LIB_PATH"), fromEnvironment("DEVICE_LIB_PATH"), attribute("device_lib_path", s.Module.DeviceLibPath))
+
+	exported := s.paths(fromEnvironment("ROCM_PATH"))
+	multiple := fromEnvironment("TF_ROCM_MULTIPLE_PATHS")
+	for _, path := range filepath.SplitList(multiple.Text) {
+		exported = append(exported, s.paths(Value{strings.TrimSpace(path), multiple.Source, true})...)
+	}
+	if len(ignored) > 0 {
+		s.Diagnostics.Add(diag.VariablesIgnored, "MODULE.bazel pins an archive of ROCm, so "+strings.Join(ignored, " and ")+" had no effect.",
+			"To use another archive, set "+s.How(distroURL, "URL")+" and "+distroHash+".")
+	}
+
+	for _, path := range flags.ROCmPaths {
+		s.Prefixes = append(s.Prefixes, s.paths(Value{Text: path, Source: "--rocm-path"})...)
+	}
+	if s.Prefixes == nil {
+		s.Prefixes = exported
+	}
+	if s.Prefixes == nil {
+		s.Archive = s.readArchive()
+	}
+	if s.Prefixes == nil && s.Archive == nil {
+		for _, path := range s.Module.ROCmPaths {
+			s.Prefixes = append(s.Prefixes, s.paths(attribute("rocm_paths", path))...)
+		}
+	}
+}
+
+func (s *Settings) readTargets(flags Flags) {
+	values := []Value{
+		{Text: flags.Targets, Source: "--amdgpu-targets"},
+		s.variable(TargetsVariable),
+		attribute("amdgpu_targets", strings.Join(s.Module.Targets, ",")),
+	}
+	for _, name := range targetVariables[1:] {
+		values = append(values, s.variable(name))
+	}
+	if i := slices.IndexFunc(values, func(v Value) bool { return v.Text != "" }); i >= 0 {
+		s.Targets = values[i]
+	}
+}
+
+func (s *Settings) readRequirements(flags Flags) {
+	for _, list := range flags.Require {
+		s.Required = true
+		s.addRequirements(list, "--require")
+	}
+	for _, r := range s.Module.Require {
+		s.Required = s.Required || r.Root
+		s.addRequirements(r.Text, "Module "+cmp.Or(r.Module, "<root>"))
+	}
+}
+
+func (s *Settings) addRequirements(list, source string) {
+	for _, text := range strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ';' }) {
+		r, err := version.ParseRequirement(text)
+		component, known := catalog.Find(r.Name)
+		switch {
+		case err != nil:
+			s.Diagnostics.Add(diag.SettingInvalid, fmt.Sprintf("%s: %v.", source, err),
+				"Write rocm or a component, alone or with >=, < or == and a version, such as hipsparse>=3.1.")
+		case known:
+			r.Name = component.Name
+			fallthrough
+		case r.Name == "rocm":
+			s.Requirements = append(s.Requirements, Requirement{r, source})
+		default:
+			names := append(catalog.Names(), "rocm")
+			s.Diagnostics.Add(diag.SettingInvalid, fmt.Sprintf("%s requires %s, which is no component.%s", source, r.Name, diag.Suggest(r.Name, names)),
+				"Choose from: "+strings.Join(names, " ")+".")
+		}
+	}
+}
+
+func (s *Settings) readGenerated() {
+	// Starlark turns the variable's label into the path, and passes that as the attribute.
+	s.Generated = attribute("generated_dir", s.Module.GeneratedDir)
+	if s.host.Getenv(configRepoVariable) != "" {
+		s.Generated.Source, s.Generated.Variable = configRepoVariable, true
+	}
+	if s.Generated.Text != "" {
+		s.Generated.Text = s.Path(s.Generated.Text)
+	}
+}

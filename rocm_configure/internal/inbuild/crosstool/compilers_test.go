@@ -1,0 +1,65 @@
+package crosstool
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
+)
+
+// compiler is a script that reports as a compiler does under -v.
+func compiler(version, folders string) string {
+	return "#!/bin/sh\necho '" + version + "\n#include <...> search starts here:\n" + folders + "\nEnd of search list.\n /after' >&2\n"
+}
+
+func TestFind(t *testing.T) {
+	dir := enter(t, map[string]string{
+		"bin/gcc":    compiler("gcc version 12", " DIR/link/../z\n DIR/a"),
+		"bin/ar":     "",
+		"bin/other":  compiler("Debian clang version 15", " DIR/a"),
+		"bin/broken": "#!/bin/sh\necho no cc1plus; exit 1\n",
+		"rocm/clang": compiler("AMD clang version 20", " DIR/a\n DIR/rocm"),
+		"deep/z/h":   "", "deep/y/h": "", "a/h": "",
+	})
+	must(t, os.Symlink("deep/y", "link"))
+	find := func(variables map[string]string) (Compilers, error) {
+		if _, set := variables["PATH"]; !set {
+			variables["PATH"] = dir + "/bin"
+		}
+		return Find(host.New("", environment(variables)), dir+"/rocm/clang")
+	}
+
+	c, err := find(map[string]string{})
+	must(t, err)
+	if diff := cmp.Diff([]string{dir + "/link/../z", dir + "/deep/z", dir + "/a", dir + "/rocm"}, c.IncludeDirs); diff != "" {
+		t.Errorf("the folders, as given and as resolved, in the order of the search:\n%s", diff)
+	}
+	if c.Tools["ar"] != dir+"/bin/ar" || c.Tools["dwp"] != "/usr/bin/dwp" {
+		t.Errorf("the tools are %v", c.Tools)
+	}
+
+	for _, test := range []struct {
+		variables map[string]string
+		want      string
+	}{
+		{map[string]string{}, "gcc: DIR/bin/gcc -fno-canonical-system-headers"},
+		{map[string]string{"CC": "other"}, "clang: DIR/bin/other"},
+		{map[string]string{"CC": "other", "GCC_HOST_COMPILER_PATH": "gcc"}, "gcc: DIR/bin/gcc"},
+		{map[string]string{"GCC_HOST_COMPILER_PATH": "gcc", "CLANG_COMPILER_PATH": dir + "/bin/other"}, "clang: DIR/bin/other"},
+		{map[string]string{"PATH": ""}, "clang: DIR/rocm/clang"},
+		{map[string]string{"CLANG_COMPILER_PATH": dir + "/absent"}, `CLANG_COMPILER_PATH is "DIR/absent", which is no program`},
+		{map[string]string{"CLANG_COMPILER_PATH": "broken"}, `"no cc1plus". Choose another compiler with --repo_env=CLANG_COMPILER_PATH=PATH`},
+	} {
+		c, err := find(test.variables)
+		got := c.Kind + ": " + strings.Join(c.Host, " ")
+		if err != nil {
+			got = err.Error()
+		}
+		if got = strings.ReplaceAll(got, dir, "DIR"); !strings.Contains(got, test.want) {
+			t.Errorf("%v: got %q, want %q", test.variables, got, test.want)
+		}
+	}
+}

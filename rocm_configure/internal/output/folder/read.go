@@ -1,0 +1,73 @@
+package folder
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/output/emit"
+)
+
+// ParseManifest reads the manifest of a stored folder, of this release or an earlier one.
+func ParseManifest(content string) (emit.Manifest, error) {
+	var manifest emit.Manifest
+	if json.Unmarshal([]byte(strings.TrimPrefix(content, "\ufeff")), &manifest) != nil || manifest.Format < 1 {
+		return manifest, errors.New("it has no valid " + emit.ManifestName + ", so `generate` did not write it. Choose another folder")
+	}
+	if manifest.Format > emit.Format {
+		return manifest, fmt.Errorf("it has format %d, and this release knows up to %d. Upgrade rules_rocm", manifest.Format, emit.Format)
+	}
+	return manifest, nil
+}
+
+// Diff returns what Replace would change, as a unified diff. It is empty where dir is current.
+func Diff(dir string, files []emit.File) (string, error) {
+	paths, err := ownFiles(dir)
+	if err != nil {
+		return "", err
+	}
+	old, current := map[string]string{}, map[string]string{}
+	for _, path := range paths {
+		f := emit.File{Path: path}
+		if f.Link, err = os.Readlink(filepath.Join(dir, path)); err != nil {
+			if f.Content, err = readFile(filepath.Join(dir, path)); err != nil {
+				return "", err
+			}
+		}
+		old[path] = text(f)
+	}
+	for _, f := range files {
+		current[f.Path] = text(f)
+	}
+	all := slices.AppendSeq(paths, maps.Keys(current))
+	slices.Sort(all)
+	var changes []byte
+	for _, path := range slices.Compact(all) {
+		changes = append(changes, diff.Diff("old/"+path, []byte(old[path]), "new/"+path, []byte(current[path]))...)
+	}
+	return string(changes), nil
+}
+
+// readFile refuses what would block or never end, such as a FIFO.
+func readFile(path string) ([]byte, error) {
+	const maxSize = 16 << 20
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxSize) {
+		return nil, fmt.Errorf("%s is not a regular file of at most %d MiB. Delete it", path, maxSize>>20)
+	}
+	return os.ReadFile(path)
+}
+
+// text is a file as it is compared. A checkout with CRLF has not drifted.
+func text(f emit.File) string {
+	if f.Link != "" {
+		return "link to " + f.Link + "\n"
+	}
+	return strings.ReplaceAll(string(f.Content), "\r\n", "\n")
+}
