@@ -120,14 +120,16 @@ func TestConda(t *testing.T) {
 	must(t, err)
 	bitcode := filepath.Join(prefix, "lib/amdgcn/bitcode")
 	u.env = append(slices.Clone(noLocations), "CONDA_PREFIX="+prefix, "DEVICE_LIB_PATH="+bitcode)
-	r := u.doctor(0)
+	// It has a clang, and no bundler.
+	r := u.doctor(1)
 	u.equal("prefixes and rpaths", fmt.Sprint(r.Prefixes, r.Rpaths), fmt.Sprintf("[%s] [%[1]s/lib]", prefix))
 	u.equal("bitcode", fmt.Sprint(r.Bitcode), "{"+bitcode+" DEVICE_LIB_PATH}")
 	u.equal("version", u.run(u.program, "version", "--rocm"), "7.2.4")
 	u.checkStates(r, "runtime_only", "hip_runtime")
 	// The host's own hipSPARSE is of another install.
 	u.checkStates(r, "absent", "hipsparse")
-	if !r.says("release-mismatch", "ROCm 7.2.4, but the HIP runtime is 6.3") || !r.says("runtime-only", "hip/hip_version.h") {
+	if !r.says("release-mismatch", "ROCm 7.2.4, but the HIP runtime is 6.3") || !r.says("runtime-only", "hip/hip_version.h") ||
+		!r.says("compiler-missing", "lacks clang-offload-bundler") {
 		t.Errorf("the diagnostics are %v", r.Diagnostics)
 	}
 	if unmet := u.doctor(1, "--require=hip_runtime"); !unmet.says("requirement-unmet", "not its header") {

@@ -200,7 +200,7 @@ func (m *tree) library(name string, options []string) {
 
 // llvm writes programs that cannot be run, which shows that the probe need not run them.
 func (m *tree) llvm(bin, resources string, more []string) {
-	for _, program := range append(more, "clang", "lld", "clang-offload-bundler") {
+	for _, program := range append(more, "clang", "lld", "clang-offload-bundler", "llvm-objcopy") {
 		m.write(bin+"/"+program, string(modelgpu.ELF{Machine: hostMachine}.Bytes()))
 	}
 	m.do("link", bin+"/clang++", []string{"clang"})

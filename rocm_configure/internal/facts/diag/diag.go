@@ -36,6 +36,16 @@ func (l *List) Add(kind Kind, message, fix string) {
 	}
 }
 
+// Problem is the diagnostic as a build action shows it: the message, a newline, and the fix.
+func (d Diagnostic) Problem() string { return d.Message + "\n" + d.Fix }
+
+// Raise makes an error of the diagnostic that states problem.
+func (l List) Raise(problem string) {
+	if i := slices.IndexFunc(l, func(d Diagnostic) bool { return d.Problem() == problem }); i >= 0 {
+		l[i].Severity = Error
+	}
+}
+
 // Failed reports whether the list holds an error.
 func (l List) Failed() bool {
 	return len(l.Errors()) > 0

@@ -132,6 +132,9 @@ func (h *Host) CanEnter(folder string) bool {
 	return err == nil
 }
 
+// CanExecute reports whether this user may run a file.
+func (h *Host) CanExecute(path string) bool { return unix.Access(h.Reach(path), unix.X_OK) == nil }
+
 // IsFile reports whether path leads to a regular file. A FIFO or device in its place is a problem.
 func (h *Host) IsFile(path string) bool {
 	e := h.watch(path)

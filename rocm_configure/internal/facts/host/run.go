@@ -20,12 +20,17 @@ const (
 // Run runs a program, and returns its standard output and error together. It ends the program and
 // its children at the time limit.
 func (h *Host) Run(program string, args ...string) (string, error) {
+	return h.RunWith(nil, program, args...)
+}
+
+// RunWith is Run with these variables, each NAME=VALUE. A program that fails still gives its output.
+func (h *Host) RunWith(variables []string, program string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), runTimeLimit)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, h.Reach(program), args...)
 	// The file's own name stays, since a compiler acts on it.
 	cmd.Args[0] = filepath.Join(h.Reach(filepath.Dir(program)), filepath.Base(program))
-	cmd.Env = append(os.Environ(), "LC_ALL=C")
+	cmd.Env = append(append(os.Environ(), "LC_ALL=C"), variables...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = time.Second
@@ -41,7 +46,7 @@ func (h *Host) Run(program string, args ...string) (string, error) {
 		// It has answered, and left a server running, as a compiler cache does.
 	case err != nil:
 		firstLine, _, _ := strings.Cut(string(output), "\n")
-		return "", fmt.Errorf("`%s` failed (%w) and said %.200q", call, Cause(err), firstLine)
+		return string(output), fmt.Errorf("`%s` failed (%w) and said %.200q", call, Cause(err), firstLine)
 	}
 	return string(output), nil
 }

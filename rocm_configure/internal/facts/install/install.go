@@ -2,6 +2,8 @@
 package install
 
 import (
+	"cmp"
+
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
@@ -53,6 +55,11 @@ func (in *Install) Component(name string) Component {
 	}
 	row, _ := catalog.Find(name)
 	return Component{Component: row, State: Absent}
+}
+
+// KernelProblem says why no kernel can be built, and the fix. It is empty where one can.
+func (in *Install) KernelProblem() string {
+	return cmp.Or(in.LLVM.Problem, in.Component(catalog.HIP).Problem)
 }
 
 // LLVM is the compiler.

@@ -20,6 +20,9 @@ func Checkup(h *host.Host, s *settings.Settings) *install.Install {
 	p := newProber(h, s)
 	p.run()
 	if p.Found() {
+		if p.LLVM.BinDir != "" {
+			p.Diagnostics.Raise(p.KernelProblem())
+		}
 		p.checkPin()
 		p.checkVariables()
 		gpus, _ := kfd.Detect(h)

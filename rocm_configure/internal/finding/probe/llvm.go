@@ -16,11 +16,19 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
 )
 
-// buildPrograms are what the HIP rules run. clang itself runs lld.
-var buildPrograms = []string{"clang", "lld", "ld.lld", "clang-offload-bundler"}
+const (
+	bundler = "clang-offload-bundler"
+	objcopy = "llvm-objcopy"
+)
 
-// objcopy is never run, but newer bundlers refuse to start without it beside them.
-const objcopy = "llvm-objcopy"
+var (
+	// buildPrograms are what every kernel needs. clang itself runs lld.
+	buildPrograms = []string{"clang", "lld", "ld.lld", bundler}
+	// optionalPrograms are those that only some releases of LLVM have, or need.
+	optionalPrograms = []string{objcopy, "clang-linker-wrapper", "clang-offload-packager", "llvm-offload-binary", "llvm-offload-wrapper", "llvm-ar"}
+	// driverFiles are clang's other names, and its configuration.
+	driverFiles = []string{"clang++", "amdclang", "amdclang++", "clang.cfg", "clang++.cfg", "rocm.cfg"}
+)
 
 func (p *prober) findCompiler() {
 	own := p.ownLLVM()
@@ -33,15 +41,16 @@ func (p *prober) findCompiler() {
 		}
 		bin, source = bins[0], v.Source
 	}
+	var incomplete []string
 	if bin != "" {
 		p.LLVM = install.LLVM{BinDir: bin, Source: source, ResourceDir: p.host.Reach(p.resourceDir(bin))}
 		v, _ := version.Parse(filepath.Base(p.LLVM.ResourceDir))
 		p.LLVM.Major = v.Major
-		p.findCompilerFiles()
+		incomplete = p.findCompilerFiles()
 	}
 	p.findBitcode(own)
 	if p.Found() && !p.Diagnostics.Failed() {
-		p.checkCompiler()
+		p.checkCompiler(incomplete)
 	}
 }
 
@@ -93,7 +102,7 @@ func (p *prober) compilerDirs(prefixes []string, places ...string) []string {
 }
 
 func (p *prober) isSystemBin(bin string) bool {
-	return !p.host.IsFile(filepath.Join(bin, "clang-offload-bundler")) || p.host.Real(bin) == p.host.Rooted("/usr/bin")
+	return !p.host.IsFile(filepath.Join(bin, bundler)) || p.host.Real(bin) == p.host.Rooted("/usr/bin")
 }
 
 // ownLLVM returns the bin folder that belongs to the install. A distribution has several, of which
@@ -110,7 +119,7 @@ func (p *prober) ownLLVM() string {
 	if equipped := slices.DeleteFunc(slices.Clone(bins), lacksBitcode); len(equipped) > 0 {
 		bins = equipped
 	} else if folder := p.bitcodeIn(p.Prefixes, catalog.Places.Bitcode...); folder != "" {
-		wanted = p.bitcodeClang(folder)
+		wanted = p.bitcodeClang(folder).Major
 	}
 	for _, soname := range p.Component("amd_comgr").Needs {
 		if wanted == 0 {
@@ -199,20 +208,23 @@ func (p *prober) isScript(path string) bool {
 }
 
 // findCompilerFiles finds what a compile depends on, so that Bazel can key and ship it.
-func (p *prober) findCompilerFiles() {
+// It returns the programs for which a library was not found.
+func (p *prober) findCompilerFiles() (incomplete []string) {
 	bin := p.LLVM.BinDir
 	p.LLVM.Programs, p.LLVM.Libraries = map[string]string{}, map[string]string{}
-	configs := []string{"clang.cfg", "clang++.cfg", "rocm.cfg"}
-	for _, path := range p.files([]string{bin}, slices.Concat(buildPrograms, []string{"clang++", "amdclang", "amdclang++", objcopy}, configs)...) {
+	for _, path := range p.files([]string{bin}, slices.Concat(buildPrograms, optionalPrograms, driverFiles)...) {
 		p.LLVM.Programs[filepath.Base(path)] = p.host.Reach(path)
 	}
 	g := p.newNeedGraph()
-	isPart := func(soname string, need *dependency) bool {
-		return need != nil && (!need.system || catalog.IsLLVMLibrary(soname))
-	}
-	for _, path := range p.files([]string{bin}, buildPrograms...) {
+	for _, path := range p.files([]string{bin}, slices.Concat(buildPrograms, optionalPrograms)...) {
 		if p.isScript(path) {
 			continue
+		}
+		isPart := func(soname string, need *dependency) bool {
+			if need == nil {
+				incomplete = append(incomplete, filepath.Base(path))
+			}
+			return need != nil && (!need.system || catalog.IsLLVMLibrary(soname))
 		}
 		// A program's $ORIGIN is where it really lies.
 		if program := p.readLibrary(p.host.Real(path)); program != nil {
@@ -222,26 +234,5 @@ func (p *prober) findCompilerFiles() {
 			}
 		}
 	}
-}
-
-func (p *prober) checkCompiler() {
-	missing := slices.DeleteFunc(slices.Clone(buildPrograms), func(name string) bool { return p.LLVM.Programs[name] != "" })
-	kind, cause := diag.CompilerMissing, ""
-	fix := "Install ROCm's LLVM with lld and clang's tools, or name one with " + p.settings.How("LLVM_PATH", "DIR") + "."
-	switch {
-	case p.LLVM.BinDir == "":
-		cause = "There is no clang in " + p.where() + "."
-	case len(missing) > 0:
-		cause = fmt.Sprintf("The LLVM of %s lacks %s.", p.where(), strings.Join(missing, " and "))
-	case p.LLVM.Major != 0 && p.LLVM.Major < catalog.OldestClang:
-		cause = fmt.Sprintf("The compiler is clang %d, and the oldest that works is %d.", p.LLVM.Major, catalog.OldestClang)
-	case p.Bitcode.Dir == "":
-		kind, cause = diag.BitcodeMissing, "There are no device libraries (ocml.bc) in "+p.where()+" or its LLVM."
-		fix = "Install rocm-device-libs, or name their folder with " + p.settings.How("HIP_DEVICE_LIB_PATH", "DIR") + "."
-	default:
-		return
-	}
-	cause += " HIP sources cannot be compiled."
-	p.Diagnostics.Add(kind, cause, fix)
-	p.LLVM.Problem = cause + "\n" + fix
+	return incomplete
 }

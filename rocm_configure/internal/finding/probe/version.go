@@ -3,8 +3,7 @@ package probe
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
-	"strconv"
+	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
@@ -64,17 +63,12 @@ func (p *prober) findHIPVersion() {
 	}
 }
 
-// bitcodeProducer finds clang's mark, which bitcode keeps as plain text.
-var bitcodeProducer = regexp.MustCompile(`clang version (\d{1,3})\.`)
-
-// bitcodeClang returns the major version of the clang that built the bitcode in folder, or 0.
-func (p *prober) bitcodeClang(folder string) int {
+// bitcodeClang returns the version of the clang that built the bitcode in folder. Bitcode keeps its mark as plain text.
+func (p *prober) bitcodeClang(folder string) version.Version {
 	text, _ := p.host.Read(filepath.Join(folder, "ocml.bc"))
-	if match := bitcodeProducer.FindStringSubmatch(text); match != nil {
-		major, _ := strconv.Atoi(match[1])
-		return major
-	}
-	return 0
+	_, mark, _ := strings.Cut(text, "clang version ")
+	v, _ := version.Parse(mark)
+	return v
 }
 
 // checkReleases warns where the compiler, the bitcode and the runtime were not made for each other.
@@ -88,7 +82,7 @@ func (p *prober) checkReleases() {
 		return
 	}
 	if p.Bitcode.Dir != "" {
-		if producer := p.bitcodeClang(p.Bitcode.Dir); producer != 0 && producer != clang {
+		if producer := p.bitcodeClang(p.Bitcode.Dir).Major; producer != 0 && producer != clang {
 			p.Diagnostics.Add(diag.ReleaseMismatch, fmt.Sprintf("The bitcode in %s was built by clang %d, but the compiler is clang %d.", p.Bitcode.Dir, producer, clang), fix)
 		}
 	}

@@ -157,13 +157,9 @@ func (b *packageBuilder) addCompiler() {
 		return
 	}
 	hip := b.Component(catalog.HIP)
-	problem := b.LLVM.Problem
-	if problem == "" {
-		problem = hip.Problem
-	}
 	resources := distResourceDir(b.Install)
 	b.add("rocm_toolchain", "_toolchain", forRules,
-		set("problem", str(problem)),
+		set("problem", str(b.KernelProblem())),
 		set("programs", b.tree.match(programs...)),
 		set("compile_files", b.tree.match(dist+"/include/hip/**", dist+"/share/hip/version", resources+"/include/**", resources+"/share/*.txt")),
 		set("bitcode", b.tree.match(distDevice+"/*.bc")),
