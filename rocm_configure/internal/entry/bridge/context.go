@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
 )
 
@@ -22,7 +23,7 @@ type Context struct {
 
 func (s *step) writeContext() error {
 	c := Context{Module: s.Module, Variables: map[string]*string{}}
-	for _, name := range settings.Variables {
+	for _, name := range variables.OfProbe() {
 		c.Variables[name] = nil
 		if value, set := s.host.LookupEnv(name); set {
 			c.Variables[name] = &value

@@ -3,6 +3,7 @@ package bridge
 import (
 	"errors"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/hostcc"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/probe"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/stored"
@@ -46,9 +47,9 @@ func (s *step) describeArchive() error {
 }
 
 func (s *step) makeCrosstool() error {
-	compilers, err := crosstool.Find(s.host, s.Clang)
+	compilers, err := hostcc.Find(s.host, s.Clang)
 	if err != nil {
 		return err
 	}
-	return folder.Fill(s.Dir, emit.HostCompilers(compilers, s.Configuration, s.Program))
+	return folder.Fill(s.Dir, emit.HostCompilers(compilers, s.Configuration, s.Program, crosstool.DriverName))
 }

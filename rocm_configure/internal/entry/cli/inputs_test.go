@@ -12,6 +12,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/modelgpu"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/probe"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
 )
@@ -108,8 +109,8 @@ func TestAbsentFilesAndVariablesAreInputs(t *testing.T) {
 		}
 	}
 	for _, name := range inputs.Variables {
-		if !slices.Contains(settings.Variables, name) && !strings.HasPrefix(name, "HSA_OVERRIDE_GFX_VERSION_") {
-			t.Errorf("%s is read, but `bazel run` would not pass it on: it is not in settings.Variables", name)
+		if !slices.Contains(variables.OfProbe(), name) && !strings.HasPrefix(name, "HSA_OVERRIDE_GFX_VERSION_") {
+			t.Errorf("%s is read, but `bazel run` would not pass it on: it has no row in the table of variables", name)
 		}
 	}
 }

@@ -35,7 +35,7 @@ type Install struct {
 
 	// ExtraFlags is HIPCC_COMPILE_FLAGS_APPEND.
 	ExtraFlags string
-	// XLAVariables holds those of settings.XLAVariables that are set.
+	// XLAVariables holds those of XLA's variables that are set.
 	XLAVariables map[string]string
 	// XLAEntry is set for a repository from third_party/gpus/rocm_configure.bzl.
 	XLAEntry bool

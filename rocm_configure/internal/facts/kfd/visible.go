@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 )
 
 // The variables that hide GPUs.
-const (
-	ROCrVisible = "ROCR_VISIBLE_DEVICES"
-	HIPVisible  = "HIP_VISIBLE_DEVICES"
-	CUDAVisible = "CUDA_VISIBLE_DEVICES"
+var (
+	ROCrVisible = variables.ROCrVisible
+	HIPVisible  = variables.HIPVisible
+	CUDAVisible = variables.CUDAVisible
 )
 
 // visible applies ROCr's filter, and then HIP's to what is left.

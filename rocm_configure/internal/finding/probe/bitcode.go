@@ -9,6 +9,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 )
 
 // findBitcode looks in the chosen LLVM, then in the install, then in ownLLVM if another was chosen.
@@ -16,7 +17,7 @@ func (p *prober) findBitcode(ownLLVM string) {
 	if v, given := p.firstGiven(p.settings.Bitcode); given {
 		folder := p.bitcodeIn([]string{v.Text}, append([]string{".", "bitcode"}, catalog.Places.Bitcode...)...)
 		if folder == "" {
-			p.rejectGivenFolder(v, "HIP_DEVICE_LIB_PATH", "holds no ocml.bc", "the folder of the device libraries")
+			p.rejectGivenFolder(v, variables.BitcodePath, "holds no ocml.bc", "the folder of the device libraries")
 			return
 		}
 		p.Bitcode = install.Bitcode{Dir: folder, Source: v.Source}

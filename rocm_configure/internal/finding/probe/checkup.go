@@ -11,6 +11,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/kfd"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
 )
 
@@ -46,7 +47,7 @@ func (p *prober) checkPin() {
 		}
 		p.Diagnostics.Add(diag.PinMissesGPU,
 			fmt.Sprintf("%s pins %s, but this host has a %s. Kernels launched on it will fail with hipError_t(98).", p.Targets.Source, strings.Join(pinned, ","), name),
-			"To run them here, "+first+"set "+p.settings.How(settings.TargetsVariable, strings.Join(append(pinned, name), ","))+".")
+			"To run them here, "+first+"set "+p.settings.How(variables.Targets, strings.Join(append(pinned, name), ","))+".")
 	}
 }
 
@@ -54,10 +55,10 @@ func (p *prober) checkPin() {
 func (p *prober) checkVariables() {
 	report := func(variable, path, effect string) {
 		p.Diagnostics.Add(diag.VariableOtherInstall, fmt.Sprintf("%s leads to %s, which is not part of the install in %s. %s", variable, path, p.where(), effect),
-			"Change "+variable+", or choose that install with "+p.settings.How("ROCM_PATH", "DIR")+".")
+			"Change "+variable+", or choose that install with "+p.settings.How(variables.ROCmPath, "DIR")+".")
 	}
-	roots := []string{"ROCM_PATH", "HIP_PATH", "HSA_PATH"}
-	for _, variable := range append(roots, "HIP_CLANG_PATH", "LLVM_PATH", "HIP_DEVICE_LIB_PATH", "DEVICE_LIB_PATH") {
+	roots := []string{variables.ROCmPath, variables.HIPPath, "HSA_PATH"}
+	for _, variable := range append(roots, variables.ClangPath, variables.LLVMPath, variables.BitcodePath, variables.DeviceLibPath) {
 		path := p.host.Getenv(variable)
 		if path == "" {
 			continue

@@ -9,6 +9,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/version"
 )
 
@@ -151,7 +152,7 @@ func (p *prober) setState(c *install.Component) {
 	default:
 		*c = install.Component{Component: c.Component, State: install.Absent}
 		cause = fmt.Sprintf("%s is not installed in %s.", c.Name, p.where())
-		fix = "Install it there, or add its prefix with " + p.settings.How("TF_ROCM_MULTIPLE_PATHS", "DIR:DIR") + "."
+		fix = "Install it there, or add its prefix with " + p.settings.How(variables.MultiplePaths, "DIR:DIR") + "."
 	}
 	c.Problem = cause + "\n" + fix
 }

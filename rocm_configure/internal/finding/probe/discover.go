@@ -9,6 +9,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/version"
 )
 
@@ -38,7 +39,7 @@ func (p *prober) discover() {
 			p.adopt(prefixes, c.source)
 		}
 	}
-	choose := p.settings.How("ROCM_PATH", "DIR")
+	choose := p.settings.How(variables.ROCmPath, "DIR")
 	switch notFound := "No ROCm was found. Tried: " + strings.Join(tried, ", ") + "."; {
 	case others != nil:
 		p.Diagnostics.Add(diag.OtherInstalls,
@@ -47,7 +48,7 @@ func (p *prober) discover() {
 	case p.Found():
 	case p.settings.Required:
 		p.Diagnostics.Add(diag.ROCmNotFound, notFound,
-			"Install ROCm, or name its root with "+choose+". To build without it, set "+p.settings.How("TF_NEED_ROCM", "0")+".")
+			"Install ROCm, or name its root with "+choose+". To build without it, set "+p.settings.How(variables.Need, "0")+".")
 	default:
 		p.Diagnostics.Add(diag.ROCmOff, notFound+" ROCm is off.", "Install ROCm, or name its root with "+choose+".")
 	}
@@ -57,12 +58,12 @@ func (p *prober) discover() {
 
 func (p *prober) candidates() []candidate {
 	var all []candidate
-	for _, variable := range []string{"VIRTUAL_ENV", "CONDA_PREFIX"} {
+	for _, variable := range variables.Environments {
 		if folder := p.host.Getenv(variable); filepath.IsAbs(folder) && host.Within(folder, p.host.Rooted("/")) {
 			all = append(all, candidate{filepath.Clean(folder), variable})
 		}
 	}
-	for _, folder := range p.host.SearchPath("PATH") {
+	for _, folder := range p.host.SearchPath(variables.Path) {
 		for _, program := range p.files([]string{folder}, catalog.TelltalePrograms...) {
 			if root := p.rootOf(program); root != "" {
 				all = append(all, candidate{root, program + " on PATH"})

@@ -12,6 +12,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/version"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
 )
@@ -36,7 +37,7 @@ func (p *prober) findCompiler() {
 	if v, given := p.firstGiven(p.settings.LLVM); given {
 		bins := p.compilerDirs([]string{v.Text}, ".", "bin")
 		if len(bins) == 0 {
-			p.rejectGivenFolder(v, "LLVM_PATH", "holds neither clang nor bin/clang", "LLVM's prefix or its bin folder")
+			p.rejectGivenFolder(v, variables.LLVMPath, "holds neither clang nor bin/clang", "LLVM's prefix or its bin folder")
 			own, bins = "", []string{""}
 		}
 		bin, source = bins[0], v.Source
@@ -193,7 +194,7 @@ func (p *prober) resourceDir(bin string) string {
 }
 
 func (p *prober) compilerFailed(err error) {
-	p.Diagnostics.Add(diag.CompilerFailed, err.Error()+".", "Repair that compiler, or choose another with "+p.settings.How("HIP_CLANG_PATH", "DIR")+".")
+	p.Diagnostics.Add(diag.CompilerFailed, err.Error()+".", "Repair that compiler, or choose another with "+p.settings.How(variables.ClangPath, "DIR")+".")
 }
 
 func (p *prober) isScript(path string) bool {

@@ -10,6 +10,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 )
 
 // dependency is a SONAME, the file chosen for it, and the SONAMEs that this file needs or loads.
@@ -156,11 +157,11 @@ func (g *needGraph) recordNeeds(c *install.Component) {
 			g.recordLibrary(soname)
 			if isROCm && g.Component(row.Name).Soname != soname && !g.owns(node.path) {
 				g.Diagnostics.Add(diag.NeedFromSystem, fmt.Sprintf("This install lacks %s, so programs will load %s.", soname, node.path),
-					"Install it with the rest, or add its prefix with "+g.settings.How("TF_ROCM_MULTIPLE_PATHS", "DIR:DIR")+".")
+					"Install it with the rest, or add its prefix with "+g.settings.How(variables.MultiplePaths, "DIR:DIR")+".")
 			}
 		case isROCm || g.ArchiveRoot == "":
 			cause := fmt.Sprintf("%s needs %s, which is not in %s, in its run paths or on the system.", c.Name, soname, g.where())
-			fix := "Install the package with " + soname + ", or add its prefix with " + g.settings.How("TF_ROCM_MULTIPLE_PATHS", "DIR:DIR") + "."
+			fix := "Install the package with " + soname + ", or add its prefix with " + g.settings.How(variables.MultiplePaths, "DIR:DIR") + "."
 			g.Diagnostics.Add(diag.NeedUnresolved, cause, fix)
 			if c.Problem == "" {
 				c.Problem = cause + "\n" + fix

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 )
 
 var (
@@ -24,7 +25,7 @@ func (p *prober) inArchive(path string) bool {
 
 // checkPaths refuses the folder names that Bazel or the loader cannot carry.
 func (p *prober) checkPaths() {
-	fix := "Rename the folder, or link to it under a plain name and set " + p.settings.How("ROCM_PATH", "LINK") + "."
+	fix := "Rename the folder, or link to it under a plain name and set " + p.settings.How(variables.ROCmPath, "LINK") + "."
 	for _, path := range slices.Concat(p.Prefixes, []string{p.LLVM.BinDir, p.Bitcode.Dir}) {
 		if control.MatchString(path) || !utf8.ValidString(path) {
 			p.Diagnostics.Add(diag.PathUnusable, fmt.Sprintf("%q has a control character or is not UTF-8, which Bazel cannot carry.", path), fix)

@@ -11,6 +11,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
 )
 
@@ -24,8 +25,8 @@ func (p *prober) choosePrefixes() {
 		p.useArchive(*s.Archive)
 	case s.Prefixes != nil:
 		p.useGiven(s.Prefixes)
-	case p.host.Getenv("HIP_PATH") != "":
-		p.useGiven([]settings.Value{{Text: s.Path(p.host.Getenv("HIP_PATH")), Source: "HIP_PATH", Variable: true}})
+	case p.host.Getenv(variables.HIPPath) != "":
+		p.useGiven([]settings.Value{{Text: s.Path(p.host.Getenv(variables.HIPPath)), Source: variables.HIPPath, Variable: true}})
 	default:
 		p.discover()
 	}
@@ -69,7 +70,7 @@ func (p *prober) useGiven(given []settings.Value) {
 	valid := true
 	for _, v := range given {
 		if !p.host.IsDir(v.Text) || !p.host.CanEnter(v.Text) {
-			p.rejectSetting(v, "ROCM_PATH", p.notAFolder(v.Text), "the root of a ROCm install")
+			p.rejectSetting(v, variables.ROCmPath, p.notAFolder(v.Text), "the root of a ROCm install")
 			valid = false
 			continue
 		}
@@ -84,7 +85,7 @@ func (p *prober) useGiven(given []settings.Value) {
 		p.chosen = folders
 		p.adopt(prefixes, strings.Join(sources, " and "))
 	default:
-		p.rejectSetting(given[0], "ROCM_PATH", "holds no HIP. Tried below it: "+strings.Join(hipPlaces(), ", "), "the root of a ROCm install")
+		p.rejectSetting(given[0], variables.ROCmPath, "holds no HIP. Tried below it: "+strings.Join(hipPlaces(), ", "), "the root of a ROCm install")
 		p.reportUnreadable(prefixes)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
 )
 
@@ -53,13 +54,13 @@ func newProber(h *host.Host, s *settings.Settings) *prober {
 
 func (p *prober) run() {
 	p.XLAEntry = p.settings.Module.XLAEntry
-	for _, name := range settings.XLAVariables {
+	for _, name := range variables.Names(variables.ForXLA) {
 		if value := p.host.Getenv(name); value != "" {
 			p.XLAVariables[name] = value
 		}
 	}
 	if p.settings.Off {
-		p.Diagnostics.Add(diag.ROCmOff, "ROCm is switched off.", "Set "+p.settings.How("TF_NEED_ROCM", "1")+" to switch it on.")
+		p.Diagnostics.Add(diag.ROCmOff, "ROCm is switched off.", "Set "+p.settings.How(variables.Need, "1")+" to switch it on.")
 		return
 	}
 	p.choosePrefixes()
@@ -75,7 +76,7 @@ func (p *prober) run() {
 		p.chooseTargets()
 	}
 	if p.Found() {
-		p.ExtraFlags = p.host.Getenv(settings.ExtraFlagsVariable)
+		p.ExtraFlags = p.host.Getenv(variables.ExtraFlags)
 		p.checkPaths()
 		p.checkReleases()
 		p.checkKernels()

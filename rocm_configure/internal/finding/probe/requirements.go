@@ -7,6 +7,7 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
 )
 
@@ -14,7 +15,7 @@ import (
 func CheckRequirements(s *settings.Settings, versions install.Versions, components []install.Component, found *diag.List) {
 	for _, r := range s.Requirements {
 		asks := fmt.Sprintf("%s requires %s", r.Source, r)
-		another := "choose another install with " + s.How("ROCM_PATH", "DIR") + "."
+		another := "choose another install with " + s.How(variables.ROCmPath, "DIR") + "."
 		v, usable := versions[r.Name]
 		switch {
 		case !usable:

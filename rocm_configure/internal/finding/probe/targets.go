@@ -8,13 +8,14 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/kfd"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
 )
 
 func (p *prober) chooseTargets() {
 	gpus, err := kfd.Detect(p.host)
 	if err != nil {
-		p.Diagnostics.Add(diag.SettingInvalid, err.Error()+".", "Correct it, or set "+p.settings.How(kfd.OverrideVariable, "")+" to empty it.")
+		p.Diagnostics.Add(diag.SettingInvalid, err.Error()+".", "Correct it, or set "+p.settings.How(variables.GPUOverride, "")+" to empty it.")
 	}
 	p.Targets.Resolver = gpu.Resolver{Supported: p.supportedGPUs(), Detected: kfd.Processors(gpus)}
 	if p.settings.Targets.Text != "" {
@@ -28,7 +29,7 @@ func (p *prober) useListedTargets(list settings.Value) {
 	selected, found := p.Targets.Resolve(list.Text, list.Source)
 	for _, d := range found {
 		if d.Severity == diag.Error {
-			d.Fix += " " + p.settings.HowToChange(list, settings.TargetsVariable, "LIST") + "."
+			d.Fix += " " + p.settings.HowToChange(list, variables.Targets, "LIST") + "."
 		}
 		p.Diagnostics.Add(d.Kind, d.Message, d.Fix)
 	}
@@ -40,7 +41,7 @@ func (p *prober) useListedTargets(list settings.Value) {
 		p.announceDetected(p.Targets.Native(&p.Diagnostics))
 	}
 	canonical := strings.Join(gpu.Names(selected), ",")
-	if raw, _ := p.host.LookupEnv(settings.TargetsVariable); p.settings.Module.XLAEntry && list.Source == settings.TargetsVariable && raw != canonical {
+	if raw, _ := p.host.LookupEnv(variables.Targets); p.settings.Module.XLAEntry && list.Source == variables.Targets && raw != canonical {
 		p.Diagnostics.Add(diag.TargetInvalid, fmt.Sprintf("%s is %q. XLA's toolchain reads it as it stands, so it must be a canonical comma list.", list.Source, raw),
 			"Set "+p.settings.How(list.Source, canonical)+".")
 	}
@@ -50,7 +51,7 @@ func (p *prober) useDetectedTargets() {
 	p.Targets.Selected = p.Targets.Native(&p.Diagnostics)
 	if len(p.Targets.Selected) == 0 {
 		p.Diagnostics.Add(diag.TargetsNone, "No GPU targets are set, and this host has no GPU to take them from. Only host code can be built.",
-			"Set "+p.settings.How(settings.TargetsVariable, "LIST")+", such as gfx90a,gfx942.")
+			"Set "+p.settings.How(variables.Targets, "LIST")+", such as gfx90a,gfx942.")
 		return
 	}
 	p.Targets.Source = "this host's GPUs"
@@ -59,10 +60,10 @@ func (p *prober) useDetectedTargets() {
 
 func (p *prober) announceDetected(targets []gpu.Target) {
 	list := strings.Join(gpu.Names(targets), ",")
-	if variable := settings.RemoteWorkers(p.host); variable != "" {
+	if variable := p.settings.RemoteWorkers(); variable != "" {
 		p.Diagnostics.Add(diag.TargetsNotOfWorkers, fmt.Sprintf("Building for this host's GPUs (%s), but %s says that tests run elsewhere.", list, variable),
-			"Pin the workers' GPUs with "+p.settings.How(settings.TargetsVariable, "LIST")+".")
+			"Pin the workers' GPUs with "+p.settings.How(variables.Targets, "LIST")+".")
 	} else {
-		p.Diagnostics.Add(diag.TargetsDetected, "Building for this host's GPUs: "+list+".", "To pin them, set "+p.settings.How(settings.TargetsVariable, list)+".")
+		p.Diagnostics.Add(diag.TargetsDetected, "Building for this host's GPUs: "+list+".", "To pin them, set "+p.settings.How(variables.Targets, list)+".")
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 )
 
 // checkCompiler finds what keeps every kernel from building. Host code does not need the compiler,
@@ -17,7 +18,7 @@ import (
 func (p *prober) checkCompiler(incomplete []string) {
 	missing := slices.DeleteFunc(slices.Clone(buildPrograms), func(name string) bool { return p.LLVM.Programs[name] != "" })
 	kind, cause := diag.CompilerMissing, ""
-	fix := "Install ROCm's LLVM with lld and clang's tools, or name one with " + p.settings.How("LLVM_PATH", "DIR") + "."
+	fix := "Install ROCm's LLVM with lld and clang's tools, or name one with " + p.settings.How(variables.LLVMPath, "DIR") + "."
 	switch {
 	case p.LLVM.BinDir == "":
 		cause = "There is no clang in " + p.where() + "."
@@ -27,16 +28,16 @@ func (p *prober) checkCompiler(incomplete []string) {
 		cause = fmt.Sprintf("The compiler is clang %d, and the oldest that works is %d.", p.LLVM.Major, catalog.OldestClang)
 	case p.Bitcode.Dir == "":
 		kind, cause = diag.BitcodeMissing, "There are no device libraries (ocml.bc) in "+p.where()+" or its LLVM."
-		fix = "Install rocm-device-libs, or name their folder with " + p.settings.How("HIP_DEVICE_LIB_PATH", "DIR") + "."
+		fix = "Install rocm-device-libs, or name their folder with " + p.settings.How(variables.BitcodePath, "DIR") + "."
 	default:
 		if err := p.startPrograms(incomplete); err != nil {
 			cause = fmt.Sprintf("A program of the LLVM of %s does not start: %v.", p.where(), err)
 		} else if p.lacksObjcopy() {
 			cause = fmt.Sprintf("The LLVM of %s lacks %s, without which its %s does not run.", p.where(), objcopy, bundler)
-			fix = fmt.Sprintf("Install LLVM's own tools beside clang (on Debian, llvm-%d), or name another LLVM with %s.", p.LLVM.Major, p.settings.How("LLVM_PATH", "DIR"))
+			fix = fmt.Sprintf("Install LLVM's own tools beside clang (on Debian, llvm-%d), or name another LLVM with %s.", p.LLVM.Major, p.settings.How(variables.LLVMPath, "DIR"))
 		} else if complaint := p.bitcodeComplaint(); complaint != "" {
 			kind, cause = diag.BitcodeMissing, fmt.Sprintf("Clang %d cannot read the device libraries in %s: %.200s.", p.LLVM.Major, p.Bitcode.Dir, complaint)
-			fix = "Name those of its own release with " + p.settings.How("HIP_DEVICE_LIB_PATH", "DIR") + ", or a newer LLVM with " + p.settings.How("LLVM_PATH", "DIR") + "."
+			fix = "Name those of its own release with " + p.settings.How(variables.BitcodePath, "DIR") + ", or a newer LLVM with " + p.settings.How(variables.LLVMPath, "DIR") + "."
 		} else {
 			return
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 )
 
 // Archive is a pinned ROCm, as the repository rule that unpacks it needs it.
@@ -34,11 +35,11 @@ func ArchiveOnly(h *host.Host, module Module) (*Archive, diag.List) {
 func (s *Settings) readArchive() *Archive {
 	a := Archive{URLs: s.Module.URLs, SHA256: s.Module.SHA256, StripPrefix: s.Module.StripPrefix, Source: "urls in MODULE.bazel"}
 	hash := attribute("sha256", a.SHA256)
-	url, name := s.host.Getenv(distroURL), s.host.Getenv(distroVersion)
+	url, name := s.host.Getenv(variables.DistroURL), s.host.Getenv(variables.DistroVersion)
 	switch {
 	case url != "":
-		hash = s.variable(distroHash)
-		a = Archive{URLs: []string{url}, SHA256: hash.Text, Source: distroURL}
+		hash = s.variable(variables.DistroHash)
+		a = Archive{URLs: []string{url}, SHA256: hash.Text, Source: variables.DistroURL}
 	case name != "":
 		return s.namedArchive(name)
 	case len(a.URLs) == 0:
@@ -52,7 +53,7 @@ func (s *Settings) readArchive() *Archive {
 	if a.SHA256 = strings.ToLower(strings.TrimSpace(a.SHA256)); !sha256Hex.MatchString(a.SHA256) {
 		fix := "Set sha256 in rocm.configure"
 		if hash.Variable {
-			fix = "Set " + s.How(distroHash, "HASH")
+			fix = "Set " + s.How(variables.DistroHash, "HASH")
 		}
 		s.Diagnostics.Add(diag.SettingInvalid, fmt.Sprintf("%s needs the archive's SHA-256, but %s is %q.", a.Source, hash.Source, hash.Text),
 			fix+" to the 64 hexadecimal digits that sha256sum prints.")
@@ -63,27 +64,27 @@ func (s *Settings) readArchive() *Archive {
 
 func (s *Settings) namedArchive(name string) *Archive {
 	known := slices.Sorted(maps.Keys(catalog.Distributions))
-	a := Archive{Links: s.readLinks(), Source: distroVersion}
+	a := Archive{Links: s.readLinks(), Source: variables.DistroVersion}
 	if i := slices.IndexFunc(known, func(k string) bool { return strings.EqualFold(k, name) }); i >= 0 {
 		d := catalog.Distributions[known[i]]
 		a.URLs, a.SHA256 = []string{d.URL}, d.SHA256
 	} else {
-		s.Diagnostics.Add(diag.SettingInvalid, fmt.Sprintf("%s is %q, which names no archive.", distroVersion, name),
-			"Choose from "+strings.Join(known, ", ")+", or set "+s.How(distroURL, "URL")+" and "+distroHash+".")
+		s.Diagnostics.Add(diag.SettingInvalid, fmt.Sprintf("%s is %q, which names no archive.", variables.DistroVersion, name),
+			"Choose from "+strings.Join(known, ", ")+", or set "+s.How(variables.DistroURL, "URL")+" and "+variables.DistroHash+".")
 	}
 	return &a
 }
 
 func (s *Settings) readLinks() map[string]string {
 	links := map[string]string{}
-	for item := range strings.SplitSeq(s.host.Getenv(distroLinks), ",") {
+	for item := range strings.SplitSeq(s.host.Getenv(variables.DistroLinks), ",") {
 		target, link, _ := strings.Cut(item, ":")
 		target, link = strings.TrimSpace(target), strings.TrimSpace(link)
 		if filepath.IsLocal(target) && filepath.IsLocal(link) {
 			links[link] = target
 		} else if strings.TrimSpace(item) != "" {
-			s.Diagnostics.Add(diag.SettingInvalid, fmt.Sprintf("%s has %q, which is not two paths inside the archive.", distroLinks, item),
-				"Set "+s.How(distroLinks, "TARGET:LINK,...")+", both relative to the archive's root.")
+			s.Diagnostics.Add(diag.SettingInvalid, fmt.Sprintf("%s has %q, which is not two paths inside the archive.", variables.DistroLinks, item),
+				"Set "+s.How(variables.DistroLinks, "TARGET:LINK,...")+", both relative to the archive's root.")
 		}
 	}
 	return links

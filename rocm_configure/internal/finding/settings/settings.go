@@ -13,6 +13,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/version"
 )
 
@@ -118,7 +119,7 @@ func (s *Settings) HowToChange(v Value, variable, value string) string {
 // DoctorCommand returns a command that shows a failed build's configuration again.
 func (s *Settings) DoctorCommand() string {
 	words := []string{"bazel", "run"}
-	for _, name := range slices.Concat(choiceVariables, pathVariables, distroVariables, targetVariables) {
+	for _, name := range variables.Names(variables.Setting) {
 		if value := s.host.Getenv(name); value != "" {
 			words = append(words, s.How(name, value))
 		}
@@ -129,12 +130,22 @@ func (s *Settings) DoctorCommand() string {
 // Path makes a path from a variable or the module absolute. No shell expands ~ in --repo_env.
 func (s *Settings) Path(text string) string {
 	if rest, ok := strings.CutPrefix(text, "~/"); ok {
-		text = filepath.Join(s.host.Getenv("HOME"), rest)
+		text = filepath.Join(s.host.Getenv(variables.Home), rest)
 	}
 	if filepath.IsAbs(text) {
 		return filepath.Clean(text)
 	}
 	return filepath.Join(s.dir, text)
+}
+
+// RemoteWorkers names a variable that says that tests run on other machines, or returns "".
+func (s *Settings) RemoteWorkers() string {
+	for _, name := range variables.Remote {
+		if value := s.host.Getenv(name); value != "" && !variables.IsFalse(value) {
+			return name
+		}
+	}
+	return ""
 }
 
 func (s *Settings) variable(name string) Value { return Value{s.host.Getenv(name), name, true} }
@@ -156,16 +167,16 @@ func (s *Settings) paths(values ...Value) []Value {
 }
 
 func (s *Settings) readSwitch() {
-	switch value := s.host.Getenv(needVariable); strings.ToLower(value) {
-	case "":
+	switch value := s.host.Getenv(variables.Need); {
+	case value == "":
 		s.Off = s.Module.XLAEntry
-	case "0", "false", "no", "off":
+	case variables.IsFalse(value):
 		s.Off = true
-	case "1", "true", "yes", "on":
+	case variables.IsTrue(value):
 		s.Required = true
 	default:
-		s.Diagnostics.Add(diag.SettingInvalid, fmt.Sprintf("%s is %q.", needVariable, value),
-			"Set "+s.How(needVariable, "1")+" to require ROCm, or 0 to switch it off.")
+		s.Diagnostics.Add(diag.SettingInvalid, fmt.Sprintf("%s is %q.", variables.Need, value),
+			"Set "+s.How(variables.Need, "1")+" to require ROCm, or 0 to switch it off.")
 	}
 }
 
@@ -181,18 +192,18 @@ func (s *Settings) readPlaces(flags Flags) {
 		return v
 	}
 	s.LLVM = s.paths(Value{Text: flags.LLVMPath, Source: "--llvm-path"},
-		fromEnvironment("HIP_CLANG_PATH"), fromEnvironment("LLVM_PATH"), attribute("llvm_path", s.Module.LLVMPath))
+		fromEnvironment(variables.ClangPath), fromEnvironment(variables.LLVMPath), attribute("llvm_path", s.Module.LLVMPath))
 	s.Bitcode = s.paths(Value{Text: flags.DeviceLibPath, Source: "--device-lib-path"},
-		fromEnvironment("HIP_DEVICE_LIB_PATH"), fromEnvironment("DEVICE_LIB_PATH"), attribute("device_lib_path", s.Module.DeviceLibPath))
+		fromEnvironment(variables.BitcodePath), fromEnvironment(variables.DeviceLibPath), attribute("device_lib_path", s.Module.DeviceLibPath))
 
-	exported := s.paths(fromEnvironment("ROCM_PATH"))
-	multiple := fromEnvironment("TF_ROCM_MULTIPLE_PATHS")
+	exported := s.paths(fromEnvironment(variables.ROCmPath))
+	multiple := fromEnvironment(variables.MultiplePaths)
 	for _, path := range filepath.SplitList(multiple.Text) {
 		exported = append(exported, s.paths(Value{strings.TrimSpace(path), multiple.Source, true})...)
 	}
 	if len(ignored) > 0 {
 		s.Diagnostics.Add(diag.VariablesIgnored, "MODULE.bazel pins an archive of ROCm, so "+strings.Join(ignored, " and ")+" had no effect.",
-			"To use another archive, set "+s.How(distroURL, "URL")+" and "+distroHash+".")
+			"To use another archive, set "+s.How(variables.DistroURL, "URL")+" and "+variables.DistroHash+".")
 	}
 
 	for _, path := range flags.ROCmPaths {
@@ -214,10 +225,10 @@ func (s *Settings) readPlaces(flags Flags) {
 func (s *Settings) readTargets(flags Flags) {
 	values := []Value{
 		{Text: flags.Targets, Source: "--amdgpu-targets"},
-		s.variable(TargetsVariable),
+		s.variable(variables.Targets),
 		attribute("amdgpu_targets", strings.Join(s.Module.Targets, ",")),
 	}
-	for _, name := range targetVariables[1:] {
+	for _, name := range variables.ForeignTargets {
 		values = append(values, s.variable(name))
 	}
 	if i := slices.IndexFunc(values, func(v Value) bool { return v.Text != "" }); i >= 0 {
@@ -260,8 +271,8 @@ func (s *Settings) addRequirements(list, source string) {
 func (s *Settings) readGenerated() {
 	// Starlark turns the variable's label into the path, and passes that as the attribute.
 	s.Generated = attribute("generated_dir", s.Module.GeneratedDir)
-	if s.host.Getenv(configRepoVariable) != "" {
-		s.Generated.Source, s.Generated.Variable = configRepoVariable, true
+	if s.host.Getenv(variables.ConfigRepo) != "" {
+		s.Generated.Source, s.Generated.Variable = variables.ConfigRepo, true
 	}
 	if s.Generated.Text != "" {
 		s.Generated.Text = s.Path(s.Generated.Text)

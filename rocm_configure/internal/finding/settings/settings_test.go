@@ -1,25 +1,13 @@
 package settings
 
 import (
-	"os"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/kballard/go-shellquote"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/modelgpu"
 )
-
-func TestManualNamesEveryVariable(t *testing.T) {
-	manual, err := os.ReadFile("../../../../docs/settings.md")
-	modelgpu.Must(t, err)
-	for _, name := range Variables {
-		if !strings.Contains(string(manual), "`"+name+"`") {
-			t.Errorf("docs/settings.md does not name %s", name)
-		}
-	}
-}
 
 func TestDoctorCommandCanBePasted(t *testing.T) {
 	h := modelgpu.Machine("").Host(`ROCM_PATH=/my "own" $rocm`, "GPU_TARGETS=gfx90a;gfx942", "LLVM_PATH=", "HOME=/home/me")

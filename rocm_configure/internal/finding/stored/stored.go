@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/format"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/probe"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/output/emit"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/output/folder"
 )
 
 const generateCommand = "`bazel run @rules_rocm//rocm:configure -- generate --out DIR`"
@@ -22,8 +22,8 @@ const generateCommand = "`bazel run @rules_rocm//rocm:configure -- generate --ou
 func Check(h *host.Host, s *settings.Settings) (found diag.List) {
 	dir := s.Generated.Text
 	named := s.Generated.Source + " names " + dir
-	content, _ := h.Read(filepath.Join(dir, emit.ManifestName))
-	manifest, err := folder.ParseManifest(content)
+	content, _ := h.Read(filepath.Join(dir, format.ManifestName))
+	manifest, err := format.ParseManifest(content)
 	if err != nil {
 		found.Add(diag.SettingInvalid, fmt.Sprintf("%s, but %v.", named, err), "Name a folder that "+generateCommand+" wrote.")
 		return found
@@ -39,7 +39,7 @@ func Check(h *host.Host, s *settings.Settings) (found diag.List) {
 	// Bazel's globs pass over a link to nothing, and the compiler would then take the headers of any other install.
 	if missing := slices.DeleteFunc(manifest.Files, func(name string) bool { return h.Exists(filepath.Join(dir, name)) }); len(missing) > 0 {
 		found.Add(diag.SettingInvalid, fmt.Sprintf("%s, where %d files are missing or link to nothing, such as %s.", named, len(missing), missing[0]),
-			"Install ROCm where it was when the folder was generated, or generate it again. To build without ROCm, set "+s.How("TF_NEED_ROCM", "0")+".")
+			"Install ROCm where it was when the folder was generated, or generate it again. To build without ROCm, set "+s.How(variables.Need, "0")+".")
 	}
 
 	listed, _ := gpu.Resolver{}.Resolve(s.Targets.Text, s.Targets.Source)

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 )
 
 const (
@@ -84,7 +84,7 @@ func plan(args []string, lookupEnv func(string) (string, bool)) (command, error)
 	if len(c.HIP) == 0 {
 		return command{}, errors.New("-x rocm is only for compiling C and C++ sources")
 	}
-	if fromAction, _ := lookupEnv(settings.ExtraFlagsVariable); fromAction != "" {
+	if fromAction, _ := lookupEnv(variables.ExtraFlags); fromAction != "" {
 		c.ExtraFlags = fromAction
 	}
 	expanded = append(expanded, splitWords(c.ExtraFlags)...)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 )
 
 const toolchain = `{"host": ["gcc", "-Wall"], "hip": ["clang", "--offload-arch=gfx90a"]}`
@@ -88,7 +88,7 @@ func TestExtraFlagsAndEnvironmentAreForHIPAlone(t *testing.T) {
 		{"-xrocm", " -O1  -g", command{Argv: []string{"clang", "-xhip", "-O1", "-g"}, Env: env}},
 		{"-xc", "-O1", command{Argv: []string{"gcc", "-xc"}}},
 	} {
-		got, err := plan([]string{c.arg}, environment(map[string]string{configVariable: config, settings.ExtraFlagsVariable: c.fromAction}))
+		got, err := plan([]string{c.arg}, environment(map[string]string{configVariable: config, variables.ExtraFlags: c.fromAction}))
 		must(t, err)
 		if diff := cmp.Diff(c.want, got); diff != "" {
 			t.Errorf("%s with %q:\n%s", c.arg, c.fromAction, diff)

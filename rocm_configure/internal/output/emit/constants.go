@@ -3,6 +3,7 @@ package emit
 import (
 	"github.com/bazelbuild/buildtools/build"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/format"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
 )
@@ -24,12 +25,12 @@ func configBzl(in *install.Install) File {
 	}
 	components := in.Versions()
 	delete(components, "rocm")
-	return bzlFile("rocm/config.bzl", append(statements,
+	return bzlFile(format.ConfigFile, append(statements,
 		set("ROCM_CONFIGURED", boolean(in.Found())),
 		set("ROCM_VERSION", tuple(in.Version)),
-		set("ROCM_PATH", place(in.Root, dist)),
-		set("ROCM_BITCODE_DIR", place(in.Bitcode.Dir, distDevice)),
-		set("ROCM_LLVM_BIN_DIR", place(in.LLVM.BinDir, distLLVM+"/bin")),
+		set("ROCM_PATH", place(in.Root, format.Dist)),
+		set("ROCM_BITCODE_DIR", place(in.Bitcode.Dir, format.DistBitcode)),
+		set("ROCM_LLVM_BIN_DIR", place(in.LLVM.BinDir, format.DistLLVM+"/bin")),
 		set("ROCM_RPATHS", strs(rpaths...)),
 		set("ROCM_AMDGPU_TARGETS", strs(gpu.Names(in.Targets.Selected)...)),
 		set("ROCM_COMPONENTS", dict(components, tuple)),
@@ -38,7 +39,7 @@ func configBzl(in *install.Install) File {
 
 // xlaVariablesBzl is a file of its own because, with ROCm switched off, Starlark writes it.
 func xlaVariablesBzl(in *install.Install) File {
-	return bzlFile("rocm/xla_variables.bzl", set("XLA_VARIABLES", dict(in.XLAVariables, str)))
+	return bzlFile(format.XLAFile, set("XLA_VARIABLES", dict(in.XLAVariables, str)))
 }
 
 var xlaFunctions = []string{

@@ -8,15 +8,8 @@ import (
 
 	"github.com/bazelbuild/buildtools/build"
 
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/format"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
-)
-
-// The link tree, which has the shape of /opt/rocm, and places in it.
-const (
-	dist       = "rocm_dist"
-	distLLVM   = dist + "/lib/llvm"
-	distDevice = dist + "/amdgcn/bitcode"
 )
 
 // links maps a path in the package //rocm to its target.
@@ -28,7 +21,7 @@ func linkTree(in *install.Install, dir string) links {
 		if _, taken := tree[name]; taken || target == "" {
 			return
 		}
-		if in.ArchiveRoot != "" && host.Within(target, in.ArchiveRoot) {
+		if in.ArchiveRoot != "" && strings.HasPrefix(target, in.ArchiveRoot+"/") {
 			// Both are absolute, so there is a relative path.
 			target, _ = filepath.Rel(filepath.Join(dir, "rocm", path.Dir(name)), target)
 		}
@@ -43,8 +36,8 @@ func linkTree(in *install.Install, dir string) links {
 		add(distLibrary(soname), library.Path)
 	}
 	for _, c := range in.Components {
-		addAll(dist+"/include", c.Headers)
-		addAll(dist, in.Libraries[c.Soname].Data)
+		addAll(format.Dist+"/include", c.Headers)
+		addAll(format.Dist, in.Libraries[c.Soname].Data)
 		switch {
 		case c.Soname != "":
 			add(distLibrary("lib"+c.Library+".so"), c.Soname)
@@ -53,38 +46,38 @@ func linkTree(in *install.Install, dir string) links {
 		}
 		if c.Headers != nil {
 			// For XLA's spelling, rocm/include/hip/hip_runtime.h.
-			add("include", dist+"/include")
+			add("include", format.Dist+"/include")
 		}
 	}
-	addAll(dist, in.Files)
-	addAll(distLLVM+"/bin", in.LLVM.Programs)
-	addAll(distLLVM+"/lib", in.LLVM.Libraries)
+	addAll(format.Dist, in.Files)
+	addAll(format.DistLLVM+"/bin", in.LLVM.Programs)
+	addAll(format.DistLLVM+"/lib", in.LLVM.Libraries)
 	if in.LLVM.ResourceDir != "" {
 		add(distResourceDir(in), in.LLVM.ResourceDir)
-		add(dist+"/llvm", "lib/llvm")
+		add(format.Dist+"/llvm", "lib/llvm")
 		if in.XLAEntry {
 			// For XLA's spelling, rocm/lib/llvm/lib/clang/N/include/...
 			add(xlaClangHeaders(in), filepath.Join(in.LLVM.ResourceDir, "include"))
 		}
 	}
-	add(distDevice, in.Bitcode.Dir)
+	add(format.DistBitcode, in.Bitcode.Dir)
 	return tree
 }
 
-func distLibrary(name string) string { return dist + "/lib/" + name }
+func distLibrary(name string) string { return format.Dist + "/lib/" + name }
 
 func distResourceDir(in *install.Install) string {
-	return distLLVM + "/lib/clang/" + path.Base(in.LLVM.ResourceDir)
+	return format.DistLLVM + "/lib/clang/" + path.Base(in.LLVM.ResourceDir)
 }
 
 func xlaClangHeaders(in *install.Install) string {
-	return strings.TrimPrefix(distResourceDir(in), dist+"/") + "/include"
+	return strings.TrimPrefix(distResourceDir(in), format.Dist+"/") + "/include"
 }
 
 func (l links) files() []File {
 	var files []File
 	for name, target := range l {
-		files = append(files, File{Path: "rocm/" + name, Link: target})
+		files = append(files, File{Path: format.Package + name, Link: target})
 	}
 	return files
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/format"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
 )
@@ -37,7 +38,7 @@ func rocmPackage(in *install.Install, tree links) File {
 	for _, soname := range slices.Sorted(maps.Keys(in.Libraries)) {
 		b.addLibrary(soname)
 	}
-	return b.file("rocm/BUILD.bazel", formatRules,
+	return b.file(format.BuildFile, formatRules,
 		load(":config.bzl", "ROCM_AMDGPU_TARGETS", "ROCM_BITCODE_DIR", "ROCM_LLVM_BIN_DIR", "ROCM_PATH", "ROCM_RPATHS"),
 		load(":xla_variables.bzl", "XLA_VARIABLES"))
 }
@@ -55,20 +56,20 @@ func (b *packageBuilder) addShared() {
 	b.addInstall()
 	b.add("rocm_rpath", "rocm_rpath", set("rpaths", ident("ROCM_RPATHS")))
 	b.add("rocm_config_header", "rocm_config", set("hdr", str("rocm_config.h")))
-	headers := []string{"include/**", dist + "/include/**"}
+	headers := []string{"include/**", format.Dist + "/include/**"}
 	if folder := xlaClangHeaders(b.Install); b.tree[folder] != "" {
 		headers = append(headers, folder+"/**/*.h")
 	}
 	b.add("rocm_headers", "rocm_headers", set("hdrs", b.tree.match(headers...)), set("deps", strs(":rocm_config")))
 
-	tool := []string{dist + "/bin/rocminfo"}
+	tool := []string{format.Dist + "/bin/rocminfo"}
 	if hsa := b.Component(catalog.HSA); hsa.Soname != "" {
 		for _, soname := range append([]string{hsa.Soname}, hsa.Needs...) {
 			tool = append(tool, distLibrary(soname))
 		}
 	}
 	b.add("filegroup", "rocminfo", set("srcs", b.tree.match(tool...)))
-	b.add("filegroup", "all_files", set("srcs", b.tree.match(dist+"/**")))
+	b.add("filegroup", "all_files", set("srcs", b.tree.match(format.Dist+"/**")))
 	b.add("alias", "rocm_root", set("actual", str(":all_files")))
 
 	var usable []string
@@ -136,13 +137,13 @@ func (b *packageBuilder) addCompiler() {
 		}
 		return b.LLVM.Problem
 	}
-	files("bitcode", unless(b.Bitcode.Dir), distDevice+"/*.bc")
-	files("clang", unless(b.LLVM.Programs["clang"]), distLLVM+"/bin/clang")
-	files("ld_lld", unless(b.LLVM.Programs["ld.lld"]), distLLVM+"/bin/ld.lld")
+	files("bitcode", unless(b.Bitcode.Dir), format.DistBitcode+"/*.bc")
+	files("clang", unless(b.LLVM.Programs["clang"]), format.DistLLVM+"/bin/clang")
+	files("ld_lld", unless(b.LLVM.Programs["ld.lld"]), format.DistLLVM+"/bin/ld.lld")
 
-	programs := []string{distLLVM + "/bin/*", distLLVM + "/lib/*.so*"}
+	programs := []string{format.DistLLVM + "/bin/*", format.DistLLVM + "/lib/*.so*"}
 	b.add("filegroup", "toolchain_data", set("srcs", b.tree.match(append([]string{
-		dist + "/bin/*", dist + "/share/hip/version", distDevice + "/*.bc", distLLVM + "/lib/clang/**",
+		format.Dist + "/bin/*", format.Dist + "/share/hip/version", format.DistBitcode + "/*.bc", format.DistLLVM + "/lib/clang/**",
 	}, programs...)...)))
 
 	prefixes := strs(b.Prefixes...)
@@ -161,8 +162,8 @@ func (b *packageBuilder) addCompiler() {
 	b.add("rocm_toolchain", "_toolchain", forRules,
 		set("problem", str(b.KernelProblem())),
 		set("programs", b.tree.match(programs...)),
-		set("compile_files", b.tree.match(dist+"/include/hip/**", dist+"/share/hip/version", resources+"/include/**", resources+"/share/*.txt")),
-		set("bitcode", b.tree.match(distDevice+"/*.bc")),
+		set("compile_files", b.tree.match(format.Dist+"/include/hip/**", format.Dist+"/share/hip/version", resources+"/include/**", resources+"/share/*.txt")),
+		set("bitcode", b.tree.match(format.DistBitcode+"/*.bc")),
 		set("resource_dir", str(resources)),
 		set("clang_major", integer(b.LLVM.Major)),
 		set("hip_version", str(hip.Version.String())),
@@ -185,14 +186,14 @@ func (b *packageBuilder) addComponent(c install.Component) {
 	}
 	var headers, deps, linked, carried []string
 	for name := range c.Headers {
-		headers = append(headers, withContents(dist+"/include/"+name))
+		headers = append(headers, withContents(format.Dist+"/include/"+name))
 	}
 	for _, name := range c.Includes {
 		if b.Component(name).Usable() {
 			deps = append(deps, ":"+name)
 		} else {
 			for folder := range b.Component(name).Headers {
-				headers = append(headers, withContents(dist+"/include/"+folder))
+				headers = append(headers, withContents(format.Dist+"/include/"+folder))
 			}
 		}
 	}
@@ -232,7 +233,7 @@ func (b *packageBuilder) addLibrary(soname string) {
 	attributes := []build.Expr{private, set("src", str(distLibrary(soname)))}
 	var data []string
 	for name := range b.Libraries[soname].Data {
-		data = append(data, withContents(dist+"/"+name))
+		data = append(data, withContents(format.Dist+"/"+name))
 	}
 	if data != nil {
 		attributes = append(attributes, set("data", b.tree.match(data...)))

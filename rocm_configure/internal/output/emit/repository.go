@@ -6,33 +6,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/format"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
 )
 
-const (
-	// Format is the version of what is emitted. Users commit these files, so the file of rules that
-	// a released format loads must keep working. An incompatible change needs a new number and file.
-	Format      = 1
-	formatRules = "@rules_rocm//rocm/format:v1.bzl"
-
-	// ManifestName marks a folder as ours.
-	ManifestName = "rocm_configure.json"
-)
+const formatRules = "@rules_rocm//rocm/format:v1.bzl"
 
 // File is a file with Content, or a link to Link.
 type File struct {
 	Path    string
 	Content []byte
 	Link    string
-}
-
-// Manifest is what a stored folder tells of itself.
-type Manifest struct {
-	Format   int              `json:"format"`
-	Versions install.Versions `json:"versions"`
-	Targets  []string         `json:"amdgpu_targets"`
-	Files    []string         `json:"files"`
 }
 
 // Repository returns @local_config_rocm, sorted by path. dir is where it will lie: links into a pinned
@@ -42,14 +27,14 @@ func Repository(in *install.Install, dir string) []File {
 	files := append(tree.files(),
 		File{Path: "REPO.bazel", Content: []byte("# " + generatedNotice + "\n")},
 		rocmPackage(in, tree), configBzl(in), buildDefsBzl(), xlaVariablesBzl(in), configHeader(in), crosstoolPackage(in))
-	manifest := Manifest{Format: Format, Versions: in.Versions(), Targets: gpu.Names(in.Targets.Selected)}
+	manifest := format.Manifest{Format: format.Current, Versions: in.Versions(), Targets: gpu.Names(in.Targets.Selected)}
 	for _, f := range files {
 		manifest.Files = append(manifest.Files, f.Path)
 	}
 	slices.Sort(manifest.Files)
 	// Strings and numbers always encode.
 	content, _ := json.MarshalIndent(manifest, "", "  ")
-	files = append(files, File{Path: ManifestName, Content: append(content, '\n')})
+	files = append(files, File{Path: format.ManifestName, Content: append(content, '\n')})
 	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
 	return files
 }

@@ -1,8 +1,6 @@
 package folder
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -14,18 +12,6 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/output/emit"
 )
-
-// ParseManifest reads the manifest of a stored folder, of this release or an earlier one.
-func ParseManifest(content string) (emit.Manifest, error) {
-	var manifest emit.Manifest
-	if json.Unmarshal([]byte(strings.TrimPrefix(content, "\ufeff")), &manifest) != nil || manifest.Format < 1 {
-		return manifest, errors.New("it has no valid " + emit.ManifestName + ", so `generate` did not write it. Choose another folder")
-	}
-	if manifest.Format > emit.Format {
-		return manifest, fmt.Errorf("it has format %d, and this release knows up to %d. Upgrade rules_rocm", manifest.Format, emit.Format)
-	}
-	return manifest, nil
-}
 
 // Diff returns what Replace would change, as a unified diff. It is empty where dir is current.
 func Diff(dir string, files []emit.File) (string, error) {

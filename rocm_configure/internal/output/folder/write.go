@@ -1,4 +1,4 @@
-// Package folder writes an emitted repository to disk, and reads back one that was stored.
+// Package folder writes an emitted repository to disk, and compares one with what is there.
 package folder
 
 import (
@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/format"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/output/emit"
 )
 
@@ -95,8 +96,8 @@ func ownFiles(dir string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	content, _ := readFile(filepath.Join(dir, emit.ManifestName))
-	manifest, err := ParseManifest(string(content))
+	content, _ := readFile(filepath.Join(dir, format.ManifestName))
+	manifest, err := format.ParseManifest(string(content))
 	if err != nil {
 		return nil, fmt.Errorf("%s is left untouched: %w", dir, err)
 	}
@@ -104,7 +105,7 @@ func ownFiles(dir string) ([]string, error) {
 	err = fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			files = append(files, path)
-			if path != emit.ManifestName && !slices.Contains(manifest.Files, path) {
+			if path != format.ManifestName && !slices.Contains(manifest.Files, path) {
 				foreign = append(foreign, path)
 			}
 		}

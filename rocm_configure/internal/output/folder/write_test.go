@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/format"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/modelgpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/output/emit"
 )
@@ -15,7 +16,7 @@ func repository(text string) []emit.File {
 	return []emit.File{
 		{Path: "a/file", Content: []byte(text)},
 		{Path: "a/link", Link: text},
-		{Path: emit.ManifestName, Content: []byte(`{"format": 1, "files": ["a/file", "a/link"]}`)},
+		{Path: format.ManifestName, Content: []byte(`{"format": 1, "files": ["a/file", "a/link"]}`)},
 	}
 }
 

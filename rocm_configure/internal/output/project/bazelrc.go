@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 )
 
 var configName = regexp.MustCompile(`^\w[\w.+-]*$`)
 
-// rcPin is an option that sets settings.TargetsVariable, in one word or two.
+// rcPin is an option that sets the targets' variable, in one word or two.
 type rcPin struct {
 	span
 	// option is its one-word form.
@@ -31,7 +31,7 @@ func PinBazelrc(name string, content []byte, config string, targets []string) ([
 		return nil, err
 	}
 	command := strings.TrimSuffix("common:"+config, ":")
-	option := "--repo_env=" + settings.TargetsVariable + "=" + strings.Join(targets, ",")
+	option := "--repo_env=" + variables.Targets + "=" + strings.Join(targets, ",")
 
 	mark, text := cutMark(string(content))
 	newline := newlineOf(text)
@@ -96,7 +96,7 @@ func (l rcLine) pins() []rcPin {
 			value, pin.end, pin.words = l.words[i].text, l.words[i].end, 2
 		}
 		// "NAME" passes the variable through and "=NAME" unsets it. Either would undo the pin.
-		if variable, _, _ := strings.Cut(strings.TrimPrefix(value, "="), "="); variable == settings.TargetsVariable {
+		if variable, _, _ := strings.Cut(strings.TrimPrefix(value, "="), "="); variable == variables.Targets {
 			pin.option = flag + "=" + value
 			pins = append(pins, pin)
 		}

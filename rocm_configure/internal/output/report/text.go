@@ -14,6 +14,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 )
 
 // Terminal writes for people.
@@ -25,7 +26,7 @@ type Terminal struct {
 // NewTerminal colours only a TTY, and not where NO_COLOR is set.
 func NewTerminal(w io.Writer, lookupEnv func(string) (string, bool)) Terminal {
 	t := Terminal{Writer: w}
-	noColour, _ := lookupEnv("NO_COLOR")
+	noColour, _ := lookupEnv(variables.NoColor)
 	kind, _ := lookupEnv("TERM")
 	if f, isFile := w.(*os.File); isFile && noColour == "" && kind != "dumb" {
 		_, err := unix.IoctlGetTermios(int(f.Fd()), unix.TCGETS)

@@ -1,13 +1,16 @@
-package crosstool
+package hostcc
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/modelgpu"
 )
 
 // compiler is a script that reports as a compiler does under -v.
@@ -16,24 +19,28 @@ func compiler(version, folders string) string {
 }
 
 func TestFind(t *testing.T) {
-	dir := enter(t, map[string]string{
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	modelgpu.Must(t, err)
+	for name, content := range map[string]string{
 		"bin/gcc":    compiler("gcc version 12", " DIR/link/../z\n DIR/a"),
 		"bin/ar":     "",
 		"bin/other":  compiler("Debian clang version 15", " DIR/a"),
 		"bin/broken": "#!/bin/sh\necho no cc1plus; exit 1\n",
 		"rocm/clang": compiler("AMD clang version 20", " DIR/a\n DIR/rocm"),
 		"deep/z/h":   "", "deep/y/h": "", "a/h": "",
-	})
-	must(t, os.Symlink("deep/y", "link"))
-	find := func(variables map[string]string) (Compilers, error) {
+	} {
+		modelgpu.Must(t, os.Chmod(modelgpu.Write(t, filepath.Join(dir, name), []byte(strings.ReplaceAll(content, "DIR", dir))), 0o755))
+	}
+	modelgpu.Must(t, os.Symlink("deep/y", dir+"/link"))
+	find := func(variables map[string]string) (install.HostCompilers, error) {
 		if _, set := variables["PATH"]; !set {
 			variables["PATH"] = dir + "/bin"
 		}
-		return Find(host.New("", environment(variables)), dir+"/rocm/clang")
+		return Find(host.New("", func(name string) (string, bool) { return variables[name], true }), dir+"/rocm/clang")
 	}
 
 	c, err := find(map[string]string{})
-	must(t, err)
+	modelgpu.Must(t, err)
 	if diff := cmp.Diff([]string{dir + "/link/../z", dir + "/deep/z", dir + "/a", dir + "/rocm"}, c.IncludeDirs); diff != "" {
 		t.Errorf("the folders, as given and as resolved, in the order of the search:\n%s", diff)
 	}

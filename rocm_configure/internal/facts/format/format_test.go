@@ -1,11 +1,9 @@
-package folder
+package format
 
 import (
 	"encoding/json"
 	"reflect"
 	"testing"
-
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/output/emit"
 )
 
 func FuzzParseManifest(f *testing.F) {
@@ -19,7 +17,7 @@ func FuzzParseManifest(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if manifest.Format < 1 || manifest.Format > emit.Format {
+		if manifest.Format < 1 || manifest.Format > Current {
 			t.Errorf("format %d was accepted", manifest.Format)
 		}
 		written, _ := json.Marshal(manifest)

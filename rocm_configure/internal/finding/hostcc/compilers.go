@@ -1,5 +1,5 @@
-// Package crosstool is the C++ toolchain for XLA's builds: what it knows of the host's compiler, and its driver.
-package crosstool
+// Package hostcc finds the host's C++ compiler, for XLA's toolchain.
+package hostcc
 
 import (
 	"errors"
@@ -9,33 +9,23 @@ import (
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 )
 
-// Compilers is what Bazel must be told of the host's tools.
-type Compilers struct {
-	// Host is the command that compiles and links all but HIP. Kind is "gcc" or "clang".
-	Host []string
-	Kind string
-	// IncludeDirs are searched by Host or by ROCm's clang without being asked, as reported and as resolved.
-	IncludeDirs []string
-	Tools       map[string]string
-}
-
-var compilerVariables = []string{"CLANG_COMPILER_PATH", "GCC_HOST_COMPILER_PATH", "CC"}
-
 // Find asks the host's compiler, and ROCm's clang if there is one, where they look for headers.
-func Find(h *host.Host, rocmClang string) (Compilers, error) {
+func Find(h *host.Host, rocmClang string) (install.HostCompilers, error) {
 	compiler, variable, err := hostCompiler(h, rocmClang)
 	if err != nil {
-		return Compilers{}, err
+		return install.HostCompilers{}, err
 	}
-	c := Compilers{Host: []string{compiler}, Kind: "clang", Tools: map[string]string{}}
-	report, err := c.addIncludeDirs(h, compiler, "-x", "c++")
+	c := install.HostCompilers{Host: []string{compiler}, Kind: "clang", Tools: map[string]string{}}
+	report, err := addIncludeDirs(&c, h, compiler, "-x", "c++")
 	if err == nil {
-		_, err = c.addIncludeDirs(h, compiler, "-x", "c")
+		_, err = addIncludeDirs(&c, h, compiler, "-x", "c")
 	}
 	if err != nil {
-		return Compilers{}, fmt.Errorf("%w. Choose another compiler with --repo_env=%s=PATH", err, variable)
+		return install.HostCompilers{}, fmt.Errorf("%w. Choose another compiler with --repo_env=%s=PATH", err, variable)
 	}
 	if !strings.Contains(report, "clang version") {
 		// Else gcc names a header by where its link leads, which Bazel takes for an undeclared file.
@@ -43,8 +33,8 @@ func Find(h *host.Host, rocmClang string) (Compilers, error) {
 	}
 	// A HIP compile is told where clang's own headers and the C++ library are.
 	if h.IsFile(rocmClang) {
-		if _, err := c.addIncludeDirs(h, rocmClang, "-nobuiltininc", "-x", "c"); err != nil {
-			return Compilers{}, err
+		if _, err := addIncludeDirs(&c, h, rocmClang, "-nobuiltininc", "-x", "c"); err != nil {
+			return install.HostCompilers{}, err
 		}
 	}
 	for _, name := range []string{"ar", "cpp", "dwp", "gcov", "ld", "nm", "objcopy", "objdump", "strip"} {
@@ -57,7 +47,7 @@ func Find(h *host.Host, rocmClang string) (Compilers, error) {
 }
 
 // addIncludeDirs keeps the order of the search, and returns all that the compiler said.
-func (c *Compilers) addIncludeDirs(h *host.Host, compiler string, flags ...string) (string, error) {
+func addIncludeDirs(c *install.HostCompilers, h *host.Host, compiler string, flags ...string) (string, error) {
 	report, err := h.Run(compiler, append(flags, "-E", "-v", "/dev/null")...)
 	for _, given := range searchList(report) {
 		for _, dir := range []string{given, h.Real(given)} {
@@ -71,7 +61,7 @@ func (c *Compilers) addIncludeDirs(h *host.Host, compiler string, flags ...strin
 
 // hostCompiler also returns the variable that would choose another.
 func hostCompiler(h *host.Host, rocmClang string) (compiler, variable string, err error) {
-	for _, variable := range compilerVariables {
+	for _, variable := range variables.HostCompilers {
 		name := h.Getenv(variable)
 		if name == "" {
 			continue
