@@ -2,6 +2,7 @@ package devenv
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 )
 
@@ -40,4 +41,18 @@ func sidRoot(name string, packages ...string) (Machine, error) {
 		return run(asRoot(append(argv, "sid", dir, source)...))
 	})
 	return Machine{root: root}, err
+}
+
+// NewerClangs are the major versions in Compilers. Its ROCm's own is 21.
+var NewerClangs = []int{19, 21, 22, 23}
+
+// Compilers returns a Debian sid with HIP, each of NewerClangs, libc++ and three linkers.
+func Compilers() (Machine, error) {
+	packages := []string{"hipcc", "libamdhip64-dev", "g++", "binutils-gold", "libc++-21-dev", "libc++abi-21-dev", "bazel-bootstrap"}
+	for _, major := range NewerClangs {
+		for _, name := range []string{"clang-%d", "clang-tools-%d", "lld-%d", "llvm-%d", "libclang-rt-%d-dev"} {
+			packages = append(packages, fmt.Sprintf(name, major))
+		}
+	}
+	return sidRoot("compilers", packages...)
 }

@@ -43,6 +43,7 @@ var installs = []func() error{
 	func() error { _, err := devenv.CondaROCm(); return err },
 	func() error { _, err := devenv.Sid(); return err },
 	func() error { _, err := devenv.Worker(); return err },
+	func() error { _, err := devenv.Compilers(); return err },
 	func() error { _, err := devenv.GoRulesFlags(); return err },
 	installBazel,
 }
