@@ -8,6 +8,9 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/entry/cli"
 )
 
+//go:generate go run ./internal/entry/derive -checkout ..
+//go:generate go test ./internal/entry/cli -run TestScenarios$ -update
+
 func main() {
 	dir, err := os.Getwd()
 	if err != nil {

@@ -2,7 +2,6 @@ package tests
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -82,11 +81,4 @@ func TestROCmIsAbsent(t *testing.T) {
 	p.bazel(t, "build", "//...")
 	equal(t, "the configuration", p.configuration(t), "False (0, 0, 0)  without rocrand")
 	mentions(t, p.bazelFails(t, "build", "--repo_env=TF_NEED_ROCM=1", "//..."), "No ROCm was found", "/opt/rocm")
-}
-
-func TestOffFormIsCurrent(t *testing.T) {
-	cmd := exec.Command("go", "run", "./rocm_configure", "generate", "--check", "--out", "rocm/private/repositories/off")
-	cmd.Dir = checkout
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "TF_") }), "TF_NEED_ROCM=0")
-	succeeds(t, cmd)
 }

@@ -1,10 +1,12 @@
 """Reads lists of GPU targets by look-up, in the tables that rocm_configure wrote."""
 
+load(":tables.bzl", "LIST_SEPARATORS")
+
 visibility("//rocm/...")
 
 def split_list(text):
     """Returns the items of a list as people type it, in lower case."""
-    for separator in ",;\"'\t\r\n".elems():
+    for separator in LIST_SEPARATORS:
         text = text.replace(separator, " ")
     return [item for item in text.lower().split(" ") if item]
 

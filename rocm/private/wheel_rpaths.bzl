@@ -1,5 +1,7 @@
 """Rpaths from a library in a Python wheel to the rocm-sdk wheels."""
 
+load(":tables.bzl", "WHEEL_FAMILIES")
+
 visibility("//rocm")
 
 _WHEEL_FOLDERS = [
@@ -8,27 +10,6 @@ _WHEEL_FOLDERS = [
     "_rocm_sdk_core/lib/host-math/lib",
     "_rocm_sdk_core/lib/llvm/lib",
     "_rocm_sdk_libraries/lib",
-]
-
-# Before kpack, the math libraries came as one wheel for each of these.
-_FAMILIES = [
-    "gfx900",
-    "gfx906",
-    "gfx908",
-    "gfx90a",
-    "gfx90X-dcgpu",
-    "gfx94X-dcgpu",
-    "gfx950-dcgpu",
-    "gfx101X-dgpu",
-    "gfx103X-all",
-    "gfx103X-dgpu",
-    "gfx110X-all",
-    "gfx110X-dgpu",
-    "gfx1150",
-    "gfx1151",
-    "gfx1152",
-    "gfx1153",
-    "gfx120X-all",
 ]
 
 def _origin_to_site(place):
@@ -46,7 +27,7 @@ def _family_folder(family):
         fail("rocm_wheel_rpaths: {} is no family. Write it as TheRock does, such as gfx94X-dcgpu.".format(repr(family)))
     return "_rocm_sdk_libraries_{}/lib".format(name)
 
-def rocm_wheel_rpaths(places, families = _FAMILIES):
+def rocm_wheel_rpaths(places, families = WHEEL_FAMILIES):
     """Returns linkopts with which a library in a wheel finds the rocm-sdk wheels beside it.
 
     Args:

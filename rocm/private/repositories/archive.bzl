@@ -1,7 +1,8 @@
 """The repository that holds a pinned ROCm. It knows of no other setting, so none makes it unpack again."""
 
 load(":program.bzl", "stop")
-load(":step.bzl", "module_settings", "run_step")
+load(":settings.bzl", "module_settings")
+load(":step.bzl", "run_step")
 
 visibility("private")
 

@@ -22,3 +22,23 @@ def declare_repositories(name, settings, environ = {}):
     context_repository(name = name + "_context", environ = environ, settings = json.encode(settings))
     crosstool_repository(name = name + "_crosstool", environ = environ)
     listings_repository(name = name + "_listings")
+
+def extension_metadata(module_ctx):
+    """Returns what an extension that declared local_config_rocm tells Bazel, for `bazel mod tidy`.
+
+    Args:
+        module_ctx: The extension's context.
+
+    Returns:
+        The extension's metadata.
+    """
+    roots = [module for module in module_ctx.modules if module.is_root]
+    if not roots:
+        return module_ctx.extension_metadata(reproducible = True)
+    repositories = ["local_config_rocm"] + (["local_config_rocm_context"] if roots[0].name == "rules_rocm" else [])
+    dev_only = not module_ctx.root_module_has_non_dev_dependency
+    return module_ctx.extension_metadata(
+        reproducible = True,
+        root_module_direct_deps = [] if dev_only else repositories,
+        root_module_direct_dev_deps = repositories if dev_only else [],
+    )

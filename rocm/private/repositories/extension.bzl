@@ -1,6 +1,6 @@
 """The module extension `rocm`."""
 
-load(":declare.bzl", "declare_repositories")
+load(":declare.bzl", "declare_repositories", "extension_metadata")
 
 visibility("//rocm")
 
@@ -25,7 +25,7 @@ def _rocm_impl(module_ctx):
                 if value and settings.setdefault(name, value) != value:
                     fail("MODULE.bazel sets {} in two rocm.configure calls. Keep one.".format(name))
     declare_repositories("local_config_rocm", settings)
-    return module_ctx.extension_metadata(reproducible = True)
+    return extension_metadata(module_ctx)
 
 rocm = module_extension(
     implementation = _rocm_impl,

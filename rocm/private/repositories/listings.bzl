@@ -1,9 +1,10 @@
 """Has a configuration fetched again when the names in a folder change.
 
-A rule cannot safely watch a listing itself. If the folder is deleted, as by an upgrade, Bazel 7
-fails every build while it checks whether the rule is up to date. It makes no such check of a local
-rule, which it simply runs again. So a local rule watches the folders, and holds a token that the
-configuration watches. The token changes when a listing is not what the probe saw.
+Before Bazel 9.3, a rule cannot safely watch a listing itself (bazelbuild/bazel#30883). If the folder
+is deleted, as by an upgrade, every build fails while Bazel checks whether the rule is up to date. It
+makes no such check of a local rule, which it simply runs again. So there a local rule watches the
+folders, and holds a token that the configuration watches. The token changes when a listing is not
+what the probe saw.
 
 What the probe saw lies in the output base: in either repository it would make a cycle.
 """
@@ -12,6 +13,11 @@ load(":siblings.bzl", "canonical_label")
 load(":step.bzl", "PROGRAM", "fetch")
 
 visibility("private")
+
+def _can_watch_listings(bazel_version):
+    # A rolling release, or a build from source with no version, gets the way that works for all.
+    numbers = bazel_version.split(".")[:2]
+    return all([number.isdigit() for number in numbers]) and [int(number) for number in numbers] >= [9, 3] and "-pre" not in bazel_version
 
 def _record_of(repository_ctx, configuration):
     return repository_ctx.path(".").dirname.dirname.get_child(configuration + ".listings")
@@ -29,6 +35,10 @@ def watch_listings(repository_ctx, folders):
         repository_ctx: The configuration's context.
         folders: Those that its probe listed.
     """
+    if _can_watch_listings(native.bazel_version):
+        for folder in folders:
+            _digest(repository_ctx, folder, "yes")
+        return
     token = repository_ctx.read(fetch(repository_ctx, Label(canonical_label(repository_ctx.name + "_listings", "//:token"))))
     digests = {folder: _digest(repository_ctx, folder, "no") for folder in folders}
     repository_ctx.file("listings.json", json.encode({"digests": digests, "token": token}), legacy_utf8 = False)

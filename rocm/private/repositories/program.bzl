@@ -15,15 +15,22 @@ def stop(message):
     print("\n" + message)  # buildifier: disable=print
     fail("\n" + message)
 
-def _link_given(repository_ctx, given):
-    if given.startswith("~/"):
-        given = repository_ctx.getenv("HOME", "") + given[1:]
-    path = repository_ctx.path(given) if given.startswith("/") else repository_ctx.workspace_root.get_child(given)
+def _user_path(text, home, workspace):
+    """Makes a path absolute. No shell expands the ~ of --repo_env=NAME=~/dir."""
+    if home and (text + "/").startswith("~/"):
+        text = home + text[1:]
+    return text if text.startswith("/") else workspace + "/" + text
+
+def _copy(repository_ctx, path):
+    # A link would lead out of Bazel 7's sandbox, which hides /tmp. Reading and writing keep every byte.
+    repository_ctx.file(_NAME, repository_ctx.read(path, watch = "yes"), executable = True, legacy_utf8 = False)
+
+def _copy_given(repository_ctx, given):
+    path = repository_ctx.path(_user_path(given, repository_ctx.getenv("HOME", "").strip(), str(repository_ctx.workspace_root)))
     if not path.exists or path.is_dir or repository_ctx.execute([path, "version"], timeout = 60).return_code:
         stop("ROCM_CONFIGURE_TOOL names {}, which is no rocm_configure that runs here.\n".format(path) +
              "Set --repo_env=ROCM_CONFIGURE_TOOL=PATH to the built program, or leave it empty.")
-    repository_ctx.watch(path)
-    repository_ctx.symlink(path, _NAME)
+    _copy(repository_ctx, path)
 
 def _build(repository_ctx, module):
     go = repository_ctx.which("go") or stop("rules_rocm must build its program, and there is no go on PATH.\nInstall Go 1.24 or later. " + _OTHER_WAYS)
@@ -31,7 +38,7 @@ def _build(repository_ctx, module):
     repository_ctx.watch(module.get_child("go.mod"))
     repository_ctx.report_progress("Building rocm_configure")
     result = repository_ctx.execute(
-        [go, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", repository_ctx.path(_NAME), "./" + _NAME],
+        [go, "build", "-mod=readonly", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", repository_ctx.path(_NAME), "./" + _NAME],
         environment = {"CGO_ENABLED": "0", "GO111MODULE": "on", "GOARCH": "", "GOOS": "", "GOWORK": "off"},
         working_directory = str(module),
     )
@@ -45,10 +52,9 @@ def _program_repository_impl(repository_ctx):
     if repository_ctx.os.name != "linux":
         stop("rocm_configure runs only on Linux, as ROCm's support in rules_rocm does.")
     elif given:
-        _link_given(repository_ctx, given)
+        _copy_given(repository_ctx, given)
     elif released.exists:
-        repository_ctx.watch(released)
-        repository_ctx.symlink(released, _NAME)
+        _copy(repository_ctx, released)
     else:
         _build(repository_ctx, module)
     repository_ctx.file("BUILD.bazel", 'exports_files(["{}"])\n'.format(_NAME))

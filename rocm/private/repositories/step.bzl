@@ -1,5 +1,6 @@
 """Runs a step of rocm_configure/internal/entry/bridge for a repository rule."""
 
+load("//rocm/private:tables.bzl", "STEP_VARIABLES", "VARIABLE_PREFIXES")
 load(":program.bzl", "stop")
 
 visibility("private")
@@ -12,9 +13,11 @@ def fetch(repository_ctx, label):
     repository_ctx.watch(path)
     return path
 
-def module_settings(repository_ctx):
-    """Returns the rule's `settings` as settings.Module has them."""
-    return json.decode(repository_ctx.attr.settings) | {"workspace": str(repository_ctx.workspace_root)}
+def _variables(repository_ctx):
+    """Returns those that the program can read. The request lies on disk, and the others may be secrets."""
+    environ = repository_ctx.os.environ
+    environ = environ | {name: value for name, value in repository_ctx.attr.environ.items() if not environ.get(name)}
+    return {name: value for name, value in environ.items() if name in STEP_VARIABLES or name.startswith(VARIABLE_PREFIXES)}
 
 def run_step(repository_ctx, step, **request):
     """Runs a step, watches the variables and files that it read, and shows what it has to say.
@@ -28,14 +31,14 @@ def run_step(repository_ctx, step, **request):
         The response.
     """
     program = fetch(repository_ctx, PROGRAM)
-    environ = repository_ctx.os.environ
-    environ = environ | {name: value for name, value in repository_ctx.attr.environ.items() if not environ.get(name)}
-    repository_ctx.file("step.json", json.encode(request | {"dir": str(repository_ctx.path(".")), "environ": environ}), legacy_utf8 = False)
+    request |= {"dir": str(repository_ctx.path(".")), "environ": _variables(repository_ctx)}
+    repository_ctx.file("step.json", json.encode(request), executable = False, legacy_utf8 = False)
     result = repository_ctx.execute([program, "internal", step, "step.json"])
+    answer = "" if result.return_code else repository_ctx.read("step.json", watch = "no")
+    repository_ctx.delete("step.json")
     if result.return_code:
         stop("{} failed with status {}: {}".format(program, result.return_code, result.stderr))
-    response = json.decode(repository_ctx.read("step.json", watch = "no"))
-    repository_ctx.delete("step.json")
+    response = json.decode(answer)
     if response["failure"]:
         stop(response["failure"])
 

@@ -2,6 +2,7 @@
 
 load("@rules_cc//cc:cc_import.bzl", "cc_import")
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
+load("//rocm/private:tables.bzl", "FALSE_WORDS")
 
 visibility("//rocm/format")
 
@@ -27,7 +28,7 @@ def xla_build_defs(amdgpu_targets, components, configured, package, variables, v
         A struct with a field for each function.
     """
     headers = package.same_package_label("rocm_headers")
-    cuda = variables.get("TF_NEED_CUDA", "0").lower().lstrip("0") not in ["", "false", "no", "off"]
+    cuda = variables.get("TF_NEED_CUDA", "0").lower().lstrip("0") not in [""] + FALSE_WORDS
     sycl = "TF_NEED_SYCL" in variables
 
     def if_rocm(if_true, if_false = []):

@@ -1,6 +1,6 @@
 """XLA's ways to declare @local_config_rocm."""
 
-load("//rocm/private/repositories:declare.bzl", "declare_repositories")
+load("//rocm/private/repositories:declare.bzl", "declare_repositories", "extension_metadata")
 load("//rocm/private/repositories:program.bzl", "program_repository")
 
 visibility("//third_party/gpus")
@@ -32,6 +32,6 @@ def remote_rocm_configure(name, environ = {}, exec_properties = {}):
 
 def _rocm_configure_ext_impl(module_ctx):
     rocm_configure("local_config_rocm")
-    return module_ctx.extension_metadata(reproducible = True)
+    return extension_metadata(module_ctx)
 
 rocm_configure_ext = module_extension(implementation = _rocm_configure_ext_impl, doc = "Makes @local_config_rocm as XLA's extension does.")

@@ -1,9 +1,7 @@
 package catalog
 
 import (
-	"os"
 	"slices"
-	"strings"
 	"testing"
 )
 
@@ -23,23 +21,6 @@ func TestRowsFollowWhatTheyInclude(t *testing.T) {
 				t.Errorf("%s names two rows", name)
 			}
 			earlier = append(earlier, name)
-		}
-	}
-}
-
-func TestManualHasEveryRow(t *testing.T) {
-	manual, err := os.ReadFile("../../../../docs/layouts.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, c := range Components {
-		library := "none"
-		if c.Library != "" {
-			library = "`lib" + c.Library + "`"
-		}
-		row := "| `" + strings.Join(append([]string{c.Name}, c.Aliases...), "`, `") + "` | " + library + " | `" + c.Header + "` |"
-		if !strings.Contains(string(manual), row) {
-			t.Errorf("docs/layouts.md lacks the row %s", row)
 		}
 	}
 }

@@ -48,6 +48,7 @@ func TestResolve(t *testing.T) {
 		"gfx11-generic,gfx1100":           "gfx11-generic gfx1100",
 		"gfx120X-all,gfx110x-dgpu":        "gfx1200 gfx1201 gfx1100 gfx1101 gfx1102",
 		"MI300X,mi250,gfx94X-dcgpu":       "gfx942 gfx90a",
+		"gfx94X,gfx120x":                  "gfx942 gfx1200 gfx1201",
 		"gfx1100,Native":                  "gfx1100 gfx942",
 		"gfx1310:xnack+,gfx906-dgpu,MI50": "gfx1310:xnack+ gfx906",
 	} {
@@ -69,7 +70,7 @@ func TestResolveRefuses(t *testing.T) {
 		{strings.Repeat("gfx90a,", 257), invalid, "LIST lists 257 GPU targets."},
 		{"90a", invalid, `LIST: "90a" is not a GPU target. Did you mean gfx90a?`},
 		{"gxf942:xnack-", invalid, `LIST: "gxf942:xnack-" is not a GPU target. Did you mean gfx942?`},
-		{"gfx120X", invalid, `LIST: "gfx120X" is not a GPU target. Did you mean gfx1200?`},
+		{"gfx120X-al", invalid, `LIST: "gfx120X-al" is not a GPU target. Did you mean gfx120X-all?`},
 		{"sm_80", invalid, `LIST: "sm_80" is not a GPU target.`},
 		{strings.Repeat("x", 1000), invalid, `LIST: "` + strings.Repeat("x", 64) + `" is not a GPU target.`},
 		{"MI300X:xnack-", invalid, `LIST: "MI300X:xnack-" is not a GPU target. Only a target takes features, as in gfx942:xnack-.`},

@@ -25,10 +25,11 @@ type Resolver struct {
 	Detected []string
 }
 
-// Split cuts a list at commas, semicolons, white space and stray quotes.
-func Split(list string) []string {
-	return strings.FieldsFunc(list, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,;"'`, r) })
-}
+// IsSeparator accepts commas, semicolons, white space and stray quotes.
+func IsSeparator(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,;"'`, r) }
+
+// Split cuts a list into its items.
+func Split(list string) []string { return strings.FieldsFunc(list, IsSeparator) }
 
 // Resolve returns the canonical targets of list, in its order and without repeats. source names
 // the setting in messages.
@@ -132,6 +133,12 @@ var aliases = sync.OnceValue(func() map[string][]Target {
 		if p.family != "" {
 			names = append(names, p.family+"-"+p.class, p.family+"-all", p.class+"-all")
 		}
+		if strings.HasSuffix(p.family, "X") {
+			names = append(names, p.family)
+		}
+		if p.formerFamily != "" {
+			names = append(names, p.formerFamily)
+		}
 		for _, name := range names {
 			all[name] = append(all[name], Target{Processor: p.name})
 		}
@@ -182,4 +189,23 @@ func (r Resolver) Spellings() map[string][]string {
 		spellings[native] = Names(targets)
 	}
 	return spellings
+}
+
+// Generics maps each generic target to its GPUs, those that only this install knows included.
+func (r Resolver) Generics() map[string][]string {
+	names := Known()
+	for _, name := range r.Supported {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	generics := map[string][]string{}
+	for _, generic := range names {
+		for _, name := range names {
+			if strings.HasSuffix(generic, "-generic") && covers(generic, name) {
+				generics[generic] = append(generics[generic], name)
+			}
+		}
+	}
+	return generics
 }

@@ -22,6 +22,8 @@ type processor struct {
 	generic  string
 	// family and class make up TheRock's names: "gfx110X-dgpu", "gfx110X-all", "dgpu-all".
 	family, class string
+	// formerFamily is one that TheRock has since split.
+	formerFamily string
 	// sinceClang is the first upstream clang that knows it, where that is later than 15.
 	sinceClang int
 	// removedInClang is the first clang that no longer knows it.
@@ -47,10 +49,10 @@ var processors = []processor{
 	{name: "gfx900", machine: 0x2c, features: xnack, generic: "gfx9-generic", family: "gfx900", class: "dgpu", products: []string{"MI25", "Vega56", "Vega64"}},
 	{name: "gfx902", machine: 0x2d, features: xnack, generic: "gfx9-generic"},
 	{name: "gfx904", machine: 0x2e, features: xnack, generic: "gfx9-generic"},
-	{name: "gfx906", machine: 0x2f, features: xnack | sramecc, generic: "gfx9-generic", family: "gfx906", class: "dgpu", products: []string{"MI50", "MI60", "RadeonVII"}},
-	{name: "gfx908", machine: 0x30, features: xnack | sramecc, family: "gfx908", class: "dcgpu", products: []string{"MI100"}},
+	{name: "gfx906", machine: 0x2f, features: xnack | sramecc, generic: "gfx9-generic", family: "gfx906", class: "dgpu", formerFamily: "gfx90X-dcgpu", products: []string{"MI50", "MI60", "RadeonVII"}},
+	{name: "gfx908", machine: 0x30, features: xnack | sramecc, family: "gfx908", class: "dcgpu", formerFamily: "gfx90X-dcgpu", products: []string{"MI100"}},
 	{name: "gfx909", machine: 0x31, features: xnack, generic: "gfx9-generic"},
-	{name: "gfx90a", machine: 0x3f, features: xnack | sramecc, family: "gfx90a", class: "dcgpu", products: []string{"MI210", "MI250", "MI250X"}},
+	{name: "gfx90a", machine: 0x3f, features: xnack | sramecc, family: "gfx90a", class: "dcgpu", formerFamily: "gfx90X-dcgpu", products: []string{"MI210", "MI250", "MI250X"}},
 	{name: "gfx90c", machine: 0x32, features: xnack, generic: "gfx9-generic", family: "gfx90c", class: "igpu"},
 	{name: "gfx940", machine: 0x40, features: xnack | sramecc, removedInClang: 21},
 	{name: "gfx941", machine: 0x4b, features: xnack | sramecc, sinceClang: 17, removedInClang: 21},
@@ -86,6 +88,12 @@ var processors = []processor{
 	{name: "gfx11-generic", machine: 0x54, sinceClang: 19},
 	{name: "gfx12-generic", machine: 0x59, sinceClang: 19},
 	{name: "gfx12-5-generic", machine: 0x5b, features: xnack | sramecc, sinceClang: 22},
+}
+
+// WheelFamilies had a wheel of math libraries each, before kpack. Each is also an item of a target list.
+var WheelFamilies = []string{
+	"gfx900", "gfx906", "gfx908", "gfx90a", "gfx90X-dcgpu", "gfx94X-dcgpu", "gfx950-dcgpu", "gfx101X-dgpu", "gfx103X-all", "gfx103X-dgpu",
+	"gfx110X-all", "gfx110X-dgpu", "gfx1150", "gfx1151", "gfx1152", "gfx1153", "gfx120X-all",
 }
 
 // Known returns the name of every processor in the table.

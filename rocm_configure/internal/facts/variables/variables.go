@@ -67,7 +67,7 @@ var (
 	ROCrVisible = row("ROCR_VISIBLE_DEVICES", Ambient, hidesGPUs)
 	HIPVisible  = row("HIP_VISIBLE_DEVICES", Ambient, hidesGPUs)
 	CUDAVisible = row("CUDA_VISIBLE_DEVICES", Ambient, hidesGPUs)
-	// GPUOverride may also have the suffix _<node>.
+	// GPUOverride may also have the suffix _<node>. See Prefixes.
 	GPUOverride = row("HSA_OVERRIDE_GFX_VERSION", Ambient, "Has detection take each GPU for another")
 
 	// Remote are those that say that tests run on other machines.
@@ -99,6 +99,9 @@ const (
 	hostCompiler   = "Names the host's compiler for [`//crosstool`](migrating.md#crosstool)"
 )
 
+// Prefixes start the names of further variables that the probe reads.
+var Prefixes = []string{GPUOverride + "_"}
+
 // Names returns the variables that have these roles.
 func Names(roles ...Role) []string {
 	var names []string
@@ -114,3 +117,6 @@ func Names(roles ...Role) []string {
 
 // OfProbe returns all that finding an install can read, but for the overrides of single GPUs.
 func OfProbe() []string { return Names(Setting, Ambient, ForXLA) }
+
+// OfSteps returns all that a repository rule passes to the program, but for those with Prefixes.
+func OfSteps() []string { return append(OfProbe(), Names(ForCrosstool)...) }

@@ -102,12 +102,6 @@ func (b *packageBuilder) addInstall() {
 	attributes := []build.Expr{forRules, set("versions", dict(versions, str)), set("default_targets", ident("ROCM_AMDGPU_TARGETS"))}
 	if b.Found() {
 		list := func(names []string) build.Expr { return strs(names...) }
-		members := map[string][]string{}
-		for _, name := range gpu.Known() {
-			if covered := gpu.Members(name); covered[0] != name {
-				members[name] = covered
-			}
-		}
 		// requires_amdgpu may name a GPU that this install cannot compile for.
 		spellings := gpu.Resolver{Supported: append(gpu.Known(), b.Targets.Supported...)}.Spellings()
 		if native := b.Targets.Native(new(diag.List)); len(native) > 0 {
@@ -118,7 +112,7 @@ func (b *packageBuilder) addInstall() {
 			attributes = append(attributes, set("defines", strs("__HIP_DISABLE_CPP_FUNCTIONS__")))
 		}
 		attributes = append(attributes, set("pinned", boolean(b.ArchiveRoot != "")), set("supported", strs(b.Targets.Supported...)),
-			set("spellings", dict(spellings, list)), set("members", dict(members, list)))
+			set("spellings", dict(spellings, list)), set("members", dict(b.Targets.Generics(), list)))
 	}
 	b.add("rocm_install", "_install", attributes...)
 }

@@ -1,0 +1,41 @@
+"""The few settings that Starlark must read itself: with ROCm off there is no program, and only Bazel knows labels."""
+
+load("//rocm/private:tables.bzl", "FALSE_WORDS")
+load(":siblings.bzl", "canonical_label")
+
+visibility("private")
+
+def module_settings(repository_ctx):
+    """Returns the rule's `settings` as settings.Module has them."""
+    return json.decode(repository_ctx.attr.settings) | {"workspace": str(repository_ctx.workspace_root)}
+
+def variable(repository_ctx, name):
+    """Returns a variable, or else the rule's own value for it."""
+    return repository_ctx.getenv(name, "").strip() or repository_ctx.attr.environ.get(name, "").strip()
+
+def _says_off(need_rocm, xla_entry):
+    return need_rocm.lower() in FALSE_WORDS if need_rocm else xla_entry
+
+def is_off(repository_ctx, settings):
+    """Tells whether ROCm is switched off."""
+    return repository_ctx.os.name != "linux" or _says_off(variable(repository_ctx, "TF_NEED_ROCM"), settings.get("xla_entry", False))
+
+def _folder_of(repository_ctx, name):
+    """Returns the folder that TF_ROCM_CONFIG_REPO names, by repository, by package or by path."""
+    if not name.startswith("@") and not name.startswith("//"):
+        return name
+    repository, _, package = name.partition("//")
+    package = package.partition(":")[0].strip("/")
+    if not repository.strip("@"):
+        return str(repository_ctx.workspace_root.get_child(package))
+
+    # A generated folder has no package at its top. Only a canonical name can be looked up from here.
+    build_file = Label(canonical_label(repository.lstrip("@"), "//{}:BUILD.bazel".format((package + "/rocm").lstrip("/"))))
+    return str(repository_ctx.path(build_file).dirname.dirname)
+
+def stored_folder(repository_ctx, settings):
+    """Returns the field of settings.Module that TF_ROCM_CONFIG_REPO replaces, if it is set."""
+    name = variable(repository_ctx, "TF_ROCM_CONFIG_REPO")
+    if not name or settings.get("always_probe") or is_off(repository_ctx, settings):
+        return {}
+    return {"generated_dir": _folder_of(repository_ctx, name)}

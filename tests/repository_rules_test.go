@@ -1,0 +1,50 @@
+package tests
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestRepositoryRules(t *testing.T) {
+	slow(t)
+	p := newProject(t, onHost(t), "kernel")
+	external := func(t *testing.T) string { return filepath.Join(p.answer(t, "info", "output_base"), "external") }
+
+	t.Run("a program below /tmp runs in the sandbox", func(t *testing.T) {
+		dir, err := os.MkdirTemp("/tmp", "rules_rocm")
+		check(t, err)
+		defer os.RemoveAll(dir)
+		p.run(t, "cp", program, dir)
+		p.bazel(t, "build", "--repo_env=ROCM_CONFIGURE_TOOL="+filepath.Join(dir, filepath.Base(program)), "@rules_rocm//rocm:env")
+		copies, err := filepath.Glob(filepath.Join(external(t), "*rules_rocm_program", "rocm_configure"))
+		check(t, err)
+		info, err := os.Lstat(strings.Join(copies, " "))
+		check(t, err)
+		equal(t, "is a copy", info.Mode().IsRegular() && readFile(t, copies[0]) == readFile(t, program), true)
+	})
+	t.Run("a step is told only what the program reads, and a crash leaves nothing", func(t *testing.T) {
+		dir := tempDir(t)
+		tool, request := filepath.Join(dir, "crashes"), filepath.Join(dir, "request")
+		writeFile(t, tool, fmt.Sprintf("#!/bin/sh\n[ $1 = version ] && exit\ncp $3 %s\nexit 7\n", request))
+		mentions(t, p.bazelFails(t, "build", "--repo_env=ROCM_CONFIGURE_TOOL="+tool, "--repo_env=DEPLOY_TOKEN=hunter2",
+			"--repo_env=HSA_OVERRIDE_GFX_VERSION_1=9.0.6", pinOne, "//:cpu"), "failed with status 7")
+		mentions(t, readFile(t, request), "TF_ROCM_AMDGPU_TARGETS", "HSA_OVERRIDE_GFX_VERSION_1")
+		omits(t, readFile(t, request), "DEPLOY_TOKEN", "hunter2")
+		equal(t, "what is left", p.run(t, "find", external(t), "-name", "step.json"), "")
+	})
+	t.Run("the extensions report their repository", func(t *testing.T) {
+		const complaint = "reported incorrect imports"
+		for _, extension := range []string{`"@rules_rocm//rocm:extensions.bzl", "rocm"`, `"@rules_rocm//third_party/gpus:rocm_configure.bzl", "rocm_configure_ext"`} {
+			for _, dev := range []string{"False", "True"} {
+				use := moduleHeader() + fmt.Sprintf("gpus = use_extension(%s, dev_dependency = %s)\n", extension, dev)
+				p.write(t, "MODULE.bazel", use+`use_repo(gpus, "local_config_rocm")`)
+				omits(t, p.bazel(t, "query", rocmOff, "@local_config_rocm//rocm:hip"), complaint)
+				p.write(t, "MODULE.bazel", use+`use_repo(gpus, "local_config_rocm_listings")`)
+				mentions(t, p.bazel(t, "query", rocmOff, "@local_config_rocm_listings//:all"), complaint, "to fail):\n    local_config_rocm\n")
+			}
+		}
+	})
+}
