@@ -9,7 +9,7 @@ import (
 )
 
 //go:generate go run ./internal/entry/derive -checkout ..
-//go:generate go test ./internal/entry/cli -run TestScenarios$ -update
+//go:generate go test ./internal/entry/cli ./internal/output/emit -run ^(TestScenarios|TestGoldens)$ -update
 
 func main() {
 	dir, err := os.Getwd()

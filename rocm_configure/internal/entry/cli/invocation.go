@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -15,7 +14,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/kfd"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/probe"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/output/report"
 )
@@ -76,19 +75,9 @@ func newInvocation(p Process, shared sharedFlags, operands []string) (*invocatio
 	return in, nil
 }
 
-// path makes a path from the command line absolute. No shell expands the ~ of --flag=~/dir.
+// path makes a path from the command line absolute. Its ~ is the user's, whatever the build has for HOME.
 func (in *invocation) path(text string) string {
-	if rest, inHome := strings.CutPrefix(text, "~/"); inHome {
-		home, _ := in.LookupEnv("HOME")
-		text = filepath.Join(home, rest)
-	}
-	switch {
-	case text == "":
-		return ""
-	case filepath.IsAbs(text):
-		return filepath.Clean(text)
-	}
-	return filepath.Join(in.Dir, text)
+	return settings.UserPath(host.New("", in.LookupEnv).Getenv, text, in.Dir)
 }
 
 func (in *invocation) settings() *settings.Settings {
@@ -118,7 +107,7 @@ func verdict(diagnostics diag.List) error {
 
 // findInstall returns an install that can be used, or says why there is none.
 func (in *invocation) findInstall() (*install.Install, error) {
-	found := probe.Run(in.host, in.requiredSettings())
+	found := finding.Install(in.host, in.requiredSettings())
 	if !found.Found() {
 		_ = in.tell(found.Diagnostics)
 		return nil, errReported

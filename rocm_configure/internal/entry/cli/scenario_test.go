@@ -16,6 +16,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/modelgpu"
 )
@@ -69,7 +70,7 @@ func TestScenariosShowEveryDiagnostic(t *testing.T) {
 		all = append(all, content...)
 	}
 	for _, kind := range diag.Kinds {
-		if kind != diag.TargetsStored && !bytes.Contains(all, fmt.Appendf(nil, "%s[%s]: ", kind.Severity, kind.ID)) {
+		if !bytes.Contains(all, fmt.Appendf(nil, "%s[%s]: ", kind.Severity, kind.ID)) {
 			t.Errorf("no scenario shows %s", kind.ID)
 		}
 	}
@@ -108,7 +109,7 @@ func (r result) String() string {
 func (m *tree) pipeline(words []string) result {
 	bar := slices.Index(append(words, "|"), "|")
 	r := m.command(words[:bar])
-	r.stdout, r.stderr = m.abbreviate(r.stdout), m.abbreviate(r.stderr)
+	r.stdout, r.stderr = m.abbreviate(abbreviateAbsent(r.stdout)), m.abbreviate(r.stderr)
 	if bar == len(words) {
 		return r
 	}
@@ -121,6 +122,18 @@ func (m *tree) pipeline(words []string) result {
 		m.t.Fatalf("%q is no filter", filter)
 	}
 	return r
+}
+
+var absentList = regexp.MustCompile(`(?m)^(Absent +)((?:.+\n)(?: +.+\n)*)`)
+
+// abbreviateAbsent writes $OTHERS for a list of just those components that have no row in the table,
+// so that a new one changes no scenario.
+func abbreviateAbsent(output string) string {
+	others := slices.DeleteFunc(catalog.Names(), func(name string) bool { return strings.Contains(output, "\n"+name+" ") })
+	if match := absentList.FindStringSubmatch(output); match != nil && slices.Equal(strings.Fields(match[2]), others) {
+		return strings.Replace(output, match[0], match[1]+"$OTHERS\n", 1)
+	}
+	return output
 }
 
 func (m *tree) command(words []string) result {

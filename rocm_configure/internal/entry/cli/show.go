@@ -10,8 +10,8 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/probe"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/stored"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/output/buildenv"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/output/report"
 )
@@ -28,7 +28,7 @@ func (in *invocation) showJSON(found *install.Install) error {
 func defineProbe(flags *pflag.FlagSet) action {
 	asJSON := jsonFlag(flags)
 	return func(in *invocation) error {
-		found := probe.Run(in.host, in.requiredSettings())
+		found := finding.Install(in.host, in.requiredSettings())
 		if *asJSON {
 			return in.showJSON(found)
 		}
@@ -46,10 +46,9 @@ func defineProbe(flags *pflag.FlagSet) action {
 func defineDoctor(flags *pflag.FlagSet) action {
 	asJSON := jsonFlag(flags)
 	return func(in *invocation) error {
-		found := probe.Checkup(in.host, in.requiredSettings())
-		if given := in.settings(); given.Generated.Text != "" {
-			found.Diagnostics = append(found.Diagnostics, stored.Check(in.host, given)...)
-		}
+		s := in.requiredSettings()
+		found := finding.Install(in.host, s)
+		probe.Checkup(in.host, s, found)
 		if *asJSON {
 			return in.showJSON(found)
 		}

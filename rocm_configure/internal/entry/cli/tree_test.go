@@ -48,9 +48,9 @@ func (m *tree) expand(text string) string {
 	return strings.NewReplacer("$R/", m.root+"/", "$MULTIARCH", catalog.Multiarch).Replace(text)
 }
 
-// abbreviate undoes expand, so that output is the same on every machine.
+// abbreviate undoes expand, so that output is the same on every machine, and with a new component.
 func (m *tree) abbreviate(text string) string {
-	return strings.NewReplacer(m.root, "$R", catalog.Multiarch, "$MULTIARCH").Replace(text)
+	return strings.NewReplacer(m.root, "$R", catalog.Multiarch, "$MULTIARCH", strings.Join(catalog.Names(), " "), "$COMPONENTS").Replace(text)
 }
 
 var unescape = strings.NewReplacer(`\n`, "\n", `\r`, "\r", `\t`, "\t", `\ufeff`, "\ufeff").Replace

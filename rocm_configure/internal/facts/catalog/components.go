@@ -2,7 +2,9 @@
 package catalog
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/version"
 )
@@ -44,6 +46,9 @@ type Component struct {
 	// KernelIndex starts the name of the file in Data that a GPU must have, for the library to run on it.
 	KernelIndex string
 }
+
+// HeaderFolder is the name of the component's folder in include/.
+func (c Component) HeaderFolder() string { return path.Dir(c.Header) }
 
 // The components that the probe treats specially.
 const (
@@ -152,6 +157,18 @@ var Components = []Component{
 // Find returns the component with this name or alias.
 func Find(name string) (Component, bool) {
 	i := slices.IndexFunc(Components, func(c Component) bool { return c.Name == name || slices.Contains(c.Aliases, name) })
+	if i < 0 {
+		return Component{}, false
+	}
+	return Components[i], true
+}
+
+// OfLibrary returns the component whose library has this file name or SONAME.
+func OfLibrary(name string) (Component, bool) {
+	i := slices.IndexFunc(Components, func(c Component) bool {
+		rest, matches := strings.CutPrefix(name, "lib"+c.Library+".so")
+		return c.Library != "" && matches && (rest == "" || rest[0] == '.')
+	})
 	if i < 0 {
 		return Component{}, false
 	}

@@ -74,6 +74,15 @@ var (
 	LoaderDirs = list{"/lib/" + Multiarch, "/usr/lib/" + Multiarch, "/lib64", "/usr/lib64", "/lib", "/usr/lib"}
 )
 
+// PlainFiles returns the programs and the version file that are linked from where an install has them.
+func PlainFiles() []string {
+	names := list{ROCmVersionFiles[0]}
+	for _, program := range Programs {
+		names = append(names, "bin/"+program)
+	}
+	return names
+}
+
 // IsCLibrary reports whether a SONAME belongs to the C library, which is always the host's.
 func IsCLibrary(soname string) bool {
 	stem, _, _ := strings.Cut(soname, ".so")

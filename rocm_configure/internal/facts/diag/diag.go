@@ -1,7 +1,10 @@
 // Package diag holds the things that rocm_configure can say about an install.
 package diag
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Severity is "error", "warning" or "note". Only an error fails a command.
 type Severity string
@@ -38,6 +41,12 @@ func (l *List) Add(kind Kind, message, fix string) {
 
 // Problem is the diagnostic as a build action shows it: the message, a newline, and the fix.
 func (d Diagnostic) Problem() string { return d.Message + "\n" + d.Fix }
+
+// AddProblem is Add for what Problem returns.
+func (l *List) AddProblem(kind Kind, problem string) {
+	message, fix, _ := strings.Cut(problem, "\n")
+	l.Add(kind, message, fix)
+}
 
 // Raise makes an error of the diagnostic that states problem.
 func (l List) Raise(problem string) {

@@ -44,6 +44,14 @@ func New(sysroot string, lookupEnv func(string) (string, bool)) *Host {
 // HasSysroot reports whether a folder stands in for the root.
 func (h *Host) HasSysroot() bool { return h.sysroot != "" }
 
+// Unrooted returns a look at the machine itself, with the same variables. With no sysroot, that is h.
+func (h *Host) Unrooted() *Host {
+	if !h.HasSysroot() {
+		return h
+	}
+	return New("", h.lookupEnv)
+}
+
 // Rooted returns the host's path for an absolute path of the system being probed.
 func (h *Host) Rooted(path string) string { return filepath.Join(h.sysroot, filepath.Clean(path)) }
 

@@ -28,6 +28,15 @@ func (h *Host) Reach(path string) string {
 	return path
 }
 
+// Link returns the absolute path that a link names, with no further link followed, or "" for what is no link.
+func (h *Host) Link(path string) string {
+	target, err := h.readLink(path)
+	if err != nil || filepath.IsAbs(target) {
+		return target
+	}
+	return filepath.Join(filepath.Dir(path), target)
+}
+
 func (h *Host) underSysroot(path string) bool { return h.sysroot != "" && Within(path, h.sysroot) }
 
 // resolution is where a link or a path leads.

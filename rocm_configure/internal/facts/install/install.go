@@ -1,8 +1,9 @@
-// Package install is the probe's answer: a plain value, from which all output is made.
+// Package install is what was found, by the probe or in a stored folder: a plain value, from which all output is made.
 package install
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
@@ -19,6 +20,8 @@ type Install struct {
 	Root string
 	// ArchiveRoot is set where ROCm is a pinned archive, which Bazel unpacked there.
 	ArchiveRoot string
+	// StoredIn is set where all this was read back from a folder that `generate` wrote.
+	StoredIn string
 
 	Version       version.Version
 	VersionSource string
@@ -118,6 +121,32 @@ type Component struct {
 
 // Usable reports whether a program can be built on c.
 func (c Component) Usable() bool { return c.State == Complete && c.Problem == "" }
+
+// WithState returns c with the state that its library and headers give it. Headers alone count for
+// nothing where an earlier component brought their folder, as HIP brings hiprtc.h.
+func (c Component) WithState(earlier []Component) Component {
+	shared := slices.ContainsFunc(earlier, func(other Component) bool { return other.IncludeDir != "" && other.HeaderFolder() == c.HeaderFolder() })
+	switch hasHeaders, hasLibrary := c.IncludeDir != "", c.Path != ""; {
+	case hasHeaders && (hasLibrary || c.Library == ""):
+		c.State = Complete
+	case hasLibrary:
+		c.State = RuntimeOnly
+	case hasHeaders && !shared:
+		c.State = HeadersOnly
+	default:
+		c = Component{Component: c.Component, State: Absent}
+	}
+	return c
+}
+
+// Report adds the problem of a component that has only one of its parts.
+func (c Component) Report(report *diag.List) {
+	if c.State == RuntimeOnly {
+		report.AddProblem(diag.RuntimeOnly, c.Problem)
+	} else if c.State == HeadersOnly && !c.HeadersTravel {
+		report.AddProblem(diag.HeadersOnly, c.Problem)
+	}
+}
 
 // Library is a shared library that a component is or needs.
 type Library struct {

@@ -7,41 +7,44 @@ import (
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
 )
 
+var bitcodeSetting = folderSetting{variables.BitcodePath, "the folder of the device libraries"}
+
 // findBitcode looks in the chosen LLVM, then in the install, then in ownLLVM if another was chosen.
-func (p *prober) findBitcode(ownLLVM string) {
-	if v, given := p.firstGiven(p.settings.Bitcode); given {
-		folder := p.bitcodeIn([]string{v.Text}, append([]string{".", "bitcode"}, catalog.Places.Bitcode...)...)
-		if folder == "" {
-			p.rejectGivenFolder(v, variables.BitcodePath, "holds no ocml.bc", "the folder of the device libraries")
-			return
-		}
-		p.Bitcode = install.Bitcode{Dir: folder, Source: v.Source}
-		return
-	}
+func findBitcode(at site, s *settings.Settings, llvm install.LLVM, ownLLVM string, report *diag.List) (found install.Bitcode) {
 	take := func(folder, source string) {
-		if p.Bitcode.Dir == "" && folder != "" {
-			p.Bitcode = install.Bitcode{Dir: folder, Source: source}
+		if found.Dir == "" && folder != "" {
+			found = install.Bitcode{Dir: folder, Source: source}
 		}
 	}
-	if p.LLVM.ResourceDir != "" {
-		take(p.bitcodeIn([]string{p.LLVM.ResourceDir}, catalog.ResourceDirBitcode...), "in clang's resource folder")
-		take(p.bitcodeIn([]string{filepath.Dir(p.LLVM.BinDir)}, "amdgcn/bitcode"), "belongs to the LLVM")
+	if v, given := firstGiven(at, s, s.Bitcode, report); given {
+		if take(at.bitcodeIn([]string{v.Text}, append([]string{".", "bitcode"}, catalog.Places.Bitcode...)...), v.Source); found.Dir == "" {
+			bitcodeSetting.reject(at.host, s, v, "holds no ocml.bc", report)
+		}
+		return found
 	}
-	take(p.bitcodeIn(p.Prefixes, catalog.Places.Bitcode...), "belongs to the install")
-	if p.Bitcode.Dir == "" && ownLLVM != "" {
-		take(p.bitcodeIn(p.resourceDirsOnDisk(ownLLVM), catalog.ResourceDirBitcode...), "belongs to the install")
+	if llvm.ResourceDir != "" {
+		take(at.bitcodeIn([]string{llvm.ResourceDir}, catalog.ResourceDirBitcode...), "in clang's resource folder")
+		take(at.bitcodeIn([]string{filepath.Dir(llvm.BinDir)}, "amdgcn/bitcode"), "belongs to the LLVM")
 	}
+	take(at.bitcodeIn(at.prefixes, catalog.Places.Bitcode...), "belongs to the install")
+	if found.Dir == "" && ownLLVM != "" {
+		take(at.bitcodeIn(at.resourceDirsOnDisk(ownLLVM), catalog.ResourceDirBitcode...), "belongs to the install")
+	}
+	return found
 }
 
-func (p *prober) bitcodeIn(prefixes []string, places ...string) string {
-	for _, folder := range p.dirs(prefixes, places...) {
-		if len(p.files([]string{folder}, "ocml.bc", "ocml.amdgcn.bc")) > 0 {
-			return p.host.Reach(folder)
+func (f *finder) bitcodeIn(prefixes []string, places ...string) string {
+	for _, folder := range f.dirs(prefixes, places...) {
+		if len(f.files([]string{folder}, "ocml.bc", "ocml.amdgcn.bc")) > 0 {
+			return f.host.Reach(folder)
 		}
 	}
 	return ""
@@ -50,21 +53,21 @@ func (p *prober) bitcodeIn(prefixes []string, places ...string) string {
 var isaBitcode = regexp.MustCompile(`^oclc_isa_version_([0-9a-z-]+)(?:\.amdgcn)?\.bc$`)
 
 // supportedGPUs returns those that have bitcode and that the compiler knows.
-func (p *prober) supportedGPUs() []string {
+func supportedGPUs(h *host.Host, tools compiler) []string {
 	supported := []string{}
-	if p.Bitcode.Dir == "" {
+	if tools.bitcode.Dir == "" {
 		return supported
 	}
 	doubtful := false
-	for _, name := range p.host.List(p.Bitcode.Dir) {
-		if match := isaBitcode.FindStringSubmatch(name); match != nil && !gpu.RemovedFromClang("gfx"+match[1], p.LLVM.Major) {
+	for _, name := range h.List(tools.bitcode.Dir) {
+		if match := isaBitcode.FindStringSubmatch(name); match != nil && !gpu.RemovedFromClang("gfx"+match[1], tools.llvm.Major) {
 			supported = append(supported, "gfx"+match[1])
-			doubtful = doubtful || !gpu.InUpstreamClang("gfx"+match[1], p.LLVM.Major)
+			doubtful = doubtful || !gpu.InUpstreamClang("gfx"+match[1], tools.llvm.Major)
 		}
 	}
 	// AMD builds compiler and bitcode together. Any other pairing may be of two releases.
-	if doubtful && p.LLVM.ResourceDir != "" && p.LLVM.Programs["amdclang"] == "" {
-		known, err := p.host.Run(filepath.Join(p.LLVM.BinDir, "clang"), "--target=amdgcn-amd-amdhsa", "-nogpulib", "--print-supported-cpus")
+	if doubtful && tools.llvm.ResourceDir != "" && tools.llvm.Programs["amdclang"] == "" {
+		known, err := h.Run(filepath.Join(tools.llvm.BinDir, "clang"), "--target=amdgcn-amd-amdhsa", "-nogpulib", "--print-supported-cpus")
 		if cpus := strings.Fields(known); err == nil && slices.Contains(cpus, "gfx900") {
 			supported = slices.DeleteFunc(supported, func(name string) bool { return !slices.Contains(cpus, name) })
 		}

@@ -15,81 +15,88 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
 )
 
-// Checkup is Run, and then the checks of whether this user can run programs on this host.
+// Checkup adds to in the checks of whether this user can run its programs on this host.
 // A build does not make those: its programs may be meant for another machine.
-func Checkup(h *host.Host, s *settings.Settings) *install.Install {
-	p := newProber(h, s)
-	p.run()
-	if p.Found() {
-		if p.LLVM.BinDir != "" {
-			p.Diagnostics.Raise(p.KernelProblem())
-		}
-		p.checkPin()
-		p.checkVariables()
-		gpus, _ := kfd.Detect(h)
-		p.Diagnostics = append(p.Diagnostics, kfd.Check(h, gpus)...)
-	}
-	return &p.Install
-}
-
-func (p *prober) checkPin() {
-	if p.settings.Targets.Text == "" || len(p.Targets.Selected) == 0 {
+func Checkup(h *host.Host, s *settings.Settings, in *install.Install) {
+	if !in.Found() {
 		return
 	}
-	pinned := gpu.Names(p.Targets.Selected)
-	for _, name := range p.Targets.Detected {
-		if gpu.CanRun(gpu.Target{Processor: name}, p.Targets.Selected) {
+	report := &in.Diagnostics
+	if in.LLVM.BinDir != "" {
+		report.Raise(in.KernelProblem())
+	}
+	if in.StoredIn != "" {
+		checkReleases(h, in, report)
+		checkKernels(h, in, report)
+	}
+	checkPin(s, in, report)
+	checkVariables(site{finder: newFinder(h), prefixes: in.Prefixes, root: in.Root, archiveRoot: in.ArchiveRoot}, s, in.Components, report)
+	gpus, _ := kfd.Detect(h)
+	*report = append(*report, kfd.Check(h, gpus)...)
+}
+
+func checkPin(s *settings.Settings, in *install.Install, report *diag.List) {
+	if s.Targets.Text == "" && in.StoredIn == "" || len(in.Targets.Selected) == 0 {
+		return
+	}
+	then := "."
+	if in.StoredIn != "" {
+		then = ", then generate the folder again."
+	}
+	pinned := gpu.Names(in.Targets.Selected)
+	for _, name := range in.Targets.Detected {
+		if gpu.CanRun(gpu.Target{Processor: name}, in.Targets.Selected) {
 			continue
 		}
 		first := ""
-		if len(p.Targets.Supported) > 0 && !slices.Contains(p.Targets.Supported, name) {
+		if len(in.Targets.Supported) > 0 && !slices.Contains(in.Targets.Supported, name) {
 			first = "install a ROCm that compiles for it, and "
 		}
-		p.Diagnostics.Add(diag.PinMissesGPU,
-			fmt.Sprintf("%s pins %s, but this host has a %s. Kernels launched on it will fail with hipError_t(98).", p.Targets.Source, strings.Join(pinned, ","), name),
-			"To run them here, "+first+"set "+p.settings.How(variables.Targets, strings.Join(append(pinned, name), ","))+".")
+		report.Add(diag.PinMissesGPU,
+			fmt.Sprintf("%s pins %s, but this host has a %s. Kernels launched on it will fail with hipError_t(98).", in.Targets.Source, strings.Join(pinned, ","), name),
+			"To run them here, "+first+"set "+s.How(variables.Targets, strings.Join(append(pinned, name), ","))+then)
 	}
 }
 
 // checkVariables looks for what would lead other tools, or the loader, to another install.
-func (p *prober) checkVariables() {
-	report := func(variable, path, effect string) {
-		p.Diagnostics.Add(diag.VariableOtherInstall, fmt.Sprintf("%s leads to %s, which is not part of the install in %s. %s", variable, path, p.where(), effect),
-			"Change "+variable+", or choose that install with "+p.settings.How(variables.ROCmPath, "DIR")+".")
+func checkVariables(at site, s *settings.Settings, components []install.Component, report *diag.List) {
+	warn := func(variable, path, effect string) {
+		report.Add(diag.VariableOtherInstall, fmt.Sprintf("%s leads to %s, which is not part of the install in %s. %s", variable, path, at.where(), effect),
+			"Change "+variable+", or choose that install with "+s.How(variables.ROCmPath, "DIR")+".")
 	}
 	roots := []string{variables.ROCmPath, variables.HIPPath, "HSA_PATH"}
 	for _, variable := range append(roots, variables.ClangPath, variables.LLVMPath, variables.BitcodePath, variables.DeviceLibPath) {
-		path := p.host.Getenv(variable)
+		path := at.host.Getenv(variable)
 		if path == "" {
 			continue
 		}
-		path = p.settings.Path(path)
+		path = s.Path(path)
 		// A compiler or bitcode of its own is a choice. One from inside a second ROCm is a mix.
-		if p.host.Exists(path) && !p.owns(path) && !p.standsForInstall(path) && (slices.Contains(roots, variable) || p.insideAnotherInstall(path)) {
-			report(variable, path, "Tools that read it will mix the two.")
+		if at.host.Exists(path) && !at.owns(path) && !at.standsForInstall(path) && (slices.Contains(roots, variable) || at.insideAnotherInstall(path)) {
+			warn(variable, path, "Tools that read it will mix the two.")
 		}
 	}
-	for _, folder := range p.host.SearchPath("LD_LIBRARY_PATH") {
-		for _, c := range p.Components {
-			if path := filepath.Join(folder, c.Soname); c.Soname != "" && p.host.IsFile(path) && p.host.Real(path) != p.host.Real(c.Path) && !p.owns(path) {
-				report("LD_LIBRARY_PATH", path, "It beats a program's rpaths.")
+	for _, folder := range at.host.SearchPath("LD_LIBRARY_PATH") {
+		for _, c := range components {
+			if path := filepath.Join(folder, c.Soname); c.Soname != "" && at.host.IsFile(path) && at.host.Real(path) != at.host.Real(c.Path) && !at.owns(path) {
+				warn("LD_LIBRARY_PATH", path, "It beats a program's rpaths.")
 				break
 			}
 		}
 	}
-	if hipcc := p.host.Which("hipcc"); hipcc != "" && !p.owns(hipcc) && !p.standsForInstall(p.rootOf(hipcc)) {
-		report("PATH", hipcc, "Nested builds will use it.")
+	if hipcc := at.host.Which("hipcc"); hipcc != "" && !at.owns(hipcc) && !at.standsForInstall(at.rootOf(hipcc)) {
+		warn("PATH", hipcc, "Nested builds will use it.")
 	}
 }
 
 // standsForInstall reports whether folder leads to the chosen install, as a virtualenv does to its wheels.
-func (p *prober) standsForInstall(folder string) bool {
-	return folder != "" && slices.ContainsFunc(p.expand(folder), p.owns)
+func (at site) standsForInstall(folder string) bool {
+	return folder != "" && slices.ContainsFunc(at.expand(folder), at.owns)
 }
 
-func (p *prober) insideAnotherInstall(path string) bool {
+func (at site) insideAnotherInstall(path string) bool {
 	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if file := p.hipFile([]string{path}); file != "" && !p.owns(file) {
+		if file := at.hipFile([]string{path}); file != "" && !at.owns(file) {
 			return true
 		}
 	}

@@ -3,7 +3,6 @@ package probe
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
@@ -11,27 +10,25 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/version"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
 )
-
-// headerFolder is the name of a component's folder in include/.
-func headerFolder(row catalog.Component) string { return filepath.Dir(row.Header) }
 
 func places(patterns []string, row catalog.Component) []string {
 	filled := make([]string, len(patterns))
 	for i, pattern := range patterns {
-		filled[i] = strings.ReplaceAll(pattern, "{dir}", headerFolder(row))
+		filled[i] = strings.ReplaceAll(pattern, "{dir}", row.HeaderFolder())
 	}
 	return filled
 }
 
 // findHeaders returns the folder below prefix that holds a component's main header, or "".
-func (p *prober) findHeaders(prefix string, row catalog.Component) string {
+func (f *finder) findHeaders(prefix string, row catalog.Component) string {
 	for _, place := range places(catalog.Places.Headers, row) {
-		if folder := filepath.Join(prefix, place); p.host.IsFile(filepath.Join(folder, filepath.Base(row.Header))) {
+		if folder := filepath.Join(prefix, place); f.host.IsFile(filepath.Join(folder, filepath.Base(row.Header))) {
 			return folder
 		}
 	}
-	if folder := filepath.Join(prefix, "include"); row.Flat != nil && p.host.IsFile(filepath.Join(folder, row.Flat[0])) {
+	if folder := filepath.Join(prefix, "include"); row.Flat != nil && f.host.IsFile(filepath.Join(folder, row.Flat[0])) {
 		return folder
 	}
 	return ""
@@ -44,10 +41,10 @@ type parts struct {
 }
 
 // findParts prefers one prefix with both headers and library to the first of each.
-func (p *prober) findParts(row catalog.Component) parts {
+func (at site) findParts(row catalog.Component) parts {
 	var first parts
-	for _, prefix := range p.Prefixes {
-		here := parts{prefix, p.findHeaders(prefix, row), p.findLibrary(prefix, row)}
+	for _, prefix := range at.prefixes {
+		here := parts{prefix, at.findHeaders(prefix, row), at.findLibrary(prefix, row)}
 		if here.headers != "" && (here.library != nil || row.Library == "") {
 			return here
 		}
@@ -64,51 +61,53 @@ func (p *prober) findParts(row catalog.Component) parts {
 	return first
 }
 
-func (p *prober) findComponents() {
+// findComponents returns what the install has of each row of the catalog.
+func findComponents(at site, s *settings.Settings, report *diag.List) []install.Component {
+	var components []install.Component
 	for _, row := range catalog.Components {
-		found := p.findParts(row)
+		found := at.findParts(row)
 		c := install.Component{Component: row}
 		if lib := found.library; lib != nil {
 			c.Path, c.Soname = lib.path, lib.Soname
 			if row.VersionHeaders == nil || row.Macros == catalog.HIPMacros {
-				c.Version = p.fileNameVersion(lib.path)
+				c.Version = at.fileNameVersion(lib.path)
 			}
 		}
 		if found.headers != "" {
-			p.readHeaders(&c, found.headers)
+			at.readHeaders(&c, found.headers)
 		}
-		if row.Name == catalog.HIP {
-			p.Root = found.prefix
-		}
-		p.setState(&c)
-		p.Components = append(p.Components, c)
+		c = c.WithState(components)
+		c.Problem = problemOf(at, s, c)
+		c.Report(report)
+		components = append(components, c)
 	}
+	return components
 }
 
 // fileNameVersion reads 6.3.42134 from libamdhip64.so.6.3.42134-9a63ab0.
-func (p *prober) fileNameVersion(path string) version.Version {
-	_, suffix, _ := strings.Cut(filepath.Base(p.host.Real(path)), ".so.")
+func (f *finder) fileNameVersion(path string) version.Version {
+	_, suffix, _ := strings.Cut(filepath.Base(f.host.Real(path)), ".so.")
 	return version.FromText(suffix)
 }
 
-func (p *prober) readHeaders(c *install.Component, folder string) {
+func (f *finder) readHeaders(c *install.Component, folder string) {
 	c.IncludeDir = filepath.Dir(folder)
-	if filepath.Base(folder) != headerFolder(c.Component) {
+	if filepath.Base(folder) != c.HeaderFolder() {
 		c.IncludeDir = folder
 	}
-	c.Headers = map[string]string{headerFolder(c.Component): p.host.Reach(folder)}
+	c.Headers = map[string]string{c.HeaderFolder(): f.host.Reach(folder)}
 	extras := c.Extras
 	if c.IncludeDir == folder && c.Flat != nil {
 		// The folder is shared, and may be all of /usr/include.
 		c.Headers, extras = map[string]string{}, c.Flat
 	}
 	for _, extra := range extras {
-		if path := filepath.Join(c.IncludeDir, extra); p.host.Exists(path) {
-			c.Headers[filepath.Base(extra)] = p.host.Reach(path)
+		if path := filepath.Join(c.IncludeDir, extra); f.host.Exists(path) {
+			c.Headers[filepath.Base(extra)] = f.host.Reach(path)
 		}
 	}
 	for _, name := range c.VersionHeaders {
-		text, _ := p.host.Read(filepath.Join(folder, name))
+		text, _ := f.host.Read(filepath.Join(folder, name))
 		if v := version.FromHeader(throughVersion(text, c.Macros), c.Macros); v.Known() {
 			c.Version = v
 			break
@@ -130,47 +129,16 @@ func throughVersion(header string, macros version.Macros) string {
 	return header
 }
 
-// setState also words the problem of a partial component: its cause, a newline, and its fix.
-func (p *prober) setState(c *install.Component) {
-	var cause, fix string
-	switch hasHeaders, hasLibrary := c.IncludeDir != "", c.Path != ""; {
-	case hasHeaders && (hasLibrary || c.Library == ""):
-		c.State = install.Complete
-		return
-	case hasLibrary:
-		c.State = install.RuntimeOnly
-		cause = fmt.Sprintf("%s has its library, but not its header %s.", c.Name, c.Header)
-		fix = "To build on it, install its development package (-dev, -devel, or `rocm-sdk init` for wheels)."
-		p.Diagnostics.Add(diag.RuntimeOnly, cause, fix)
-	case hasHeaders && !p.sharesHeaders(c):
-		c.State = install.HeadersOnly
-		cause = fmt.Sprintf("%s has its headers in %s, but no lib%s.so.", c.Name, c.IncludeDir, c.Library)
-		fix = "Install the package with its library."
-		if !c.HeadersTravel {
-			p.Diagnostics.Add(diag.HeadersOnly, cause, fix)
-		}
-	default:
-		*c = install.Component{Component: c.Component, State: install.Absent}
-		cause = fmt.Sprintf("%s is not installed in %s.", c.Name, p.where())
-		fix = "Install it there, or add its prefix with " + p.settings.How(variables.MultiplePaths, "DIR:DIR") + "."
+// problemOf words what a partial component lacks: the cause, a newline, and the fix.
+func problemOf(at site, s *settings.Settings, c install.Component) string {
+	switch c.State {
+	case install.RuntimeOnly:
+		return fmt.Sprintf("%s has its library, but not its header %s.\n", c.Name, c.Header) +
+			"To build on it, install its development package (-dev, -devel, or `rocm-sdk init` for wheels)."
+	case install.HeadersOnly:
+		return fmt.Sprintf("%s has its headers in %s, but no lib%s.so.\nInstall the package with its library.", c.Name, c.IncludeDir, c.Library)
+	case install.Absent:
+		return fmt.Sprintf("%s is not installed in %s.\nInstall it there, or add its prefix with %s.", c.Name, at.where(), s.How(variables.MultiplePaths, "DIR:DIR"))
 	}
-	c.Problem = cause + "\n" + fix
-}
-
-// sharesHeaders reports whether an earlier component brought this one's folder, as HIP brings hiprtc.h.
-func (p *prober) sharesHeaders(c *install.Component) bool {
-	return slices.ContainsFunc(p.Components, func(other install.Component) bool {
-		return other.IncludeDir != "" && headerFolder(other.Component) == headerFolder(c.Component)
-	})
-}
-
-// where names the install in a message. An archive's path differs between machines.
-func (p *prober) where() string {
-	switch {
-	case p.ArchiveRoot != "":
-		return "the pinned archive"
-	case len(p.Prefixes) > 1:
-		return fmt.Sprintf("%s or its %d other prefixes", p.Root, len(p.Prefixes)-1)
-	}
-	return p.Prefixes[0]
+	return ""
 }

@@ -10,8 +10,8 @@ import (
 )
 
 // findData returns what a library reads at run time, under the paths that it has in /opt/rocm.
-func (p *prober) findData(lib *library) map[string]string {
-	row, _ := rowOf(lib.Soname)
+func (f *finder) findData(lib *library) map[string]string {
+	row, _ := catalog.OfLibrary(lib.Soname)
 	libDir := filepath.Dir(lib.path)
 	prefix := filepath.Dir(strings.TrimSuffix(libDir, "/"+catalog.Multiarch))
 	data := map[string]string{}
@@ -20,28 +20,28 @@ func (p *prober) findData(lib *library) map[string]string {
 		if rest, beside := strings.CutPrefix(pattern, "lib/"); beside {
 			root, shaped, pattern = libDir, "lib", rest
 		}
-		for _, match := range p.dataMatches(root, pattern, lib) {
+		for _, match := range f.dataMatches(root, pattern, lib) {
 			if plainName.MatchString(strings.ReplaceAll(match, "/", "")) {
-				data[filepath.Join(shaped, match)] = p.host.Reach(filepath.Join(root, match))
+				data[filepath.Join(shaped, match)] = f.host.Reach(filepath.Join(root, match))
 			}
 		}
 	}
 	return data
 }
 
-func (p *prober) dataMatches(root, pattern string, lib *library) []string {
+func (f *finder) dataMatches(root, pattern string, lib *library) []string {
 	if before, after, perGPU := strings.Cut(pattern, "{gfx}"); perGPU {
 		// These lie in the library folder itself, which may be too large to list.
 		var matches []string
 		for _, name := range gpu.Known() {
-			if p.host.Guess(root, before+name+after) {
+			if f.host.Guess(root, before+name+after) {
 				matches = append(matches, before+name+after)
 			}
 		}
 		return matches
 	}
 	// Debian keeps releases side by side, in folders named for the library's version.
-	matches := p.glob(root, pattern)
+	matches := f.glob(root, pattern)
 	own := slices.DeleteFunc(slices.Clone(matches), func(match string) bool {
 		_, major, _ := strings.Cut(lib.Soname, ".so.")
 		return !strings.Contains(match, "/"+major+".")

@@ -9,21 +9,18 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/modelgpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/version"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
 )
 
-// proberOf looks at a system that has only these files.
-func proberOf(t *testing.T, files map[string]string) *prober {
+// finderOf looks at a system that has only these files.
+func finderOf(t *testing.T, files map[string]string) *finder {
 	root := t.TempDir()
 	for name, content := range files {
 		modelgpu.Write(t, filepath.Join(root, name), []byte(content))
 	}
-	h := host.New(root, func(string) (string, bool) { return "", false })
-	s := settings.Read(h, settings.Flags{}, settings.Module{}, root)
-	return newProber(h, &s)
+	return newFinder(modelgpu.Machine(root).Host())
 }
 
-func checkFolders(t *testing.T, p *prober, folders []string) {
+func checkFolders(t *testing.T, p *finder, folders []string) {
 	t.Helper()
 	for _, folder := range folders {
 		if folder != filepath.Clean(folder) || !host.Within(folder, p.host.Rooted("/")) || !p.host.IsDir(folder) {
@@ -37,7 +34,7 @@ func FuzzLoaderConfig(f *testing.F) {
 	f.Add("\tinclude\tld.so.conf.d/*  ld.so.conf # itself\r\n", "include ../ld.so.conf\r\n/opt/lib/\r\n")
 	f.Add("/../../..\ninclude ../../../*\ninclude [\ninclude\nhwcap 0 x\n", "relative\n/opt/\x00")
 	f.Fuzz(func(t *testing.T, main, included string) {
-		p := proberOf(t, map[string]string{"etc/ld.so.conf": main, "etc/ld.so.conf.d/a.conf": included, "opt/lib/x": ""})
+		p := finderOf(t, map[string]string{"etc/ld.so.conf": main, "etc/ld.so.conf.d/a.conf": included, "opt/lib/x": ""})
 		checkFolders(t, p, p.systemDirs())
 	})
 }
@@ -49,7 +46,7 @@ func FuzzSpack(f *testing.F) {
 	f.Add(`{"spec": {"nodes": [{"name": 1}, null]}}`, ``)
 	f.Add(`{"spec": [{"hip": {"version": "4.3"}}]}`, ``)
 	f.Fuzz(func(t *testing.T, spec, index string) {
-		p := proberOf(t, map[string]string{"store/hip/" + spackSpecFile: spec, "store/.spack-db/index.json": index, "store/comgr-6.4.1-b/x": ""})
+		p := finderOf(t, map[string]string{"store/hip/" + spackSpecFile: spec, "store/.spack-db/index.json": index, "store/comgr-6.4.1-b/x": ""})
 		checkFolders(t, p, p.spackDependencies(p.host.Rooted("/store/hip")))
 	})
 }

@@ -10,61 +10,57 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
 )
 
-func (p *prober) checkKernels() {
+// checkKernels warns of each library that has no kernels for one of the targets.
+func checkKernels(h *host.Host, in *install.Install, report *diag.List) {
 	var wanted []string
-	for _, t := range p.Targets.Selected {
+	for _, t := range in.Targets.Selected {
 		for _, member := range gpu.Members(t.Processor) {
 			if !slices.Contains(wanted, member) {
 				wanted = append(wanted, member)
 			}
 		}
 	}
-	for _, c := range p.Components {
+	for _, c := range in.Components {
 		if c.KernelIndex != "" && c.Soname != "" {
-			p.checkKernelsOf(c, wanted)
+			checkKernelsOf(h, c, slices.Sorted(maps.Values(in.Libraries[c.Soname].Data)), wanted, report)
 		}
 	}
 }
 
-func (p *prober) checkKernelsOf(c install.Component, wanted []string) {
-	missing := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return p.hasUsualIndex(c, name) })
+func checkKernelsOf(h *host.Host, c install.Component, data, wanted []string, report *diag.List) {
+	// Trying the usual name spares most runs the listing of a folder with thousands of kernels.
+	missing := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool {
+		return slices.ContainsFunc(data, func(folder string) bool { return h.Guess(folder, c.KernelIndex+"_lazy_"+name+".dat") })
+	})
 	if len(missing) == 0 {
 		return
 	}
-	have, all := p.kernelGPUs(c)
-	if missing = slices.DeleteFunc(missing, func(name string) bool { return all || slices.Contains(have, name) }); len(missing) == 0 {
+	have, all := kernelGPUs(h, c, data)
+	missing = slices.DeleteFunc(missing, func(name string) bool {
+		return all || slices.ContainsFunc(have, func(named string) bool { return gpu.StandsFor(named, name) })
+	})
+	if len(missing) == 0 {
 		return
 	}
 	others := "It has them for " + strings.Join(have, ", ")
 	if have == nil {
 		others = "None were found beside its library"
 	}
-	p.Diagnostics.Add(diag.KernelsMissing, fmt.Sprintf("%s has no kernels for %s. %s.", c.Name, strings.Join(missing, ", "), others),
+	report.Add(diag.KernelsMissing, fmt.Sprintf("%s has no kernels for %s. %s.", c.Name, strings.Join(missing, ", "), others),
 		"If your programs call "+c.Name+", install a build of it for that GPU.")
 }
 
-// hasUsualIndex spares most runs the listing of a folder with thousands of kernels.
-func (p *prober) hasUsualIndex(c install.Component, processor string) bool {
-	return slices.ContainsFunc(p.dataOf(c), func(folder string) bool { return p.host.Guess(folder, c.KernelIndex+"_lazy_"+processor+".dat") })
-}
-
-func (p *prober) dataOf(c install.Component) []string {
-	return slices.Sorted(maps.Values(p.Libraries[c.Soname].Data))
-}
-
-// gpuInName finds the GPU in a data file's name. MIOpen appends a count of units, as in gfx90a68.
-var gpuInName = regexp.MustCompile(`gfx(1[0-9a-f]{3}|[6-9][0-9a-f]{2})`)
-
 // kernelGPUs returns the GPUs that a component has an index for. all is set by an index for every GPU.
-func (p *prober) kernelGPUs(c install.Component) (gpus []string, all bool) {
+func kernelGPUs(h *host.Host, c install.Component, data []string) (gpus []string, all bool) {
 	var visit func(path string, depth int)
 	visit = func(path string, depth int) {
-		for _, name := range p.host.List(path) {
+		for _, name := range h.List(path) {
 			rest, isIndex := strings.CutPrefix(name, c.KernelIndex)
-			target := gpuInName.FindString(name)
+			target := gpu.InFileName(name)
 			switch {
 			case target != "" && strings.HasPrefix(name, target) && !strings.Contains(name, ".") && depth == 0:
 				visit(filepath.Join(path, name), depth+1)
@@ -76,7 +72,7 @@ func (p *prober) kernelGPUs(c install.Component) (gpus []string, all bool) {
 			}
 		}
 	}
-	for _, path := range p.dataOf(c) {
+	for _, path := range data {
 		visit(path, 0)
 	}
 	slices.SortFunc(gpus, gpu.CompareNames)

@@ -23,28 +23,28 @@ type library struct {
 type libraryKey struct{ prefix, name string }
 
 // findLibrary returns a component's library below prefix, or nil.
-func (p *prober) findLibrary(prefix string, row catalog.Component) *library {
+func (f *finder) findLibrary(prefix string, row catalog.Component) *library {
 	key := libraryKey{prefix, row.Library}
-	lib, known := p.located[key]
+	lib, known := f.located[key]
 	if !known && row.Library != "" {
-		lib = p.searchLibrary(p.dirs([]string{prefix}, places(catalog.Places.Libraries, row)...), row)
-		p.located[key] = lib
+		lib = f.searchLibrary(f.dirs([]string{prefix}, places(catalog.Places.Libraries, row)...), row)
+		f.located[key] = lib
 	}
 	return lib
 }
 
-func (p *prober) searchLibrary(folders []string, row catalog.Component) *library {
+func (f *finder) searchLibrary(folders []string, row catalog.Component) *library {
 	names := []string{"lib" + row.Library + ".so"}
 	for n := row.FirstSoname + sonameGuesses - 1; n >= row.FirstSoname; n-- {
 		names = append(names, names[0]+"."+strconv.Itoa(n))
 	}
 	for _, folder := range folders {
-		for name := range p.host.Guesses(folder, names) {
-			if lib := p.readBySoname(folder, name); lib != nil {
+		for name := range f.host.Guesses(folder, names) {
+			if lib := f.readBySoname(folder, name); lib != nil {
 				return lib
 			}
 		}
-		if archive := filepath.Join(folder, "lib"+row.Library+".a"); row.Static && p.host.IsFile(archive) {
+		if archive := filepath.Join(folder, "lib"+row.Library+".a"); row.Static && f.host.IsFile(archive) {
 			return &library{path: archive}
 		}
 	}
@@ -52,43 +52,43 @@ func (p *prober) searchLibrary(folders []string, row catalog.Component) *library
 }
 
 // readBySoname returns the library under its SONAME, since that is the file that the loader opens.
-func (p *prober) readBySoname(folder, name string) *library {
-	lib := p.readLibrary(filepath.Join(folder, name))
+func (f *finder) readBySoname(folder, name string) *library {
+	lib := f.readLibrary(filepath.Join(folder, name))
 	if lib == nil || lib.Soname == name {
 		return lib
 	}
 	if !plainName.MatchString(lib.Soname) {
-		p.host.Reject(lib.path, fmt.Errorf("its SONAME %.200q is not a plain file name", lib.Soname))
+		f.host.Reject(lib.path, fmt.Errorf("its SONAME %.200q is not a plain file name", lib.Soname))
 		return nil
 	}
-	loaded := p.readLibrary(filepath.Join(folder, lib.Soname))
+	loaded := f.readLibrary(filepath.Join(folder, lib.Soname))
 	if loaded == nil {
-		p.host.Reject(lib.path, fmt.Errorf("the loader wants it as %s, and there is no such library beside it", lib.Soname))
+		f.host.Reject(lib.path, fmt.Errorf("the loader wants it as %s, and there is no such library beside it", lib.Soname))
 	} else if loaded.Soname != lib.Soname {
-		p.host.Reject(loaded.path, fmt.Errorf("its SONAME is %.200q", loaded.Soname))
+		f.host.Reject(loaded.path, fmt.Errorf("its SONAME is %.200q", loaded.Soname))
 		return nil
 	}
 	return loaded
 }
 
 // readLibrary returns nil where path is no ELF file for this machine.
-func (p *prober) readLibrary(path string) *library {
-	lib, known := p.libraries[path]
+func (f *finder) readLibrary(path string) *library {
+	lib, known := f.libraries[path]
 	if known {
 		return lib
 	}
-	if f := p.host.Open(path); f != nil {
-		defer f.Close()
-		if dynamic, err := readDynamic(f); err != nil {
-			p.host.Reject(path, err)
+	if file := f.host.Open(path); file != nil {
+		defer file.Close()
+		if dynamic, err := readDynamic(file); err != nil {
+			f.host.Reject(path, err)
 		} else {
 			if dynamic.Soname == "" {
 				dynamic.Soname = filepath.Base(path)
 			}
-			lib = &library{path, dynamic, dynamic.SearchDirs(filepath.Dir(path), p.host.Rooted)}
+			lib = &library{path, dynamic, dynamic.SearchDirs(filepath.Dir(path), f.host.Rooted)}
 		}
 	}
-	p.libraries[path] = lib
+	f.libraries[path] = lib
 	return lib
 }
 

@@ -31,70 +31,75 @@ var (
 	driverFiles = []string{"clang++", "amdclang", "amdclang++", "clang.cfg", "clang++.cfg", "rocm.cfg"}
 )
 
-func (p *prober) findCompiler() {
-	own := p.ownLLVM()
+// compiler is LLVM and its bitcode. incomplete names the programs for which a library was not found.
+type compiler struct {
+	llvm       install.LLVM
+	bitcode    install.Bitcode
+	incomplete []string
+}
+
+var llvmSetting = folderSetting{variables.LLVMPath, "LLVM's prefix or its bin folder"}
+
+// findCompiler takes the given LLVM and bitcode, or else the install's. What comgr needs tells which that is.
+func findCompiler(at site, s *settings.Settings, comgrNeeds []string, report *diag.List) compiler {
+	own := ownLLVM(at, comgrNeeds)
 	bin, source := own, "belongs to the install"
-	if v, given := p.firstGiven(p.settings.LLVM); given {
-		bins := p.compilerDirs([]string{v.Text}, ".", "bin")
+	if v, given := firstGiven(at, s, s.LLVM, report); given {
+		bins := at.compilerDirs([]string{v.Text}, ".", "bin")
 		if len(bins) == 0 {
-			p.rejectGivenFolder(v, variables.LLVMPath, "holds neither clang nor bin/clang", "LLVM's prefix or its bin folder")
+			llvmSetting.reject(at.host, s, v, "holds neither clang nor bin/clang", report)
 			own, bins = "", []string{""}
 		}
 		bin, source = bins[0], v.Source
 	}
-	var incomplete []string
+	var found compiler
 	if bin != "" {
-		p.LLVM = install.LLVM{BinDir: bin, Source: source, ResourceDir: p.host.Reach(p.resourceDir(bin))}
-		v, _ := version.Parse(filepath.Base(p.LLVM.ResourceDir))
-		p.LLVM.Major = v.Major
-		incomplete = p.findCompilerFiles()
+		resources, err := at.resourceDir(bin)
+		if err != nil {
+			report.Add(diag.CompilerFailed, err.Error()+".", "Repair that compiler, or choose another with "+s.How(variables.ClangPath, "DIR")+".")
+		}
+		found.llvm = install.LLVM{BinDir: bin, Source: source, ResourceDir: at.host.Reach(resources), Programs: at.llvmPrograms(bin)}
+		v, _ := version.Parse(filepath.Base(found.llvm.ResourceDir))
+		found.llvm.Major = v.Major
+		found.llvm.Libraries, found.incomplete = llvmLibraries(at, bin)
 	}
-	p.findBitcode(own)
-	if p.Found() && !p.Diagnostics.Failed() {
-		p.checkCompiler(incomplete)
-	}
+	found.bitcode = findBitcode(at, s, found.llvm, own, report)
+	return found
 }
 
 // firstGiven skips a variable that names a missing folder inside the install. Shell profiles keep
 // those across upgrades that moved the folder.
-func (p *prober) firstGiven(values []settings.Value) (settings.Value, bool) {
+func firstGiven(at site, s *settings.Settings, values []settings.Value, report *diag.List) (settings.Value, bool) {
 	for _, v := range values {
-		inside := slices.ContainsFunc(slices.Concat(p.Prefixes, p.chosen), func(prefix string) bool {
-			return host.Within(v.Text, prefix) || host.Within(p.realAncestor(v.Text), p.host.Real(prefix))
+		inside := slices.ContainsFunc(slices.Concat(at.prefixes, at.chosen), func(prefix string) bool {
+			return host.Within(v.Text, prefix) || host.Within(at.realAncestor(v.Text), at.host.Real(prefix))
 		})
-		if !v.Variable || !inside || p.host.Exists(v.Text) {
+		if !v.Variable || !inside || at.host.Exists(v.Text) {
 			return v, true
 		}
-		p.Diagnostics.Add(diag.StaleHint, fmt.Sprintf("%s names %s, which this install does not have. It is ignored.", v.Source, v.Text),
-			"Unset "+v.Source+", or set "+p.settings.How(v.Source, "")+" to empty it.")
+		report.Add(diag.StaleHint, fmt.Sprintf("%s names %s, which this install does not have. It is ignored.", v.Source, v.Text),
+			"Unset "+v.Source+", or set "+s.How(v.Source, "")+" to empty it.")
 	}
 	return settings.Value{}, false
 }
 
-func (p *prober) realAncestor(path string) string {
-	for !p.host.Exists(path) && path != filepath.Dir(path) {
+func (f *finder) realAncestor(path string) string {
+	for !f.host.Exists(path) && path != filepath.Dir(path) {
 		path = filepath.Dir(path)
 	}
-	return p.host.Real(path)
-}
-
-func (p *prober) rejectGivenFolder(v settings.Value, variable, fault, wanted string) {
-	if !p.host.IsDir(v.Text) {
-		fault = p.notAFolder(v.Text)
-	}
-	p.rejectSetting(v, variable, fault, wanted)
+	return f.host.Real(path)
 }
 
 // compilerDirs returns those places that hold clang. /usr/bin has only a link to it, and lacks its
 // tools, so there the link is followed.
-func (p *prober) compilerDirs(prefixes []string, places ...string) []string {
+func (f *finder) compilerDirs(prefixes []string, places ...string) []string {
 	var bins []string
-	for _, bin := range p.dirs(prefixes, places...) {
+	for _, bin := range f.dirs(prefixes, places...) {
 		clang := filepath.Join(bin, "clang")
-		if !p.host.IsFile(clang) {
+		if !f.host.IsFile(clang) {
 			continue
 		}
-		if target := filepath.Dir(p.host.Real(clang)); target != p.host.Real(bin) && p.isSystemBin(bin) {
+		if target := filepath.Dir(f.host.Real(clang)); target != f.host.Real(bin) && f.isSystemBin(bin) {
 			bin = target
 		}
 		bins = append(bins, bin)
@@ -102,32 +107,32 @@ func (p *prober) compilerDirs(prefixes []string, places ...string) []string {
 	return bins
 }
 
-func (p *prober) isSystemBin(bin string) bool {
-	return !p.host.IsFile(filepath.Join(bin, bundler)) || p.host.Real(bin) == p.host.Rooted("/usr/bin")
+func (f *finder) isSystemBin(bin string) bool {
+	return !f.host.IsFile(filepath.Join(bin, bundler)) || f.host.Real(bin) == f.host.Rooted("/usr/bin")
 }
 
 // ownLLVM returns the bin folder that belongs to the install. A distribution has several, of which
 // ROCm's has the bitcode inside, or else is the version that built the bitcode or that comgr uses.
-func (p *prober) ownLLVM() string {
-	bins := p.compilerDirs(p.Prefixes, catalog.Places.LLVM...)
+func ownLLVM(at site, comgrNeeds []string) string {
+	bins := at.compilerDirs(at.prefixes, catalog.Places.LLVM...)
 	if len(bins) < 2 || majorInPath(bins[0]) == 0 {
 		return append(bins, "")[0]
 	}
 	wanted := 0
 	lacksBitcode := func(bin string) bool {
-		return p.bitcodeIn(p.resourceDirsOnDisk(bin), catalog.ResourceDirBitcode...) == ""
+		return at.bitcodeIn(at.resourceDirsOnDisk(bin), catalog.ResourceDirBitcode...) == ""
 	}
 	if equipped := slices.DeleteFunc(slices.Clone(bins), lacksBitcode); len(equipped) > 0 {
 		bins = equipped
-	} else if folder := p.bitcodeIn(p.Prefixes, catalog.Places.Bitcode...); folder != "" {
-		wanted = p.bitcodeClang(folder).Major
+	} else if folder := at.bitcodeIn(at.prefixes, catalog.Places.Bitcode...); folder != "" {
+		wanted = bitcodeClang(at.host, folder).Major
 	}
-	for _, soname := range p.Component("amd_comgr").Needs {
+	for _, soname := range comgrNeeds {
 		if wanted == 0 {
 			wanted = majorInPath(soname)
 		}
 	}
-	return bins[max(0, slices.IndexFunc(bins, func(bin string) bool { return wanted != 0 && p.majorOf(bin) == wanted }))]
+	return bins[max(0, slices.IndexFunc(bins, func(bin string) bool { return wanted != 0 && at.majorOf(bin) == wanted }))]
 }
 
 var llvmMajor = regexp.MustCompile(`(?:llvm[-/]?(\d+)/bin|/clang-(\d+))$|^libLLVM(?:-|\.so\.)(\d+)`)
@@ -141,84 +146,25 @@ func majorInPath(path string) int {
 }
 
 // majorOf returns the version that the names of bin or its clang tell, or 0.
-func (p *prober) majorOf(bin string) int {
-	return max(majorInPath(bin), majorInPath(p.host.Real(filepath.Join(bin, "clang"))))
+func (f *finder) majorOf(bin string) int {
+	return max(majorInPath(bin), majorInPath(f.host.Real(filepath.Join(bin, "clang"))))
 }
 
-// resourceDirsOnDisk returns the folders near bin that have clang's HIP headers and could be this clang's.
-func (p *prober) resourceDirsOnDisk(bin string) []string {
-	major := p.majorOf(bin)
-	for _, place := range catalog.ResourceDirParents {
-		// A parent outside LLVM's own prefix is shared, so only a known version picks from it.
-		if shared := strings.HasPrefix(place, "../../"); shared && major == 0 {
-			break
-		}
-		var found []string
-		parent := filepath.Join(bin, place)
-		for _, name := range p.host.List(parent) {
-			v, _ := version.Parse(name)
-			folder := filepath.Join(parent, name)
-			if (major == 0 || v.Major == major) && p.host.IsFile(filepath.Join(folder, "include/__clang_hip_runtime_wrapper.h")) &&
-				!slices.ContainsFunc(found, func(other string) bool { return p.host.Real(other) == p.host.Real(folder) }) {
-				found = append(found, folder)
-			}
-		}
-		if found != nil {
-			return found
-		}
+// llvmPrograms returns the files in bin that a compile depends on, so that Bazel can key and ship them.
+func (f *finder) llvmPrograms(bin string) map[string]string {
+	programs := map[string]string{}
+	for _, path := range f.files([]string{bin}, slices.Concat(buildPrograms, optionalPrograms, driverFiles)...) {
+		programs[filepath.Base(path)] = f.host.Reach(path)
 	}
-	return nil
+	return programs
 }
 
-// resourceDir asks the compiler only where the files leave it open, as for a wrapper script.
-func (p *prober) resourceDir(bin string) string {
-	clang := filepath.Join(bin, "clang")
-	if found := p.resourceDirsOnDisk(bin); len(found) == 1 && !p.isScript(clang) {
-		return found[0]
-	}
-	output, err := p.host.Run(clang, "-print-resource-dir")
-	folder := strings.TrimSpace(output)
-	folder = folder[strings.LastIndex(folder, "\n")+1:]
-	if root := p.host.Rooted("/"); filepath.IsAbs(folder) && host.Within(clang, root) && !p.host.IsDir(filepath.Clean(folder)) {
-		// A wrapper below a sysroot names a path of that system.
-		folder = p.host.Rooted(folder)
-	}
-	if err == nil && (!filepath.IsAbs(folder) || !p.host.IsDir(filepath.Clean(folder))) {
-		err = fmt.Errorf("`%s -print-resource-dir` printed %.200q, which is no folder", clang, folder)
-	}
-	if err != nil {
-		p.compilerFailed(err)
-		return ""
-	}
-	return filepath.Clean(folder)
-}
-
-func (p *prober) compilerFailed(err error) {
-	p.Diagnostics.Add(diag.CompilerFailed, err.Error()+".", "Repair that compiler, or choose another with "+p.settings.How(variables.ClangPath, "DIR")+".")
-}
-
-func (p *prober) isScript(path string) bool {
-	f := p.host.Open(path)
-	if f == nil {
-		return false
-	}
-	defer f.Close()
-	var start [2]byte
-	_, err := f.Read(start[:])
-	return err == nil && string(start[:]) == "#!"
-}
-
-// findCompilerFiles finds what a compile depends on, so that Bazel can key and ship it.
-// It returns the programs for which a library was not found.
-func (p *prober) findCompilerFiles() (incomplete []string) {
-	bin := p.LLVM.BinDir
-	p.LLVM.Programs, p.LLVM.Libraries = map[string]string{}, map[string]string{}
-	for _, path := range p.files([]string{bin}, slices.Concat(buildPrograms, optionalPrograms, driverFiles)...) {
-		p.LLVM.Programs[filepath.Base(path)] = p.host.Reach(path)
-	}
-	g := p.newNeedGraph()
-	for _, path := range p.files([]string{bin}, slices.Concat(buildPrograms, optionalPrograms)...) {
-		if p.isScript(path) {
+// llvmLibraries does the same for their libraries. It also returns the programs for which one was not found.
+func llvmLibraries(at site, bin string) (libraries map[string]string, incomplete []string) {
+	libraries = map[string]string{}
+	g := newNeedGraph(at)
+	for _, path := range at.files([]string{bin}, slices.Concat(buildPrograms, optionalPrograms)...) {
+		if at.isScript(path) {
 			continue
 		}
 		isPart := func(soname string, need *dependency) bool {
@@ -228,12 +174,12 @@ func (p *prober) findCompilerFiles() (incomplete []string) {
 			return need != nil && (!need.system || catalog.IsLLVMLibrary(soname))
 		}
 		// A program's $ORIGIN is where it really lies.
-		if program := p.readLibrary(p.host.Real(path)); program != nil {
+		if program := at.readLibrary(at.host.Real(path)); program != nil {
 			g.add(path, program, false)
 			for _, soname := range g.closure(path, isPart) {
-				p.LLVM.Libraries[soname] = p.host.Reach(g.nodes[soname].path)
+				libraries[soname] = at.host.Reach(g.nodes[soname].path)
 			}
 		}
 	}
-	return incomplete
+	return libraries, incomplete
 }

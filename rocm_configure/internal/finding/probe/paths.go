@@ -8,7 +8,9 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
 )
 
 var (
@@ -19,22 +21,18 @@ var (
 	control      = regexp.MustCompile(`[[:cntrl:]]`)
 )
 
-func (p *prober) inArchive(path string) bool {
-	return p.ArchiveRoot != "" && host.Within(path, p.ArchiveRoot)
-}
-
 // checkPaths refuses the folder names that Bazel or the loader cannot carry.
-func (p *prober) checkPaths() {
-	fix := "Rename the folder, or link to it under a plain name and set " + p.settings.How(variables.ROCmPath, "LINK") + "."
-	for _, path := range slices.Concat(p.Prefixes, []string{p.LLVM.BinDir, p.Bitcode.Dir}) {
+func checkPaths(s *settings.Settings, in *install.Install, report *diag.List) {
+	fix := "Rename the folder, or link to it under a plain name and set " + s.How(variables.ROCmPath, "LINK") + "."
+	for _, path := range slices.Concat(in.Prefixes, []string{in.LLVM.BinDir, in.Bitcode.Dir}) {
 		if control.MatchString(path) || !utf8.ValidString(path) {
-			p.Diagnostics.Add(diag.PathUnusable, fmt.Sprintf("%q has a control character or is not UTF-8, which Bazel cannot carry.", path), fix)
+			report.Add(diag.PathUnusable, fmt.Sprintf("%q has a control character or is not UTF-8, which Bazel cannot carry.", path), fix)
 			return
 		}
 	}
-	for _, rpath := range p.Rpaths {
-		if syntax := loaderSyntax.FindString(rpath); syntax != "" && !p.inArchive(rpath) {
-			p.Diagnostics.Add(diag.PathUnusable, fmt.Sprintf("%s cannot be an rpath, because the loader acts on the %q in it.", rpath, syntax), fix)
+	for _, rpath := range in.Rpaths {
+		if syntax := loaderSyntax.FindString(rpath); syntax != "" && (in.ArchiveRoot == "" || !host.Within(rpath, in.ArchiveRoot)) {
+			report.Add(diag.PathUnusable, fmt.Sprintf("%s cannot be an rpath, because the loader acts on the %q in it.", rpath, syntax), fix)
 		}
 	}
 }

@@ -34,33 +34,33 @@ type spackIndex struct {
 	} `json:"database"`
 }
 
-func readJSON[T spackSpec | spackIndex](p *prober, path string) (value T, found bool) {
-	text, found := p.host.Read(path)
+func readJSON[T spackSpec | spackIndex](f *finder, path string) (value T, found bool) {
+	text, found := f.host.Read(path)
 	if found {
 		if err := json.Unmarshal([]byte(text), &value); err != nil {
-			p.host.Reject(path, fmt.Errorf("it is not Spack's JSON (%w)", err))
+			f.host.Reject(path, fmt.Errorf("it is not Spack's JSON (%w)", err))
 		}
 	}
 	return value, found
 }
 
 // spackNodes returns the package of prefix, and then all that it was built with.
-func (p *prober) spackNodes(prefix string) []spackNode {
-	spec, _ := readJSON[spackSpec](p, filepath.Join(prefix, spackSpecFile))
+func (f *finder) spackNodes(prefix string) []spackNode {
+	spec, _ := readJSON[spackSpec](f, filepath.Join(prefix, spackSpecFile))
 	return spec.Spec.Nodes
 }
 
 // spackDependencies returns the prefixes of the ROCm packages that prefix was built with.
-func (p *prober) spackDependencies(prefix string) []string {
+func (f *finder) spackDependencies(prefix string) []string {
 	var found []string
-	for _, node := range p.spackNodes(prefix) {
+	for _, node := range f.spackNodes(prefix) {
 		if !catalog.IsSpackPackage(node.Name) {
 			continue
 		}
-		if _, known := p.spackPrefixes[node.Hash]; !known {
-			p.locateSpackPackage(node, p.host.Real(prefix))
+		if _, known := f.spackPrefixes[node.Hash]; !known {
+			f.locateSpackPackage(node, f.host.Real(prefix))
 		}
-		if path := p.spackPrefixes[node.Hash]; path != "" && p.host.IsDir(path) {
+		if path := f.spackPrefixes[node.Hash]; path != "" && f.host.IsDir(path) {
 			found = append(found, path)
 		}
 	}
@@ -69,26 +69,26 @@ func (p *prober) spackDependencies(prefix string) []string {
 
 // locateSpackPackage finds a prefix by its hash, since a spec records only the paths of externals.
 // By default it is a sibling of neighbour. Where a site names folders otherwise, the store's index tells.
-func (p *prober) locateSpackPackage(node spackNode, neighbour string) {
-	p.spackPrefixes[node.Hash] = ""
+func (f *finder) locateSpackPackage(node spackNode, neighbour string) {
+	f.spackPrefixes[node.Hash] = ""
 	if filepath.IsAbs(node.External.Path) {
-		p.spackPrefixes[node.Hash] = p.host.Rooted(node.External.Path)
+		f.spackPrefixes[node.Hash] = f.host.Rooted(node.External.Path)
 		return
 	}
 	name := node.Name + "-" + node.Version + "-" + node.Hash
-	if sibling := filepath.Join(filepath.Dir(neighbour), name); !strings.Contains(name, "/") && p.host.IsDir(sibling) {
-		p.spackPrefixes[node.Hash] = sibling
+	if sibling := filepath.Join(filepath.Dir(neighbour), name); !strings.Contains(name, "/") && f.host.IsDir(sibling) {
+		f.spackPrefixes[node.Hash] = sibling
 		return
 	}
 	for store := filepath.Dir(neighbour); store != filepath.Dir(store); store = filepath.Dir(store) {
-		if p.spackStores[store] {
+		if f.spackStores[store] {
 			return
 		}
-		if index, found := readJSON[spackIndex](p, filepath.Join(store, ".spack-db/index.json")); found {
-			p.spackStores[store] = true
+		if index, found := readJSON[spackIndex](f, filepath.Join(store, ".spack-db/index.json")); found {
+			f.spackStores[store] = true
 			for hash, record := range index.Database.Installs {
 				if filepath.IsAbs(record.Path) {
-					p.spackPrefixes[hash] = p.host.Rooted(record.Path)
+					f.spackPrefixes[hash] = f.host.Rooted(record.Path)
 				}
 			}
 			return

@@ -7,63 +7,69 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/kfd"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
 )
 
-func (p *prober) chooseTargets() {
-	gpus, err := kfd.Detect(p.host)
+// chooseTargets takes the listed targets, or else the host's GPUs.
+func chooseTargets(at site, s *settings.Settings, supported []string, report *diag.List) install.Targets {
+	gpus, err := kfd.Detect(at.host)
 	if err != nil {
-		p.Diagnostics.Add(diag.SettingInvalid, err.Error()+".", "Correct it, or set "+p.settings.How(variables.GPUOverride, "")+" to empty it.")
+		report.Add(diag.SettingInvalid, err.Error()+".", "Correct it, or set "+s.How(variables.GPUOverride, "")+" to empty it.")
 	}
-	p.Targets.Resolver = gpu.Resolver{Supported: p.supportedGPUs(), Detected: kfd.Processors(gpus)}
-	if p.settings.Targets.Text != "" {
-		p.useListedTargets(p.settings.Targets)
-	} else if p.Found() {
-		p.useDetectedTargets()
+	resolver := gpu.Resolver{Supported: supported, Detected: kfd.Processors(gpus)}
+	switch {
+	case s.Targets.Text != "":
+		return listedTargets(at.host, s, resolver, report)
+	case at.found():
+		return detectedTargets(s, resolver, report)
 	}
+	return install.Targets{Resolver: resolver}
 }
 
-func (p *prober) useListedTargets(list settings.Value) {
-	selected, found := p.Targets.Resolve(list.Text, list.Source)
-	for _, d := range found {
+func listedTargets(h *host.Host, s *settings.Settings, resolver gpu.Resolver, report *diag.List) install.Targets {
+	list := s.Targets
+	selected, faults := resolver.Resolve(list.Text, list.Source)
+	for _, d := range faults {
 		if d.Severity == diag.Error {
-			d.Fix += " " + p.settings.HowToChange(list, variables.Targets, "LIST") + "."
+			d.Fix += " " + s.HowToChange(list, variables.Targets, "LIST") + "."
 		}
-		p.Diagnostics.Add(d.Kind, d.Message, d.Fix)
+		report.Add(d.Kind, d.Message, d.Fix)
 	}
-	if found.Failed() {
-		return
+	if faults.Failed() {
+		return install.Targets{Resolver: resolver}
 	}
-	p.Targets.Selected, p.Targets.Source = selected, list.Source
 	if slices.Contains(gpu.Split(strings.ToLower(list.Text)), "native") {
-		p.announceDetected(p.Targets.Native(&p.Diagnostics))
+		announceDetected(s, resolver.Native(report), report)
 	}
 	canonical := strings.Join(gpu.Names(selected), ",")
-	if raw, _ := p.host.LookupEnv(variables.Targets); p.settings.Module.XLAEntry && list.Source == variables.Targets && raw != canonical {
-		p.Diagnostics.Add(diag.TargetInvalid, fmt.Sprintf("%s is %q. XLA's toolchain reads it as it stands, so it must be a canonical comma list.", list.Source, raw),
-			"Set "+p.settings.How(list.Source, canonical)+".")
+	if raw, _ := h.LookupEnv(variables.Targets); s.Module.XLAEntry && list.Source == variables.Targets && raw != canonical {
+		report.Add(diag.TargetInvalid, fmt.Sprintf("%s is %q. XLA's toolchain reads it as it stands, so it must be a canonical comma list.", list.Source, raw),
+			"Set "+s.How(list.Source, canonical)+".")
 	}
+	return install.Targets{Selected: selected, Source: list.Source, Resolver: resolver}
 }
 
-func (p *prober) useDetectedTargets() {
-	p.Targets.Selected = p.Targets.Native(&p.Diagnostics)
-	if len(p.Targets.Selected) == 0 {
-		p.Diagnostics.Add(diag.TargetsNone, "No GPU targets are set, and this host has no GPU to take them from. Only host code can be built.",
-			"Set "+p.settings.How(variables.Targets, "LIST")+", such as gfx90a,gfx942.")
-		return
+func detectedTargets(s *settings.Settings, resolver gpu.Resolver, report *diag.List) install.Targets {
+	selected := resolver.Native(report)
+	if len(selected) == 0 {
+		report.Add(diag.TargetsNone, "No GPU targets are set, and this host has no GPU to take them from. Only host code can be built.",
+			"Set "+s.How(variables.Targets, "LIST")+", such as gfx90a,gfx942.")
+		return install.Targets{Resolver: resolver}
 	}
-	p.Targets.Source = "this host's GPUs"
-	p.announceDetected(p.Targets.Selected)
+	announceDetected(s, selected, report)
+	return install.Targets{Selected: selected, Source: "this host's GPUs", Resolver: resolver}
 }
 
-func (p *prober) announceDetected(targets []gpu.Target) {
+func announceDetected(s *settings.Settings, targets []gpu.Target, report *diag.List) {
 	list := strings.Join(gpu.Names(targets), ",")
-	if variable := p.settings.RemoteWorkers(); variable != "" {
-		p.Diagnostics.Add(diag.TargetsNotOfWorkers, fmt.Sprintf("Building for this host's GPUs (%s), but %s says that tests run elsewhere.", list, variable),
-			"Pin the workers' GPUs with "+p.settings.How(variables.Targets, "LIST")+".")
+	if variable := s.RemoteWorkers(); variable != "" {
+		report.Add(diag.TargetsNotOfWorkers, fmt.Sprintf("Building for this host's GPUs (%s), but %s says that tests run elsewhere.", list, variable),
+			"Pin the workers' GPUs with "+s.How(variables.Targets, "LIST")+".")
 	} else {
-		p.Diagnostics.Add(diag.TargetsDetected, "Building for this host's GPUs: "+list+".", "To pin them, set "+p.settings.How(variables.Targets, list)+".")
+		report.Add(diag.TargetsDetected, "Building for this host's GPUs: "+list+".", "To pin them, set "+s.How(variables.Targets, list)+".")
 	}
 }

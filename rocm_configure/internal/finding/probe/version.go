@@ -7,88 +7,94 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/version"
 )
 
-func (p *prober) findVersion() {
-	p.findHIPVersion()
-	p.keepFile(catalog.ROCmVersionFiles[0])
-	take := func(v version.Version, source string) {
-		if !p.Version.Known() && v.Known() {
-			p.Version, p.VersionSource = v, source
-		}
-	}
-	// Every source is read, and so watched: a repointed link shows only as a changed file behind it.
-	for _, prefix := range p.Prefixes {
-		for _, path := range p.files([]string{prefix}, catalog.ROCmVersionHeaders...) {
-			text, _ := p.host.Read(path)
-			take(version.FromHeader(text, catalog.ROCmMacros), path)
-		}
-		for _, path := range p.files([]string{prefix}, catalog.ROCmVersionFiles...) {
-			text, _ := p.host.Read(path)
-			take(version.FromText(text), path)
-		}
-	}
-	if nodes := p.spackNodes(p.Root); len(nodes) > 0 {
-		take(version.FromText(nodes[0].Version), filepath.Join(p.Root, spackSpecFile))
-	}
-	if p.Version.Known() {
-		return
-	}
-	// HIP's third number counts builds, and is not ROCm's patch level.
-	hip := p.Component(catalog.HIP).Version
-	take(version.Version{Major: hip.Major, Minor: hip.Minor}, p.hipVersionSource)
-	if p.Version.Known() {
-		p.Diagnostics.Add(diag.VersionDerived, fmt.Sprintf("No file states ROCm's version, so it is taken to be HIP's, %d.%d.", hip.Major, hip.Minor),
-			"For the patch level too, install rocm-core if it is packaged.")
-	} else {
-		p.Diagnostics.Add(diag.VersionUnknown, "No file states the version of ROCm or of HIP, so it counts as 0.0.0.",
-			"Install rocm-core, or HIP's development package.")
-	}
+// hipVersion is HIP's version, the file that states it, and HIP's version file if it has a valid one.
+type hipVersion struct {
+	version      version.Version
+	source, file string
 }
 
 // findHIPVersion turns to HIP's version file where its header gave no version.
-func (p *prober) findHIPVersion() {
-	hip := &p.Components[0]
-	p.hipVersionSource = p.hipFile([]string{p.Root})
-	for _, path := range p.files([]string{p.Root}, catalog.HIPVersionFiles...) {
-		text, _ := p.host.Read(path)
+func findHIPVersion(at site, hip install.Component) hipVersion {
+	found := hipVersion{version: hip.Version, source: at.hipFile([]string{at.root})}
+	for _, path := range at.files([]string{at.root}, catalog.HIPVersionFiles...) {
+		text, _ := at.host.Read(path)
 		if v := version.FromKeyValues(text, catalog.HIPMacros); v.Known() {
-			p.Files[catalog.HIPVersionFiles[0]] = p.host.Reach(path)
+			found.file = path
 			if hip.IncludeDir == "" || !hip.Version.Known() {
-				hip.Version, p.hipVersionSource = v, path
+				found.version, found.source = v, path
 			}
-			return
+			break
 		}
 	}
+	return found
+}
+
+// findVersion returns ROCm's version, and the file that states it.
+func findVersion(at site, hip hipVersion, report *diag.List) (found version.Version, source string) {
+	take := func(v version.Version, path string) {
+		if !found.Known() && v.Known() {
+			found, source = v, path
+		}
+	}
+	// Every source is read, and so watched: a repointed link shows only as a changed file behind it.
+	for _, prefix := range at.prefixes {
+		for _, path := range at.files([]string{prefix}, catalog.ROCmVersionHeaders...) {
+			text, _ := at.host.Read(path)
+			take(version.FromHeader(text, catalog.ROCmMacros), path)
+		}
+		for _, path := range at.files([]string{prefix}, catalog.ROCmVersionFiles...) {
+			text, _ := at.host.Read(path)
+			take(version.FromText(text), path)
+		}
+	}
+	if nodes := at.spackNodes(at.root); len(nodes) > 0 {
+		take(version.FromText(nodes[0].Version), filepath.Join(at.root, spackSpecFile))
+	}
+	if found.Known() {
+		return found, source
+	}
+	// HIP's third number counts builds, and is not ROCm's patch level.
+	if take(version.Version{Major: hip.version.Major, Minor: hip.version.Minor}, hip.source); found.Known() {
+		report.Add(diag.VersionDerived, fmt.Sprintf("No file states ROCm's version, so it is taken to be HIP's, %d.%d.", found.Major, found.Minor),
+			"For the patch level too, install rocm-core if it is packaged.")
+	} else {
+		report.Add(diag.VersionUnknown, "No file states the version of ROCm or of HIP, so it counts as 0.0.0.",
+			"Install rocm-core, or HIP's development package.")
+	}
+	return found, source
 }
 
 // bitcodeClang returns the version of the clang that built the bitcode in folder. Bitcode keeps its mark as plain text.
-func (p *prober) bitcodeClang(folder string) version.Version {
-	text, _ := p.host.Read(filepath.Join(folder, "ocml.bc"))
+func bitcodeClang(h *host.Host, folder string) version.Version {
+	text, _ := h.Read(filepath.Join(folder, "ocml.bc"))
 	_, mark, _ := strings.Cut(text, "clang version ")
 	v, _ := version.Parse(mark)
 	return v
 }
 
 // checkReleases warns where the compiler, the bitcode and the runtime were not made for each other.
-func (p *prober) checkReleases() {
+func checkReleases(h *host.Host, in *install.Install, report *diag.List) {
 	const fix = "Install all parts of ROCm from one release."
-	hip, clang := p.Component(catalog.HIP).Version, p.LLVM.Major
-	if hip.Known() && p.Version.Compare(catalog.FirstTheRockRelease) < 0 && (hip.Major != p.Version.Major || hip.Minor != p.Version.Minor) {
-		p.Diagnostics.Add(diag.ReleaseMismatch, fmt.Sprintf("%s says ROCm %s, but the HIP runtime is %d.%d.", p.VersionSource, p.Version, hip.Major, hip.Minor), fix)
+	hip, clang := in.Component(catalog.HIP).Version, in.LLVM.Major
+	if hip.Known() && in.Version.Compare(catalog.FirstTheRockRelease) < 0 && (hip.Major != in.Version.Major || hip.Minor != in.Version.Minor) {
+		report.Add(diag.ReleaseMismatch, fmt.Sprintf("%s says ROCm %s, but the HIP runtime is %d.%d.", in.VersionSource, in.Version, hip.Major, hip.Minor), fix)
 	}
 	if clang == 0 {
 		return
 	}
-	if p.Bitcode.Dir != "" {
-		if producer := p.bitcodeClang(p.Bitcode.Dir).Major; producer != 0 && producer != clang {
-			p.Diagnostics.Add(diag.ReleaseMismatch, fmt.Sprintf("The bitcode in %s was built by clang %d, but the compiler is clang %d.", p.Bitcode.Dir, producer, clang), fix)
+	if in.Bitcode.Dir != "" {
+		if producer := bitcodeClang(h, in.Bitcode.Dir).Major; producer != 0 && producer != clang {
+			report.Add(diag.ReleaseMismatch, fmt.Sprintf("The bitcode in %s was built by clang %d, but the compiler is clang %d.", in.Bitcode.Dir, producer, clang), fix)
 		}
 	}
 	// Distributions pair a runtime with a somewhat newer clang, and that works.
 	const usualLead = 3
 	if shipped := catalog.ClangOfRelease(hip); shipped != 0 && (clang < shipped || clang > shipped+usualLead && hip.Major < 7) {
-		p.Diagnostics.Add(diag.ReleaseMismatch, fmt.Sprintf("HIP %d.%d was released with clang %d, but the compiler is clang %d.", hip.Major, hip.Minor, shipped, clang), fix)
+		report.Add(diag.ReleaseMismatch, fmt.Sprintf("HIP %d.%d was released with clang %d, but the compiler is clang %d.", hip.Major, hip.Minor, shipped, clang), fix)
 	}
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
@@ -54,6 +53,9 @@ type Value struct {
 	Variable bool
 }
 
+// IsFlag reports whether v was given on the command line.
+func (v Value) IsFlag() bool { return strings.HasPrefix(v.Source, "--") }
+
 // Requirement is a requirement, and who asks for it.
 type Requirement struct {
 	version.Requirement
@@ -72,7 +74,8 @@ type Settings struct {
 	LLVM, Bitcode []Value
 	Targets       Value
 	Requirements  []Requirement
-	// Generated is a folder from `generate` that stands in for the probe.
+	// Generated is a folder from `generate` that stands in for the probe, unless a flag names a place.
+	// Outside Bazel it may be a label, which is left as it is.
 	Generated   Value
 	Diagnostics diag.List
 
@@ -90,7 +93,7 @@ func Read(h *host.Host, flags Flags, module Module, dir string) Settings {
 	s.readPlaces(flags)
 	s.readTargets(flags)
 	s.readRequirements(flags)
-	s.readGenerated()
+	s.readGenerated(flags)
 	return s
 }
 
@@ -110,7 +113,7 @@ func (s *Settings) HowToChange(v Value, variable, value string) string {
 	switch {
 	case v.Variable:
 		return "Set " + s.How(v.Source, value)
-	case strings.HasPrefix(v.Source, "--"):
+	case v.IsFlag():
 		return "Pass " + v.Source + "=" + value
 	}
 	return "Correct " + v.Source + ", or set " + s.How(variable, value)
@@ -127,16 +130,8 @@ func (s *Settings) DoctorCommand() string {
 	return shellquote.Join(append(words, "@rules_rocm//rocm:configure", "--", "doctor")...)
 }
 
-// Path makes a path from a variable or the module absolute. No shell expands ~ in --repo_env.
-func (s *Settings) Path(text string) string {
-	if rest, ok := strings.CutPrefix(text, "~/"); ok {
-		text = filepath.Join(s.host.Getenv(variables.Home), rest)
-	}
-	if filepath.IsAbs(text) {
-		return filepath.Clean(text)
-	}
-	return filepath.Join(s.dir, text)
-}
+// Path makes a path from a variable or the module absolute.
+func (s *Settings) Path(text string) string { return UserPath(s.host.Getenv, text, s.dir) }
 
 // RemoteWorkers names a variable that says that tests run on other machines, or returns "".
 func (s *Settings) RemoteWorkers() string {
@@ -220,6 +215,9 @@ func (s *Settings) readPlaces(flags Flags) {
 			s.Prefixes = append(s.Prefixes, s.paths(attribute("rocm_paths", path))...)
 		}
 	}
+	if s.Prefixes == nil && s.Archive == nil {
+		s.Prefixes = s.paths(s.variable(variables.HIPPath))
+	}
 }
 
 func (s *Settings) readTargets(flags Flags) {
@@ -236,43 +234,21 @@ func (s *Settings) readTargets(flags Flags) {
 	}
 }
 
-func (s *Settings) readRequirements(flags Flags) {
-	for _, list := range flags.Require {
-		s.Required = true
-		s.addRequirements(list, "--require")
+func (s *Settings) readGenerated(flags Flags) {
+	if flags.ROCmPaths != nil || flags.LLVMPath != "" || flags.DeviceLibPath != "" {
+		return
 	}
-	for _, r := range s.Module.Require {
-		s.Required = s.Required || r.Root
-		s.addRequirements(r.Text, "Module "+cmp.Or(r.Module, "<root>"))
-	}
-}
-
-func (s *Settings) addRequirements(list, source string) {
-	for _, text := range strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ';' }) {
-		r, err := version.ParseRequirement(text)
-		component, known := catalog.Find(r.Name)
-		switch {
-		case err != nil:
-			s.Diagnostics.Add(diag.SettingInvalid, fmt.Sprintf("%s: %v.", source, err),
-				"Write rocm or a component, alone or with >=, < or == and a version, such as hipsparse>=3.1.")
-		case known:
-			r.Name = component.Name
-			fallthrough
-		case r.Name == "rocm":
-			s.Requirements = append(s.Requirements, Requirement{r, source})
-		default:
-			names := append(catalog.Names(), "rocm")
-			s.Diagnostics.Add(diag.SettingInvalid, fmt.Sprintf("%s requires %s, which is no component.%s", source, r.Name, diag.Suggest(r.Name, names)),
-				"Choose from: "+strings.Join(names, " ")+".")
-		}
-	}
-}
-
-func (s *Settings) readGenerated() {
-	// Starlark turns the variable's label into the path, and passes that as the attribute.
 	s.Generated = attribute("generated_dir", s.Module.GeneratedDir)
-	if s.host.Getenv(variables.ConfigRepo) != "" {
-		s.Generated.Source, s.Generated.Variable = variables.ConfigRepo, true
+	switch v := s.variable(variables.ConfigRepo); {
+	case v.Text == "":
+	case s.InBazel():
+		// Starlark turns the variable's label into the path, and passes that as the attribute.
+		s.Generated.Source, s.Generated.Variable = v.Source, true
+	case strings.HasPrefix(v.Text, "@") || strings.HasPrefix(v.Text, "//"):
+		s.Generated = v
+		return
+	default:
+		s.Generated = v
 	}
 	if s.Generated.Text != "" {
 		s.Generated.Text = s.Path(s.Generated.Text)

@@ -18,3 +18,14 @@ func TestDoctorCommandCanBePasted(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
+
+func TestRemoteWorkers(t *testing.T) {
+	for variable, want := range map[string]string{
+		"REMOTE_GPU_TESTING=1": "REMOTE_GPU_TESTING", "TF_ROCM_RBE_POOL=gpus": "TF_ROCM_RBE_POOL",
+		"REMOTE_GPU_TESTING=Off": "", "REMOTE_GPU_TESTING= no ": "", "REMOTE_GPU_TESTING=0": "", "REMOTE_GPU_TESTING=": "",
+	} {
+		if s := Read(modelgpu.Machine("").Host(variable), Flags{}, Module{}, "/"); s.RemoteWorkers() != want {
+			t.Errorf("with %s it is %q", variable, s.RemoteWorkers())
+		}
+	}
+}

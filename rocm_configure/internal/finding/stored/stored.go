@@ -1,4 +1,5 @@
-// Package stored checks a folder from `generate` that a build uses in place of the probe.
+// Package stored reads a folder that `generate` wrote back into an Install. It reads the very files
+// that Bazel loads, so the answer is what a build uses, whichever release wrote them.
 package stored
 
 import (
@@ -7,46 +8,69 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/format"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/kfd"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/probe"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
 )
 
 const generateCommand = "`bazel run @rules_rocm//rocm:configure -- generate --out DIR`"
 
-// Check says what keeps the folder that s names from serving these settings on this host.
-func Check(h *host.Host, s *settings.Settings) (found diag.List) {
-	dir := s.Generated.Text
-	named := s.Generated.Source + " names " + dir
-	content, _ := h.Read(filepath.Join(dir, format.ManifestName))
-	manifest, err := format.ParseManifest(content)
+// Read returns the install in the folder that s names, with what keeps it from serving these settings on this host.
+func Read(h *host.Host, s *settings.Settings) *install.Install {
+	in := &install.Install{StoredIn: s.Generated.Text, Diagnostics: slices.Clone(s.Diagnostics)}
+	report, named := &in.Diagnostics, s.Generated.Source+" names "+in.StoredIn
+	if !filepath.IsAbs(in.StoredIn) {
+		report.Add(diag.SettingInvalid, named+", a label, which only Bazel can look up.",
+			"Run this as `bazel run @rules_rocm//rocm:configure`, or set "+s.How(variables.ConfigRepo, "DIR")+".")
+		return in
+	}
+	// The folder's links are for Bazel, which knows no sysroot.
+	f, err := open(h.Unrooted(), in.StoredIn)
 	if err != nil {
-		found.Add(diag.SettingInvalid, fmt.Sprintf("%s, but %v.", named, err), "Name a folder that "+generateCommand+" wrote.")
-		return found
+		report.Add(diag.SettingInvalid, fmt.Sprintf("%s, but %v.", named, err), "Name a folder that "+generateCommand+" wrote.")
+		return in
 	}
-	if _, configured := manifest.Versions["rocm"]; !configured {
+	if f.fill(in, s.Generated.Source); !in.Found() {
+		kind := diag.ROCmOff
 		if s.Required {
-			found.Add(diag.ROCmNotFound, named+", which was generated with no ROCm.", "Run "+generateCommand+" where there is one.")
+			kind = diag.ROCmNotFound
 		}
-		return found
+		report.Add(kind, named+", which was generated with no ROCm.", "Run "+generateCommand+" where there is one.")
+		return in
 	}
-	probe.CheckRequirements(s, manifest.Versions, nil, &found)
+	s.CheckRequirements(in, report)
 
 	// Bazel's globs pass over a link to nothing, and the compiler would then take the headers of any other install.
-	if missing := slices.DeleteFunc(manifest.Files, func(name string) bool { return h.Exists(filepath.Join(dir, name)) }); len(missing) > 0 {
-		found.Add(diag.SettingInvalid, fmt.Sprintf("%s, where %d files are missing or link to nothing, such as %s.", named, len(missing), missing[0]),
+	if missing := f.missing(); len(missing) > 0 {
+		report.Add(diag.SettingInvalid, fmt.Sprintf("%s, where %d files are missing or link to nothing, such as %s.", named, len(missing), missing[0]),
 			"Install ROCm where it was when the folder was generated, or generate it again. To build without ROCm, set "+s.How(variables.Need, "0")+".")
+	} else {
+		reportProblems(in, report)
 	}
+	gpus, _ := kfd.Detect(h)
+	in.Targets.Detected = kfd.Processors(gpus)
+	in.Targets = weighTargets(s, in, report)
+	reportIgnored(s, in, report)
+	return in
+}
 
-	listed, _ := gpu.Resolver{}.Resolve(s.Targets.Text, s.Targets.Source)
-	if s.Targets.Text != "" && !slices.Equal(gpu.Names(listed), manifest.Targets) {
-		found.Add(diag.TargetsStored,
-			fmt.Sprintf("%s lists %s, but the build uses the folder %s, which was generated for [%s].", s.Targets.Source, s.Targets.Text, dir, strings.Join(manifest.Targets, ",")),
-			"Generate the folder again, or pass --@rules_rocm//rocm:amdgpu_targets="+s.Targets.Text+".")
+// reportProblems tells again what the probe told when the folder was generated.
+func reportProblems(in *install.Install, report *diag.List) {
+	for _, c := range in.Components {
+		c.Report(report)
+		if c.State == install.Complete && c.Problem != "" && (c.Name == catalog.HIP || in.Component(catalog.HIP).Usable()) {
+			report.AddProblem(diag.NeedUnresolved, c.Problem)
+		}
 	}
-	return found
+	switch {
+	case in.LLVM.Problem == "":
+	case strings.Contains(in.LLVM.Problem, "device libraries"):
+		report.AddProblem(diag.BitcodeMissing, in.LLVM.Problem)
+	default:
+		report.AddProblem(diag.CompilerMissing, in.LLVM.Problem)
+	}
 }

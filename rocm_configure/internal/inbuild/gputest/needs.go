@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/elffile"
@@ -89,5 +88,6 @@ func isRuntime(soname string) bool {
 }
 
 func isLibraryOf(c catalog.Component, soname string) bool {
-	return c.Library != "" && strings.HasPrefix(soname, "lib"+c.Library+".so")
+	row, _ := catalog.OfLibrary(soname)
+	return row.Name == c.Name
 }

@@ -59,6 +59,9 @@ func (t Terminal) Summary(in *install.Install) {
 			fmt.Fprintf(t, "%-13s%s\n", "", value)
 		}
 	}
+	if in.StoredIn != "" {
+		row("Stored in", in.PrefixSource, in.StoredIn)
+	}
 	row("ROCm", in.VersionSource, cmp.Or(known(in.Version), "unknown"))
 	row("Prefixes", in.PrefixSource, in.Prefixes...)
 	row("LLVM", in.LLVM.Source, in.LLVM.BinDir)

@@ -1,0 +1,152 @@
+package stored
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bazelbuild/buildtools/build"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/format"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/version"
+)
+
+// fill undoes package emit. source is the setting that names the folder.
+func (f *folder) fill(in *install.Install, source string) {
+	in.XLAVariables = f.dict("XLA_VARIABLES")
+	if in.Root = f.text("ROCM_PATH"); in.Root == "" {
+		return
+	}
+	in.Prefixes, in.PrefixSource = f.attribute("_environment", "prefixes"), source
+	if f.literal("_install", "pinned") == "True" {
+		in.ArchiveRoot = in.Root
+	}
+	in.Version, in.VersionSource = f.manifest.Versions["rocm"], filepath.Join(f.dir, format.ManifestName)
+	in.Rpaths = build.Strings(f.constants["ROCM_RPATHS"])
+	in.XLAEntry = f.attribute("_install", "defines") != nil
+	in.ExtraFlags = f.word("_toolchain", "extra_flags")
+
+	for _, row := range catalog.Components {
+		in.Components = append(in.Components, f.component(row, in.Components))
+	}
+	in.Components[0].Version = version.FromText(f.word("_toolchain", "hip_version"))
+	in.Libraries, in.Files = f.libraries(in.Rpaths), f.files()
+	in.LLVM = f.llvm(in.Components[0].Problem, source)
+	if dir := f.text("ROCM_BITCODE_DIR"); dir != "" {
+		in.Bitcode = install.Bitcode{Dir: dir, Source: source}
+	}
+
+	in.Targets.Supported = f.attribute("_install", "supported")
+	for _, name := range build.Strings(f.constants["ROCM_AMDGPU_TARGETS"]) {
+		target, err := gpu.ParseTarget(name)
+		if err != nil {
+			in.Diagnostics.Add(diag.TargetInvalid, fmt.Sprintf("In %s, %v.", filepath.Join(f.dir, format.ConfigFile), err), "Run "+generateCommand+" again.")
+			continue
+		}
+		in.Targets.Selected, in.Targets.Source = append(in.Targets.Selected, target), source
+	}
+}
+
+func (f *folder) llvm(hipProblem, source string) install.LLVM {
+	var llvm install.LLVM
+	if problem := f.word("_toolchain", "problem"); problem != hipProblem {
+		llvm.Problem = problem
+	}
+	if llvm.BinDir = f.text("ROCM_LLVM_BIN_DIR"); llvm.BinDir != "" {
+		llvm.Source, llvm.ResourceDir = source, f.link(f.word("_toolchain", "resource_dir"))
+		llvm.Major, _ = strconv.Atoi(f.literal("_toolchain", "clang_major"))
+		llvm.Programs, llvm.Libraries = f.links(format.DistLLVM+"/bin"), f.links(format.DistLLVM+"/lib")
+	}
+	return llvm
+}
+
+// component tells a partial one's state from the files behind its links, since the folder has only its problem.
+func (f *folder) component(row catalog.Component, earlier []install.Component) install.Component {
+	if f.targets[row.Name] == nil {
+		return install.Component{Component: row, State: install.Absent,
+			Problem: "The stored folder is from a release that did not know " + row.Name + ".\nGenerate it again."}
+	}
+	c := install.Component{Component: row, Version: f.manifest.Versions[row.Name]}
+	problem := f.word(row.Name, "problem")
+	const lib = format.Dist + "/lib/"
+	if name := f.link(lib + "lib" + row.Library + ".so"); name != "" {
+		c.Soname = cmp.Or(f.sonameOf(name), "lib"+row.Library+".so")
+		c.Path = f.link(lib + c.Soname)
+	} else {
+		c.Path = f.link(lib + "lib" + row.Library + ".a")
+	}
+	c.IncludeDir, c.Headers = f.headers(row, problem == "")
+	for _, label := range append(f.attribute(row.Name, "libraries"), f.attribute(row.Name, "system_libraries")...) {
+		if soname := strings.TrimPrefix(label, ":_"); soname != c.Soname {
+			c.Needs = append(c.Needs, soname)
+		}
+	}
+	c = c.WithState(earlier)
+	c.Problem = problem
+	return c
+}
+
+// sonameOf returns the name of a link's target if that lies beside the link, as libX.so.N does by libX.so.
+func (f *folder) sonameOf(target string) string {
+	if filepath.Dir(target) != f.path(format.Dist+"/lib") {
+		return ""
+	}
+	return filepath.Base(target)
+}
+
+func (f *folder) headers(row catalog.Component, usable bool) (includeDir string, headers map[string]string) {
+	const include = format.Dist + "/include/"
+	main, names := row.Header, append([]string{row.HeaderFolder()}, row.Extras...)
+	if row.Flat != nil && f.link(include+row.HeaderFolder()) == "" {
+		main, names = row.Flat[0], row.Flat
+	}
+	first := f.link(include + names[0])
+	if first == "" || !usable && !f.host.IsFile(f.path(include+main)) {
+		return "", nil
+	}
+	headers = map[string]string{}
+	for _, name := range names {
+		if target := f.link(include + path.Base(name)); target != "" {
+			headers[path.Base(name)] = target
+		}
+	}
+	if filepath.Base(first) != names[0] {
+		return first, headers
+	}
+	return filepath.Dir(first), headers
+}
+
+func (f *folder) libraries(rpaths []string) map[string]install.Library {
+	libraries := map[string]install.Library{}
+	for name, target := range f.targets {
+		if target.Kind() != "rocm_shared_library" {
+			continue
+		}
+		library := install.Library{Path: f.link(f.word(name, "src")), Data: map[string]string{}}
+		library.System = !slices.Contains(rpaths, filepath.Dir(library.Path)) && f.literal("_install", "pinned") != "True"
+		for _, pattern := range f.attribute(name, "data") {
+			place := strings.TrimSuffix(pattern, "/**")
+			library.Data[strings.TrimPrefix(place, format.Dist+"/")] = f.link(place)
+		}
+		libraries[strings.TrimPrefix(name, "_")] = library
+	}
+	return libraries
+}
+
+func (f *folder) files() map[string]string {
+	files := map[string]string{}
+	for _, name := range append(catalog.PlainFiles(), catalog.HIPVersionFiles[0]) {
+		if target := f.link(format.Dist + "/" + name); target != "" {
+			files[name] = target
+		}
+	}
+	return files
+}
