@@ -20,7 +20,7 @@ const BinarySuffix = ".hip_bin"
 const (
 	countVariable = "ROCM_TEST_GPUS"
 	slotsVariable = "TF_TESTS_PER_GPU"
-	// heldVariable tells a wrapper that a test starts not to wait for the GPUs that this test holds.
+	// heldVariable tells a wrapper that a test starts that it has its GPUs already: those of this test.
 	heldVariable = "RULES_ROCM_GPUS_HELD"
 	// maxCount bounds both counts.
 	maxCount = 1024
@@ -60,10 +60,9 @@ func run(h *host.Host, argv []string, stderr io.Writer) (status int, err error) 
 	if len(argv) == 0 {
 		return statusUsage, errors.New("no test was named. Use `bazel test --run_under=@rules_rocm//rocm:gpu_test_wrapper`")
 	}
-	// Bazel has "." on a test's PATH, and names a test of the root package without a folder.
-	path, err := exec.LookPath(argv[0])
-	if err != nil && !errors.Is(err, exec.ErrDot) {
-		return cannotStart(argv[0], errors.Unwrap(err))
+	path, err := find(argv[0])
+	if err != nil {
+		return cannotStart(argv[0], err)
 	}
 	var n needs
 	if _, isLauncher := Launched(path); !isLauncher && h.Getenv(heldVariable) == "" {
@@ -73,6 +72,9 @@ func run(h *host.Host, argv []string, stderr io.Writer) (status int, err error) 
 	}
 	if n.gpus == 0 {
 		return cannotStart(argv[0], syscall.Exec(path, argv, os.Environ()))
+	}
+	if emulator := h.Getenv(emulatorVariable); emulator != "" {
+		return emulate(emulator, path, argv)
 	}
 
 	slots, err := readCount(h, slotsVariable, 1, 1)
@@ -90,7 +92,15 @@ func run(h *host.Host, argv []string, stderr io.Writer) (status int, err error) 
 		return statusFailed, err
 	}
 	defer held.release()
-	return supervise(path, argv, environment(held.gpus))
+	return supervise(argv[0], &exec.Cmd{Path: path, Args: argv, Env: environment(held.gpus)})
+}
+
+func find(program string) (path string, err error) {
+	// Bazel has "." on a test's PATH, and names a test of the root package without a folder.
+	if path, err = exec.LookPath(program); err != nil && !errors.Is(err, exec.ErrDot) {
+		return "", errors.Unwrap(err)
+	}
+	return path, nil
 }
 
 func cannotStart(command string, cause error) (status int, err error) {

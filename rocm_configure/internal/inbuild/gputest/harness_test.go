@@ -91,9 +91,14 @@ type process struct {
 // start runs the wrapper with the variables in env, which are split at spaces.
 func start(t *testing.T, m model.Machine, env string, argv ...string) *process {
 	t.Helper()
+	return startWith(t, m, strings.Fields(env), argv...)
+}
+
+func startWith(t *testing.T, m model.Machine, env []string, argv ...string) *process {
+	t.Helper()
 	cmd := exec.Command(self(t), argv...)
 	// GOCOVERDIR keeps a wrapper that is built for coverage quiet.
-	cmd.Env = append(strings.Fields(env), machineVariable+"="+string(m), "GOCOVERDIR="+string(m))
+	cmd.Env = append(env, machineVariable+"="+string(m), "GOCOVERDIR="+string(m))
 	cmd.Dir = string(m)
 	// Pipes of our own, since exec's are closed when the wrapper ends, and its test may outlive it.
 	pipe := func() (r, w *os.File) {

@@ -35,7 +35,7 @@ var forwarded = []os.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, sys
 
 // supervise runs the test to its end. The locks stay with this process, so that no daemon that the
 // test leaves behind can inherit them.
-func supervise(path string, argv, env []string) (status int, err error) {
+func supervise(name string, test *exec.Cmd) (status int, err error) {
 	// The kernel sends Pdeathsig when the thread that started the child ends.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -43,12 +43,10 @@ func supervise(path string, argv, env []string) (status int, err error) {
 	signal.Notify(signals, forwarded...)
 	defer signal.Stop(signals)
 
-	test := &exec.Cmd{
-		Path: path, Args: argv, Env: env, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
-		SysProcAttr: &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL},
-	}
+	test.Stdin, test.Stdout, test.Stderr = os.Stdin, os.Stdout, os.Stderr
+	test.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	if err := test.Start(); err != nil {
-		return cannotStart(argv[0], errors.Unwrap(err))
+		return cannotStart(test.Args[0], errors.Unwrap(err))
 	}
 	ended := make(chan error, 1)
 	go func() { ended <- test.Wait() }()
@@ -60,7 +58,7 @@ func supervise(path string, argv, env []string) (status int, err error) {
 			if test.ProcessState == nil {
 				return statusFailed, err
 			}
-			return outcome(argv[0], test.ProcessState.Sys().(syscall.WaitStatus))
+			return outcome(name, test.ProcessState.Sys().(syscall.WaitStatus))
 		}
 	}
 }

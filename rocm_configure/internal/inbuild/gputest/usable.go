@@ -13,6 +13,8 @@ import (
 
 const runAnyway = "To run it anyway, pass --test_env=" + countVariable + "=0"
 
+var visibilityVariables = []string{kfd.ROCrVisible, kfd.HIPVisible, kfd.CUDAVisible}
+
 // usableGPUs returns the GPUs that the test could run on, or says why they are too few.
 func usableGPUs(h *host.Host, n needs) ([]kfd.GPU, error) {
 	gpus, err := kfd.Detect(h)
@@ -63,7 +65,7 @@ func skipAdvice(n needs) string {
 
 func hidingVariables(h *host.Host) []string {
 	var reasons []string
-	for _, variable := range []string{kfd.ROCrVisible, kfd.HIPVisible, kfd.CUDAVisible} {
+	for _, variable := range visibilityVariables {
 		if value, set := h.LookupEnv(variable); set {
 			reasons = append(reasons, fmt.Sprintf("%s is %q, which may hide some.", variable, value))
 		}
