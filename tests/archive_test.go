@@ -49,7 +49,7 @@ func exists(path string) bool {
 func (a packedROCm) pinnedProject(t *testing.T) *project {
 	t.Helper()
 	p := newProject(t, onWorker(t), "kernel")
-	p.configure(t, fmt.Sprintf(`urls = [%q], sha256 = %q, strip_prefix = "rocm-packed", amdgpu_targets = ["gfx950"]`, a.url, a.sha256))
+	p.configure(t, fmt.Sprintf(`urls = [%q], sha256 = %q, strip_prefix = "rocm-packed", amdgpu_targets = ["gfx942"]`, a.url, a.sha256))
 	p.write(t, ".bazelrc", readFile(t, p.path(".bazelrc"))+"common --repository_cache= --distdir="+a.dir+"\n")
 	return p
 }
@@ -81,9 +81,9 @@ func TestPinnedROCm(t *testing.T) {
 			}
 		}
 		equal(t, "the actions of HIP", compiles, 4)
-		holdsExactly(t, p.path("bazel-bin/plain"), "gfx950")
-		output := p.start(t, p.path("bazel-bin/plain"), "LD_DEBUG=libs")
-		mentions(t, output, "started with HIP")
+		holdsExactly(t, p.path("bazel-bin/plain"), "gfx942")
+		output := p.launch(t, "gfx942", "LD_DEBUG=libs", p.path("bazel-bin/plain"))
+		mentions(t, output, sine, "started with HIP")
 		loadedFrom(t, loadedLibraries(t, output), p.path("bazel-bin"), "libamdhip64", "libhsa-runtime64")
 	})
 
@@ -105,11 +105,11 @@ func TestPinnedROCm(t *testing.T) {
 	t.Run("other targets unpack nothing", func(t *testing.T) {
 		mark := filepath.Join(repository(t, "_archive"), "root", "mark")
 		writeFile(t, mark, "")
-		replaceInFile(t, p.path("MODULE.bazel"), "gfx950", "gfx942")
+		replaceInFile(t, p.path("MODULE.bazel"), "gfx942", "gfx950")
 		mentions(t, p.bazel(t, "build", "//config"), "ROCM_PATH had no effect")
 		mentions(t, p.configuration(t, pinOne), "gfx90a")
 		equal(t, "the archive stayed", exists(mark), true)
-		mentions(t, p.answer(t, "run", "@rules_rocm//rocm:configure", "--", "probe"), "urls in MODULE.bazel", "gfx942")
+		mentions(t, p.answer(t, "run", "@rules_rocm//rocm:configure", "--", "probe"), "urls in MODULE.bazel", "gfx950")
 	})
 	t.Run("by variables", func(t *testing.T) {
 		p.configure(t, "")
@@ -128,11 +128,11 @@ func TestPinnedROCm(t *testing.T) {
 		p := archive.pinnedProject(t)
 		remote := []string{"--remote_executor=grpc://" + startBuildBox(t), "--spawn_strategy=remote"}
 		spawns := p.logged(t, append(remote, "//:plain")...)
-		equal(t, "the device compiles", compiledFor(spawns), []string{"gfx950"})
+		equal(t, "the device compiles", compiledFor(spawns), []string{"gfx942"})
 		for _, s := range spawns {
 			equal(t, "where "+s.Mnemonic+" ran", s.Runner, "remote")
 		}
-		holdsExactly(t, p.path("bazel-bin/plain"), "gfx950")
+		holdsExactly(t, p.path("bazel-bin/plain"), "gfx942")
 
 		p.write(t, "test/BUILD.bazel", `load("@rules_rocm//rocm:defs.bzl", "hip_test")
 hip_test(name = "test", srcs = ["//:plain.cc", "//:kernel.hip"], env = {"ROCM_TEST_GPUS": "0"})`)

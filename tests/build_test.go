@@ -17,7 +17,7 @@ func (p *project) configuration(t *testing.T, flags ...string) string {
 
 func TestBuildFindsTheHostsROCm(t *testing.T) {
 	slow(t)
-	p := newProject(t, onHost(t), "kernel")
+	p := newProject(t, onHost(t), "kernel", "launch")
 	// As a user of a checkout has it: the repository rule builds the program.
 	p.env = nil
 	sparse := p.path("bazel-bin/sparse")
@@ -26,12 +26,16 @@ func TestBuildFindsTheHostsROCm(t *testing.T) {
 		p.bazel(t, "build", pinTwo, "//:sparse")
 		holdsExactly(t, sparse, "gfx90a", "gfx1030")
 		mentions(t, p.start(t, sparse), "hipSPARSE says 0")
+		mentions(t, p.launch(t, "gfx90a", sparse), sine)
 		object, err := elf.Open(p.path("bazel-bin/_objs/sparse/sparse.pic.o"))
 		check(t, err)
 		defer object.Close()
 		comment, err := object.Section(".comment").Data()
 		check(t, err)
 		mentions(t, string(comment), "GCC")
+	})
+	t.Run("a code object that a test loads", func(t *testing.T) {
+		p.passes(t, "gfx90a", []string{pinTwo}, "//launch:loads")
 	})
 	t.Run("another pin, as people type it", func(t *testing.T) {
 		p.bazel(t, "build", "--repo_env=TF_ROCM_AMDGPU_TARGETS= GFX906; mi100 ", "//:sparse")
@@ -46,6 +50,7 @@ func TestBuildFindsTheHostsROCm(t *testing.T) {
 		holdsExactly(t, sparse, "gfx90a")
 		p.bazel(t, "build", pinOne, "--@rules_rocm//rocm:amdgpu_targets=MI100; gfx90a:XNACK-", "//:sparse")
 		holdsExactly(t, sparse, "gfx908", "gfx90a:xnack-")
+		mentions(t, p.launch(t, "gfx90a", sparse), sine)
 	})
 	t.Run("with no targets only host code builds", func(t *testing.T) {
 		const noGPU = "--repo_env=ROCR_VISIBLE_DEVICES=-1"
@@ -99,8 +104,8 @@ func TestOnePrefixForEachPackage(t *testing.T) {
 	for _, flags := range []string{"", "--features=-supports_start_end_lib --linkopt=-fuse-ld=bfd --@local_config_rocm//rocm:rocm_path_type=multiple"} {
 		p.bazel(t, append([]string{"build", pinTwo, "//:random"}, strings.Fields(flags)...)...)
 		holdsExactly(t, p.path("bazel-bin/random"), "gfx90a", "gfx1030")
-		output := p.start(t, p.path("bazel-bin/random"), "LD_DEBUG=libs")
-		mentions(t, output, "hipRAND says 0")
+		output := p.launch(t, "gfx90a", "LD_DEBUG=libs", p.path("bazel-bin/random"))
+		mentions(t, output, sine, "hipRAND says 0")
 		for i, stem := range []string{"libamdhip64", "libhsa-runtime64", "libhiprand", "librocrand"} {
 			loadedFrom(t, loadedLibraries(t, output), prefixes[i], stem)
 		}

@@ -84,7 +84,7 @@ func TestFolderOfFormat1(t *testing.T) {
 	for _, mode := range []string{"system", "hermetic"} {
 		p.bazel(t, "build", "--@local_config_rocm//rocm:rocm_path_type="+mode, "//:random", "@rules_rocm//rocm:env")
 		holdsExactly(t, p.path("bazel-bin/random"), "gfx90a", "gfx1030")
-		mentions(t, p.start(t, p.path("bazel-bin/random")), "hipRAND says 0")
+		mentions(t, p.launch(t, "gfx90a", p.path("bazel-bin/random")), sine, "hipRAND says 0")
 	}
 	p.bazel(t, "cquery", "@local_config_rocm//...")
 

@@ -26,20 +26,29 @@ func TestExamples(t *testing.T) {
 		"kernel_test": func(t *testing.T) {
 			holdsExactly(t, p.path("bazel-bin/square_module.hsaco"), "gfx90a")
 			mentions(t, p.run(t, program, "inspect", "bazel-bin/square_test", "bazel-bin/square_on_instinct_test"), "gfx90a")
+			output := p.bazel(t, "test", "--test_output=all", emulated(t, "gfx90a"), "//...")
+			equal(t, "the right answers", strings.Count(output, "The squares are 1, 4 and 9."), 3)
 		},
 		"optional": func(t *testing.T) {
 			holdsExactly(t, p.path("bazel-bin/demo"), "gfx90a")
 			mentions(t, p.start(t, p.path("bazel-bin/demo")), "The sum is 5050, built with ROCm")
+			mentions(t, p.launch(t, "gfx90a", p.path("bazel-bin/demo")), "The sum is 5050, built with ROCm and found on the GPU")
 			p.bazel(t, "build", rocmOff, "//...")
-			mentions(t, p.start(t, p.path("bazel-bin/demo")), "The sum is 5050, built without ROCm")
+			mentions(t, p.start(t, p.path("bazel-bin/demo")), "The sum is 5050, built without ROCm and found on the CPU")
 		},
 		"quickstart": func(t *testing.T) {
 			holdsExactly(t, p.path("bazel-bin/hipsparse_demo"), "gfx90a")
 			mentions(t, p.start(t, p.path("bazel-bin/hipsparse_demo")), "hipSPARSE counts from 0")
+			mentions(t, p.launch(t, "gfx90a", p.path("bazel-bin/hipsparse_demo")), "3 * 1 + 2 = 5, which is right")
+
+			replaceInFile(t, p.path("saxpy.hip"), "+=", "-=")
+			p.bazel(t, "build", "//...")
+			mentions(t, fails(t, p.onStandIn(t, "gfx90a", p.path("bazel-bin/hipsparse_demo"))), "= -1, which is WRONG")
 		},
 		"rdc": func(t *testing.T) {
 			holdsExactly(t, p.path("bazel-bin/demo"), "gfx90a")
-			mentions(t, p.start(t, p.path("bazel-bin/demo")), "sigmoid(0)")
+			mentions(t, p.start(t, p.path("bazel-bin/demo")), "sigmoid(log 3)")
+			mentions(t, p.launch(t, "gfx90a", p.path("bazel-bin/demo")), "sigmoid(log 3) = 0.75, which is right")
 		},
 	}
 	examples := filepath.Join(checkout, "examples")

@@ -21,7 +21,9 @@ func TestBinariesTravel(t *testing.T) {
 	found.copyInto(t, filepath.Join(prefix, "lib/rocm_sysdeps/lib"), needs[slices.IndexFunc(needs, func(path string) bool { return strings.Contains(path, bundled) })])
 	p.env = append(p.env, "ROCM_PATH="+prefix, "TF_ROCM_AMDGPU_TARGETS=gfx90a")
 	load := func(t *testing.T, library string) map[string]string {
-		return loadedLibraries(t, p.start(t, p.path("bazel-bin/shared/load"), "LD_DEBUG=libs", "LIBRARY="+library))
+		output := p.launch(t, "gfx90a", "LD_DEBUG=libs", "LIBRARY="+library, p.path("bazel-bin/shared/load"))
+		mentions(t, output, sine)
+		return loadedLibraries(t, output)
 	}
 	libraries := []string{"libby_binary.so", "libby_rule.so", "_native.so"}
 
@@ -30,7 +32,9 @@ func TestBinariesTravel(t *testing.T) {
 		for _, name := range libraries {
 			loadedFrom(t, load(t, p.path("bazel-bin/shared/"+name)), prefix, "libamdhip64", "libhsa-runtime64", "libamd_comgr", bundled)
 		}
-		loadedFrom(t, loadedLibraries(t, p.start(t, p.path("bazel-bin/shared/user"), "LD_DEBUG=libs")), prefix, "libamdhip64")
+		output := p.launch(t, "gfx90a", "LD_DEBUG=libs", p.path("bazel-bin/shared/user"))
+		mentions(t, output, sine)
+		loadedFrom(t, loadedLibraries(t, output), prefix, "libamdhip64")
 	})
 	t.Run("link_only: a library in a wheel", func(t *testing.T) {
 		p.bazel(t, "build", "--@local_config_rocm//rocm:rocm_path_type=link_only", "//shared:all", "//:random", "//:cpu")
@@ -63,6 +67,7 @@ func TestBinariesTravel(t *testing.T) {
 		found.copyInto(t, away, p.path("bazel-bin/random"), p.path("bazel-bin/random.runfiles"))
 		check(t, os.RemoveAll(prefix))
 
+		mentions(t, p.launch(t, "gfx90a", filepath.Join(away, "random")), sine)
 		output := p.start(t, filepath.Join(away, "random"), "LD_DEBUG=libs")
 		mentions(t, output, "hipRAND says 0")
 		loaded := loadedLibraries(t, output)

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kballard/go-shellquote"
+
 	"github.com/rules-rocm/rules_rocm/tools/devenv"
 )
 
@@ -20,12 +22,12 @@ func xlaCrosstool(t *testing.T, m devenv.Machine) {
 		t.Helper()
 		omits(t, p.bazel(t, append([]string{"build", "//:app"}, flags...)...), "warning:")
 		holdsExactly(t, app, "gfx90a", "gfx1030")
-		equal(t, "the program's output", p.start(t, app), "ROCm and "+compiler+", 7\n")
+		equal(t, "the program's output", p.launch(t, "gfx90a", app), sine+"ROCm and "+compiler+", 7\n")
 	}
 
 	t.Run("gcc builds the host's side", func(t *testing.T) {
 		buildsApp(t, "gcc", resolution, "//:names_headers", "//:selects_headers")
-		p.bazel(t, "test", resolution, "//:app_test")
+		mentions(t, p.bazel(t, "test", resolution, "--test_output=all", "--run_under="+shellquote.Join(standIn(t, "gfx90a")...), "//:app_test"), sine)
 	})
 	t.Run("an edit of a header that only one GPU's code includes rebuilds", func(t *testing.T) {
 		p.write(t, "device_only.h", "#error the edit was seen\n")

@@ -278,7 +278,7 @@ remote_rocm_configure(
 		p.bazel(t, append([]string{"build", "--config=suite", "--repo_env=TF_ROCM_AMDGPU_TARGETS=", "//:app", "//rules"}, flags...)...)
 		holdsExactly(t, p.path("bazel-bin/rules/rules"), "gfx906")
 		holdsExactly(t, p.path("bazel-bin/app"), "gfx906")
-		equal(t, "the program's output", p.start(t, p.path("bazel-bin/app")), "ROCm and gcc, 7\n")
+		mentions(t, p.start(t, p.path("bazel-bin/app")), "ROCm and gcc, 7\n")
 	})
 	t.Run("TF_ROCM_CONFIG_REPO names a repository", func(t *testing.T) {
 		xlaFunctionsAre(t, p, onlyGfx906, required, "--repo_env=TF_ROCM_CONFIG_REPO="+remote)

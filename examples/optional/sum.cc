@@ -2,10 +2,10 @@
 
 #include "rocm/rocm_config.h"
 
-int sum_to(int n) {
+Sum sum_to(int n) {
 #if RULES_ROCM_HAS_HIP_RUNTIME
   int sum;
-  if (sum_on_gpu(n, &sum)) return sum;
+  if (sum_on_gpu(n, &sum)) return {sum, true};
 #endif
-  return n * (n + 1) / 2;
+  return {n * (n + 1) / 2, false};
 }

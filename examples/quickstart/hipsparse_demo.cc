@@ -19,8 +19,9 @@ static bool run_kernel() {
   bool done = ok(hipMemcpy(on_gpu, values, sizeof values, hipMemcpyHostToDevice)) &&
               ok(saxpy(1, 3, on_gpu, on_gpu + 1)) &&
               ok(hipMemcpy(values, on_gpu, sizeof values, hipMemcpyDeviceToHost));
-  if (done) std::printf("3 * 1 + 2 = %g\n", values[1]);
-  return ok(hipFree(memory)) && done;
+  bool right = done && values[1] == 5;
+  if (done) std::printf("The kernel says 3 * 1 + 2 = %g, which is %s.\n", values[1], right ? "right" : "WRONG");
+  return ok(hipFree(memory)) && right;
 }
 
 int main() {

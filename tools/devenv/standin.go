@@ -37,6 +37,9 @@ func StandIn() (launcher string, err error) {
 
 func buildStandIn(sources, dir string) error {
 	announce("the stand-in GPU", dir)
+	if err := writeFiles(dir, map[string]string{simgpu.LeaksFile: simgpu.Leaks}); err != nil {
+		return err
+	}
 	for _, model := range simgpu.Models {
 		if err := writeFiles(filepath.Join(dir, model.Name), model.Topology()); err != nil {
 			return err

@@ -7,6 +7,7 @@ const (
 	Launcher  = "simgpu"
 	Driver    = "libsimgpu_driver.so"
 	Processor = "libsimgpu_processor.so"
+	LeaksFile = "leaks.txt"
 )
 
 // Model is a GPU that the stand-in can play.
