@@ -1,27 +1,26 @@
-// Command demo builds and runs examples/quickstart, and shows the ROCm that it was built with.
+// Command demo shows the ROCm that is found, builds examples/quickstart with it, and runs its kernel.
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
+
 	"github.com/rules-rocm/rules_rocm/tools/devenv"
 )
 
-// defaultTargets are for a host with no GPU. Every ROCm compiles for them.
-const defaultTargets = "gfx90a,gfx1030"
-
 // userSettings reach the build and the program, beside the variables that locate ROCm.
-var userSettings = []string{
-	"TF_NEED_ROCM", "ROCM_CONFIGURE_TOOL", "ROCM_DISTRO_URL", "ROCM_DISTRO_HASH", "ROCM_DISTRO_VERSION",
-	"HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "HSA_OVERRIDE_GFX_VERSION",
-}
+var userSettings = []string{"TF_NEED_ROCM", "ROCM_CONFIGURE_TOOL", "ROCM_DISTRO_URL", "ROCM_DISTRO_HASH", "ROCM_DISTRO_VERSION"}
+
+// rightAnswer is how the example says that it has checked its kernel. Without a GPU it succeeds too.
+const rightAnswer = "which is right"
 
 func main() {
 	log.SetFlags(0)
@@ -47,21 +46,31 @@ func run() error {
 	example := filepath.Join(checkout, "examples", "quickstart")
 	defer bazel.Shutdown(example)
 
-	fallback := defaultTargets
-	if _, err := os.Stat("/dev/kfd"); err == nil {
-		fallback = "native"
+	gpu, err := chooseDevice(hasGPU(), os.Getenv("TF_ROCM_AMDGPU_TARGETS"), devenv.StandIn)
+	if err != nil {
+		return err
 	}
-	targets := "--repo_env=TF_ROCM_AMDGPU_TARGETS=" + cmp.Or(os.Getenv("TF_ROCM_AMDGPU_TARGETS"), fallback)
-	for _, program := range [][]string{{"//:hipsparse_demo"}, {"@rules_rocm//rocm:configure", "--", "probe"}} {
-		fmt.Println("\n$ bazel run", targets, strings.Join(program, " "))
-		args := slices.Concat([]string{"run", targets, "--experimental_convenience_symlinks=ignore"}, program)
-		cmd := bazel.Command(example, devenv.UserVariables(userSettings...), args...)
-		cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	bazelRun := func(program ...string) (output string, err error) {
+		args := slices.Concat([]string{"--repo_env=TF_ROCM_AMDGPU_TARGETS=" + gpu.targets}, gpu.flags, program)
+		fmt.Println("\n$ bazel run", shellquote.Join(args...))
+		cmd := bazel.Command(example, devenv.UserVariables(slices.Concat(userSettings, gpu.variables)...),
+			append([]string{"run", "--experimental_convenience_symlinks=ignore"}, args...)...)
+		var printed strings.Builder
+		cmd.Stdout, cmd.Stderr = io.MultiWriter(os.Stdout, &printed), os.Stderr
 		if err := cmd.Run(); err != nil {
-			return fmt.Errorf("bazel run %s: %w", program[0], err)
+			return "", fmt.Errorf("bazel run %s: %w", program[0], err)
 		}
+		return printed.String(), nil
 	}
-	return nil
+	if _, err := bazelRun("@rules_rocm//rocm:configure", "--", "probe"); err != nil {
+		return err
+	}
+	fmt.Println("\n" + gpu.announcement)
+	output, err := bazelRun("//:hipsparse_demo")
+	if err == nil && !strings.Contains(output, rightAnswer) {
+		return errors.New("the kernel did not run. To learn why, run `bazel run @rules_rocm//rocm:configure -- doctor` in examples/quickstart")
+	}
+	return err
 }
 
 // setUp returns a Bazel on a machine that has ROCm.
