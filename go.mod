@@ -10,6 +10,7 @@ require (
 	github.com/klauspost/compress v1.18.0
 	github.com/rogpeppe/go-internal v1.14.1
 	github.com/spf13/pflag v1.0.10
+	go.starlark.net v0.0.0-20260102030733-3fee463870c9
 	golang.org/x/sys v0.36.0
 	pgregory.net/rapid v1.2.0
 )

@@ -6,6 +6,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"go.starlark.net/starlark"
+
+	"github.com/rules-rocm/rules_rocm/tools/bzl"
 )
 
 func TestRepositoryRules(t *testing.T) {
@@ -35,6 +39,22 @@ func TestRepositoryRules(t *testing.T) {
 		omits(t, readFile(t, request), "DEPLOY_TOKEN", "hunter2")
 		equal(t, "what is left", p.run(t, "find", external(t), "-name", "step.json"), "")
 	})
+	t.Run("the bzl_library targets hold all that is loaded", func(t *testing.T) {
+		p.write(t, "docs/all.bzl", `load("@local_config_rocm//rocm:build_defs.bzl", "if_rocm")
+load("@rules_rocm//rocm:defs.bzl", "hip_library")
+load("@rules_rocm//rocm:extensions.bzl", "rocm")
+load("@rules_rocm//third_party/gpus:rocm_configure.bzl", "rocm_configure")
+library, extension = hip_library, rocm
+`)
+		p.write(t, "docs/BUILD.bazel", `starlark_doc_extract(name = "docs", src = "all.bzl", deps = [
+    "@local_config_rocm//rocm:build_defs_bzl",
+    "@rules_rocm//rocm:defs_bzl",
+    "@rules_rocm//rocm:extensions_bzl",
+    "@rules_rocm//third_party/gpus:rocm_configure_bzl",
+])`)
+		p.bazel(t, "build", rocmOff, "//docs")
+		mentions(t, readFile(t, p.path("bazel-bin/docs/docs.binaryproto")), "whose C++ sources are HIP", "The GPUs to build for")
+	})
 	t.Run("the extensions report their repository", func(t *testing.T) {
 		const complaint = "reported incorrect imports"
 		for _, extension := range []string{`"@rules_rocm//rocm:extensions.bzl", "rocm"`, `"@rules_rocm//third_party/gpus:rocm_configure.bzl", "rocm_configure_ext"`} {
@@ -47,4 +67,15 @@ func TestRepositoryRules(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestWhichBazelWatchesListingsItself(t *testing.T) {
+	for version, want := range map[string]bool{
+		"7.7.1": false, "8.7.0": false, "9.2.1": false, "": false, "10.0.0-pre.20260101.1": false, "7.7.1- (@non-git)": false,
+		"9.3.0": true, "9.10.0rc1": true, "10.0.0": true,
+	} {
+		got, err := bzl.NewLoader(checkout).Call("rocm/private/repositories/listings.bzl", "_can_watch_listings", starlark.String(version))
+		check(t, err)
+		equal(t, version, bool(got.Truth()), want)
+	}
 }

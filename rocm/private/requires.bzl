@@ -30,10 +30,13 @@ def _serves(install, built, wanted):
     return (any([gpu in gpus_of(install, built) for gpu in gpus_of(install, wanted)]) and
             all([features.get(name, mode) == mode for name, mode in features_of(wanted).items()]))
 
+def _may_be_newer_gpu(item):
+    return item[3:-1].isdigit() and (item.startswith("gfx9") and len(item) == len("gfx942") or item.startswith("gfx1") and len(item) == len("gfx1100"))
+
 def _is_targeted(install, item):
     if not install.spellings:
         return False
-    if item not in install.spellings and item != "native" and not (item.startswith("gfx") and item[3:-1].isdigit()):
+    if item not in install.spellings and item != "native" and not _may_be_newer_gpu(item):
         fail("requires_amdgpu does not know {}. Write a target (gfx90a), a family (gfx120X-all) or a product (MI300X).".format(repr(item)))
 
     # With a wrong build flag nothing is skipped, so that the HIP rules get to say what is wrong.
@@ -74,12 +77,26 @@ def _join(arguments):
 
 # buildifier: disable=unnamed-macro
 def requires_rocm(*requirements):
-    """Skips a target unless ROCm is on and meets all requirements, such as "rocm>=6.2" and "hipblas"."""
+    """Skips a target unless ROCm is on and meets all requirements.
+
+    Args:
+        *requirements: Each is a string or a list of strings, such as "rocm>=6.2" or "hipblas". With none, ROCm need only be on.
+
+    Returns:
+        A value for `target_compatible_with`.
+    """
     items = split_list(_join(requirements).replace(" ", "").replace("\t", ""))
     return _skip_unless("rocm", items or ["rocm"], Label(":rocm_meets_the_requirements"))
 
 # buildifier: disable=unnamed-macro
 def requires_amdgpu(*gpus):
-    """Skips a target unless the build is for at least one of these GPUs."""
+    """Skips a target unless the build is for at least one of the GPUs named.
+
+    Args:
+        *gpus: Each is a string or a list of strings, spelt as GPU targets are, such as "gfx942" or "MI250X".
+
+    Returns:
+        A value for `target_compatible_with`.
+    """
     items = split_list(_join(gpus)) or fail('requires_amdgpu needs a GPU, as in requires_amdgpu("gfx90a").')
     return _skip_unless("amdgpu", items, Label(":amdgpu_is_among_the_targets"))

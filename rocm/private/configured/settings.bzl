@@ -30,7 +30,7 @@ def rocm_settings(name, xla_variables):
     )
 
     native.exports_files(["build_defs.bzl", "config.bzl", "rocm_config.h"])
-    bzl_library(name = "build_defs_bzl", srcs = ["build_defs.bzl", "config.bzl", "xla_variables.bzl"])
+    bzl_library(name = "build_defs_bzl", srcs = ["build_defs.bzl", "config.bzl", "xla_variables.bzl"], deps = [Label("//rocm/format:bzl")])
 
 def rocm_has(name, usable):
     """Declares a condition that always holds, or never."""

@@ -6,7 +6,7 @@ load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "CC_ATTRIBUTES", "configure_cc", "link_info")
 load("//rocm/private:program.bzl", "HELPER_ATTRIBUTE")
 load("//rocm/private:providers.bzl", "RocmInstallInfo")
-load("//rocm/private:targets.bzl", "gpus_of", "processor_of")
+load("//rocm/private:targets.bzl", "gpus_of")
 load(":install.bzl", "INSTALL_ATTRIBUTES", "dist_path")
 load(":link_options.bzl", "OPTIONS_ATTRIBUTES", "OPTIONS_TAGS", "options_info")
 load(":rpath.bzl", "hermetic_tree")
@@ -18,22 +18,27 @@ def _link_flags(library):
     # A program's run paths reach only what it names itself, so it must name even what it never calls.
     return ["-Wl,--push-state,--no-as-needed", "-L" + library.dirname, "-l:" + library.basename, "-Wl,--pop-state"]
 
-def _is_wanted(path, processors):
-    """Tells whether a data file is for one of these processors, or for none in particular."""
+def _names_in_files(install):
+    """Returns how a data file may name this build's GPUs: as such, by a family such as gfx94X, or by a generic target."""
+    gpus = [gpu for target in install.targets.names for gpu in gpus_of(install, target)]
+    generics = [generic for generic, members in install.members.items() if any([gpu in members for gpu in gpus])]
+    return tuple(gpus + [gpu[:-1] + "X" for gpu in gpus] + generics)
+
+def _is_wanted(path, names):
+    """Tells whether a data file has one of these names in its path, or is for no GPU in particular."""
     mentions = ["gfx" + rest.replace("_", "-") for rest in path.split("gfx")[1:] if rest[:1].isdigit()]
 
-    # MIOpen appends a count of units, as in gfx90a68, and gfx94X is a family. No processor's name starts with another's.
-    return not mentions or any([mention.startswith((name, name[:-1] + "X")) for mention in mentions for name in processors])
+    # MIOpen appends a count of units, as in gfx90a68. No processor's name starts with another's.
+    return not mentions or any([mention.startswith(names) for mention in mentions])
 
 def _hermetic(ctx, install):
-    processors = [processor_of(target) for target in install.targets.names]
-    processors += [gpu for target in install.targets.names for gpu in gpus_of(install, target)]
+    names = _names_in_files(install)
 
     # The tree keeps the shape of /opt/rocm, in which a library finds its data from its own path.
     tree = {}
     for file in [ctx.file.src] + ctx.files.data:
         place = file.path.removeprefix(dist_path(ctx) + "/")
-        if file == ctx.file.src or not processors or _is_wanted(place, processors):
+        if file == ctx.file.src or not names or _is_wanted(place, names):
             tree[place] = ctx.actions.declare_file(hermetic_tree(install) + "/" + place)
             ctx.actions.symlink(output = tree[place], target_file = file)
 

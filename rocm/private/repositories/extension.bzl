@@ -5,14 +5,14 @@ load(":declare.bzl", "declare_repositories", "extension_metadata")
 visibility("//rocm")
 
 _ROOT_SETTINGS = {
-    "amdgpu_targets": attr.string_list(doc = "The GPUs to build for."),
-    "device_lib_path": attr.string(doc = "The folder of the device libraries."),
-    "generated_dir": attr.string(doc = "A folder from `generate`, to use in place of the probe."),
-    "llvm_path": attr.string(doc = "LLVM's prefix, or its bin folder."),
-    "rocm_paths": attr.string_list(doc = "The install's prefixes."),
-    "sha256": attr.string(doc = "The checksum of the archive."),
-    "strip_prefix": attr.string(doc = "The folder in the archive that is ROCm's root."),
-    "urls": attr.string_list(doc = "An archive of ROCm, to use in place of the host's."),
+    "amdgpu_targets": attr.string_list(doc = "The GPUs to build for, such as `gfx942` or `MI300X`. By default, those of this machine."),
+    "device_lib_path": attr.string(doc = "The folder of the device libraries (`ocml.bc`). By default, those that belong to the compiler."),
+    "generated_dir": attr.string(doc = "A folder that `generate` wrote, which builds use in place of looking for ROCm. A relative path starts from the workspace."),
+    "llvm_path": attr.string(doc = "The prefix or `bin` folder of the LLVM that compiles HIP. By default, the install's own."),
+    "rocm_paths": attr.string_list(doc = "The folders that ROCm is installed in. By default, the usual places are searched."),
+    "sha256": attr.string(doc = "The SHA-256 of the archive in `urls`, which cannot do without it."),
+    "strip_prefix": attr.string(doc = "The folder inside the archive that is ROCm's root."),
+    "urls": attr.string_list(doc = "Where to download an archive of ROCm, to use in place of an install. It cannot be combined with `rocm_paths`."),
 }
 
 def _rocm_impl(module_ctx):
@@ -29,9 +29,9 @@ def _rocm_impl(module_ctx):
 
 rocm = module_extension(
     implementation = _rocm_impl,
-    doc = "Makes @local_config_rocm.",
+    doc = "Finds ROCm, and makes the repository `@local_config_rocm` for it.",
     tag_classes = {"configure": tag_class(
-        doc = "Settings. Only the root module's count, but for `require`.",
-        attrs = _ROOT_SETTINGS | {"require": attr.string_list(doc = "What the install must have, such as `rocm>=6.2`.")},
+        doc = "Chooses the install and the GPUs. Only the root module's attributes count, except for `require`.",
+        attrs = _ROOT_SETTINGS | {"require": attr.string_list(doc = "What the install must have, such as `rocm>=6.2` or `hipblas`. Every module's list is checked.")},
     )},
 )

@@ -14,7 +14,11 @@ def _declare(name, environ, settings = {}):
         native.register_toolchains("@rules_rocm//rocm/private:toolchain")
 
 def rocm_configure(name):
-    """Declares the repository, from a WORKSPACE file or from a module extension."""
+    """Declares the repository, from a WORKSPACE file or from a module extension.
+
+    Args:
+        name: The repository's name. XLA's BUILD files expect `local_config_rocm`.
+    """
     _declare(name, {})
 
 # buildifier: disable=unused-variable

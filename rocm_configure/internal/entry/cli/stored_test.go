@@ -22,10 +22,17 @@ func recorded(h *host.Host, in *install.Install) *install.Install {
 	in.Diagnostics = nil
 	for i := range in.Components {
 		c := &in.Components[i]
-		c.Path, c.IncludeDir = h.Reach(c.Path), h.Reach(c.IncludeDir)
+		c.Path, c.IncludeDir = h.Reach(c.Path), filepath.Base(c.IncludeDir)
 		slices.Sort(c.Needs)
 		if !c.Usable() {
 			c.Needs, c.Version = nil, install.Component{}.Version
+		}
+	}
+	// Under a sysroot, an absolute link leads a library's path away from its rpath.
+	if slices.ContainsFunc(in.Rpaths, func(dir string) bool { return h.Reach(dir) != dir }) {
+		for soname, library := range in.Libraries {
+			library.System = false
+			in.Libraries[soname] = library
 		}
 	}
 	return in
