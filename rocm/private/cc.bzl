@@ -9,6 +9,9 @@ visibility("//rocm/...")
 # configure_cc needs this on Bazel 7 with toolchain resolution off, as JAX has it for --crosstool_top.
 CC_ATTRIBUTES = {"_cc_toolchain": attr.label(default = "@rules_cc//cc:current_cc_toolchain")}
 
+# The host's compiler cannot parse HIP headers, and only Bazel's own compiles can have the options of modules.
+_HEADER_CHECKS = ["header_modules", "layering_check", "parse_headers", "use_header_modules", "use_module_maps"]
+
 def configure_cc(ctx, features = []):
     """Returns the user's toolchain and its features, as the keyword arguments that cc_common takes."""
     cc_toolchain = find_cc_toolchain(ctx)
@@ -18,8 +21,7 @@ def configure_cc(ctx, features = []):
             ctx = ctx,
             cc_toolchain = cc_toolchain,
             requested_features = ctx.features + features,
-            # The host's compiler cannot parse HIP headers.
-            unsupported_features = ctx.disabled_features + ["parse_headers"],
+            unsupported_features = ctx.disabled_features + _HEADER_CHECKS,
         ),
     }
 
@@ -40,6 +42,14 @@ def header_info(headers, include_dirs = [], defines = []):
         system_includes = depset(include_dirs),
         defines = depset(defines),
     ))
+
+def module_info(ctx, headers, include_dirs, defines):
+    """Is header_info, with the module map that layering_check asks of a dependency. The rule needs the C++ toolchain."""
+    cc, info = configure_cc(ctx), header_info(headers, include_dirs, defines)
+    if not headers or not cc_common.is_enabled(feature_configuration = cc["feature_configuration"], feature_name = "module_maps"):
+        return info
+    context, _ = cc_common.compile(actions = ctx.actions, compilation_contexts = [info.compilation_context], name = ctx.label.name, public_hdrs = headers, **cc)
+    return CcInfo(compilation_context = context)
 
 def merge_infos(own, deps):
     return cc_common.merge_cc_infos(direct_cc_infos = own, cc_infos = [dep[CcInfo] for dep in deps])

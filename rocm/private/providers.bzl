@@ -20,7 +20,6 @@ RocmToolchainInfo = provider(
     doc = "The programs and files that compile HIP.",
     fields = {
         "bitcode": "A depset of the device libraries.",
-        "clang_major": "The compiler's major version.",
         "env": "The variables that an archive's programs need. An installed compiler gets those of --action_env.",
         "extra_flags": "HIPCC_COMPILE_FLAGS_APPEND, as text.",
         "flags": "The options that make clang use this install and no other.",

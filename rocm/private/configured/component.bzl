@@ -1,8 +1,9 @@
 """A component, such as hipBLAS: all that a program needs to be built on it and to start."""
 
+load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//rocm/private:cc.bzl", "header_info", "link_info", "merge_infos", "merge_runfiles")
+load("//rocm/private:cc.bzl", "CC_ATTRIBUTES", "module_info", "link_info", "merge_infos", "merge_runfiles")
 load("//rocm/private:providers.bzl", "RocmInstallInfo")
 load(":install.bzl", "INSTALL_ATTRIBUTES", "dist_path")
 
@@ -10,23 +11,28 @@ visibility("//rocm/...")
 
 def _component_impl(ctx):
     install = ctx.attr.install[RocmInstallInfo]
-    own = [header_info(ctx.files.hdrs, [dist_path(ctx, "include")], install.defines)]
+    own = [module_info(ctx, ctx.files.hdrs, [dist_path(ctx, "include")], install.defines)]
     if ctx.file.archive:
         library = cc_common.create_library_to_link(actions = ctx.actions, static_library = ctx.file.archive)
         own.append(link_info(ctx, libraries = [library]))
     deps = ctx.attr.libraries + (ctx.attr.system_libraries if install.mode == "hermetic" else []) + ctx.attr.deps
+
+    # So that layering_check lets a user of hipBLAS include HIP's headers, and rocm_config.h.
+    own += [CcInfo(compilation_context = dep[CcInfo].compilation_context) for dep in ctx.attr.deps]
     return [DefaultInfo(runfiles = merge_runfiles(ctx.runfiles(), deps)), merge_infos(own, deps)]
 
 _component = rule(
     implementation = _component_impl,
-    attrs = INSTALL_ATTRIBUTES | {
+    attrs = CC_ATTRIBUTES | INSTALL_ATTRIBUTES | {
         "archive": attr.label(allow_single_file = True, doc = "Its library, where that is static."),
         "deps": attr.label_list(providers = [CcInfo]),
         "hdrs": attr.label_list(allow_files = True),
         "libraries": attr.label_list(providers = [CcInfo], doc = "Its library, and all that this needs from the install."),
         "system_libraries": attr.label_list(providers = [CcInfo], doc = "What it needs and the loader finds by itself."),
     },
+    fragments = ["cpp"],
     provides = [CcInfo],
+    toolchains = use_cc_toolchain(),
 )
 
 def rocm_component(name, deps = [], **kwargs):

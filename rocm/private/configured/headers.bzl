@@ -1,7 +1,8 @@
 """Headers without a library. They build with ROCm off too."""
 
+load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//rocm/private:cc.bzl", "header_info", "merge_infos")
+load("//rocm/private:cc.bzl", "CC_ATTRIBUTES", "module_info", "merge_infos")
 load("//rocm/private:providers.bzl", "RocmInstallInfo")
 load(":install.bzl", "INSTALL_ATTRIBUTES", "dist_path")
 
@@ -11,13 +12,15 @@ def _config_header_impl(ctx):
     travels = ctx.attr.install[RocmInstallInfo].mode != "system"
     return [
         DefaultInfo(files = depset(ctx.files.hdr)),
-        header_info(ctx.files.hdr, [ctx.label.workspace_root or "."], ["RULES_ROCM_RELOCATABLE_"] if travels else []),
+        module_info(ctx, ctx.files.hdr, [ctx.label.workspace_root or "."], ["RULES_ROCM_RELOCATABLE_"] if travels else []),
     ]
 
 _config_header = rule(
     implementation = _config_header_impl,
-    attrs = INSTALL_ATTRIBUTES | {"hdr": attr.label(allow_single_file = True)},
+    attrs = CC_ATTRIBUTES | INSTALL_ATTRIBUTES | {"hdr": attr.label(allow_single_file = True)},
+    fragments = ["cpp"],
     provides = [CcInfo],
+    toolchains = use_cc_toolchain(),
 )
 
 def rocm_config_header(name, **kwargs):
@@ -26,12 +29,14 @@ def rocm_config_header(name, **kwargs):
 
 def _headers_impl(ctx):
     defines = ctx.attr.install[RocmInstallInfo].defines + ["MIOPEN_BETA_API=1"] if ctx.files.hdrs else []
-    return [merge_infos([header_info(ctx.files.hdrs, [dist_path(ctx, "include")], defines)], ctx.attr.deps)]
+    return [merge_infos([module_info(ctx, ctx.files.hdrs, [dist_path(ctx, "include")], defines)] + [dep[CcInfo] for dep in ctx.attr.deps], [])]
 
 _headers = rule(
     implementation = _headers_impl,
-    attrs = INSTALL_ATTRIBUTES | {"deps": attr.label_list(providers = [CcInfo]), "hdrs": attr.label_list(allow_files = True)},
+    attrs = CC_ATTRIBUTES | INSTALL_ATTRIBUTES | {"deps": attr.label_list(providers = [CcInfo]), "hdrs": attr.label_list(allow_files = True)},
+    fragments = ["cpp"],
     provides = [CcInfo],
+    toolchains = use_cc_toolchain(),
 )
 
 def rocm_headers(name, **kwargs):

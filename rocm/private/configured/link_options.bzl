@@ -9,7 +9,7 @@ load("//rocm/private:cc.bzl", "link_info")
 
 visibility("private")
 
-OPTIONS_ATTRIBUTES = {"_empty_archive": attr.label(default = ":libempty.a", allow_single_file = True)}
+OPTIONS_ATTRIBUTES = {"_empty_archive": attr.label(default = ":empty_archive", allow_single_file = True)}
 
 # Else cc_shared_library would refuse to link the archive into two libraries of one program.
 OPTIONS_TAGS = ["LINKABLE_MORE_THAN_ONCE"]

@@ -24,7 +24,6 @@ def _toolchain_impl(ctx):
     env = {"LD_LIBRARY_PATH": dist_path(ctx, "lib/llvm/lib")} if install.pinned else {}
     return [platform_common.ToolchainInfo(rocm = RocmToolchainInfo(
         bitcode = depset(ctx.files.bitcode),
-        clang_major = ctx.attr.clang_major,
         env = env,
         extra_flags = ctx.attr.extra_flags,
         flags = flags,
@@ -40,7 +39,7 @@ _toolchain = rule(
     implementation = _toolchain_impl,
     attrs = INSTALL_ATTRIBUTES | {
         "bitcode": attr.label_list(allow_files = True),
-        "clang_major": attr.int(),
+        "clang_major": attr.int(doc = "Unused. Stored folders have it."),
         "compile_files": attr.label_list(allow_files = True),
         "extra_flags": attr.string(),
         "hip_version": attr.string(),

@@ -1,149 +1,194 @@
-"""One function for each run of ROCm's programs."""
+"""One function for each step of package hipbuild."""
 
-load("//rocm/private:program.bzl", "run_helper")
-load("//rocm/private:targets.bzl", "features_of", "processor_of")
-load(":options.bzl", "code_object_flags")
+load(":options.bzl", "section")
+load(":sources.bzl", "FOLDER_SETTINGS")
 
 visibility("private")
 
-# Has glibc give clang its heap in huge pages, which makes a compile about 7% faster.
-_FAST_HEAP = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216"}
+def file_name(target):
+    return target.replace(":", "_")
 
-def _run(ctx, options, program, args, inputs, output, **kwargs):
-    args.use_param_file("@%s")
+def _add_file(args, option, file):
+    if file and file.is_directory:
+        args.add_all([file], format_each = option, expand_directories = False)
+    elif file:
+        args.add(file, format = option)
+
+def _run(ctx, options, step, arguments, own, inputs, output, more_outputs = [], **kwargs):
+    _add_file(own, "--output=%s", output)
     ctx.actions.run(
-        executable = options.rocm.programs[program],
-        arguments = [args],
-        env = options.env | _FAST_HEAP,
+        executable = options.rocm.helper,
+        arguments = ["internal", "hip", step] + arguments + [own],
+        env = options.env,
         inputs = inputs,
-        outputs = [output],
-        tools = options.rocm.program_files,
+        outputs = [output] + more_outputs,
         **kwargs
     )
 
-def _compile(ctx, options, source, flags, inputs, output, **kwargs):
-    context = source.context
-    args = ctx.actions.args()
+def find_facts(ctx, options, toolchain, output):
+    """Asks ROCm's clang and the C++ toolchain's compiler how they differ.
+
+    Args:
+        ctx: The rule's context.
+        options: The result of read_options.
+        toolchain: Text that changes with the toolchain's compiler, which need be no input.
+        output: The folder to fill.
+    """
+    own = section(ctx, "settings").add(hash(toolchain), format = "--id=%s")
+    inputs = depset(transitive = [options.tools, options.rocm.headers])
+    _run(ctx, options, "facts", [options.common, options.host], own, inputs, output, mnemonic = "HipCompilers", progress_message = "Comparing the compilers")
+
+def new_setup(ctx, options, facts, context, rdc, local_defines = [], inputs = [], header = None, header_list = None):
+    """Returns what the compiles of one target have in common.
+
+    Args:
+        ctx: The rule's context.
+        options: The result of read_options.
+        facts: The output of find_facts.
+        context: The compilation context.
+        rdc: Whether the device code is relocatable.
+        local_defines: Further macros.
+        inputs: Further files that the compiles may read.
+        header: The file to include first, or None.
+        header_list: A file that lists the context's headers. With it, the edit of one that was not read runs nothing.
+    """
+    args = section(ctx, "settings")
+    _add_file(args, "--facts=%s", facts)
+    args.add_all(["--rdc"] if rdc else [])
+    _add_file(args, "--header=%s", header)
+    _add_file(args, "--headers=%s", header_list)
+    args.add("--rules_rocm=rules")
     args.add_all(context.defines, format_each = "-D%s")
-    args.add_all(source.local_defines, format_each = "-D%s")
+    args.add_all(local_defines, format_each = "-D%s")
     args.add_all(context.quote_includes, before_each = "-iquote")
     args.add_all(context.includes, format_each = "-I%s")
     args.add_all(context.system_includes, before_each = "-isystem")
     args.add_all(context.external_includes, before_each = "-isystem")
-    args.add_all(flags)
-
-    # clang finds lld beside its real self, whatever the C++ toolchain asks for its own compiler.
-    args.add_all(["-canonical-prefixes", "-fdebug-compilation-dir=.", "--no-offload-new-driver", "-fgpu-rdc" if source.rdc else "-fno-gpu-rdc"])
-
-    # Host and device name static kernels by this ID, so both sides need the same one.
-    args.add_all(["-cuid=" + source.id, "-Xclang", "-cuid=" + source.id, "-c", "-x", "hip", source.file, "-o", output])
-    inputs = depset(
-        [source.file] + ctx.files.additional_compiler_inputs + inputs,
-        transitive = [context.headers, options.rocm.headers, options.rocm.bitcode, options.toolchain_files],
+    return struct(
+        args = args,
+        inputs = depset(
+            [file for file in [facts, header, header_list] if file] + inputs,
+            transitive = [context.headers, options.rocm.headers, options.rocm.bitcode, options.tools],
+        ),
+        prunes = bool(header_list),
     )
-    _run(ctx, options, "clang", args, inputs, output, **kwargs)
 
-def compile_device(ctx, options, source, target, output):
+def _compile(ctx, options, setup, step, target, own, inputs, precompiled, output, more_outputs = [], more_arguments = [], **kwargs):
+    if target:
+        own.add(target, format = "--offload-arch=%s")
+    own.add_all(precompiled, format_each = "--precompiled=%s", expand_directories = False)
+    unused = None
+    if setup.prunes and not (inputs and inputs[0].is_directory):
+        unused = ctx.actions.declare_file(output.basename + ".unused", sibling = output)
+        own.add(unused, format = "--unused=%s")
+    arguments = [setup.args, options.common, options.device if target else options.host] + more_arguments
+    inputs = depset(inputs + precompiled, transitive = [setup.inputs])
+    _run(ctx, options, step, arguments, own, inputs, output, more_outputs + ([unused] if unused else []), unused_inputs_list = unused, **kwargs)
+
+def precompile(ctx, options, setup, target, precompiled, output):
+    """Precompiles the setup's header or, without one, the headers that all targets share.
+
+    Args:
+        ctx: The rule's context.
+        options: The result of read_options.
+        setup: The result of new_setup.
+        target: The GPU target, or None for the host.
+        precompiled: Outputs of this function, from which it may start.
+        output: The folder to fill.
+    """
+    message = "Precompiling the headers of %{label} for " + (target or "the host")
+    _compile(ctx, options, setup, "precompile", target, section(ctx, "settings"), [], precompiled, output, mnemonic = "HipPrecompile", progress_message = message)
+
+def _source_settings(ctx, source):
+    own = section(ctx, "settings").add(source.id, format = "--id=%s")
+    _add_file(own, "--source=%s", source.file)
+    if source.file.is_directory:
+        own.add_all(FOLDER_SETTINGS).add(source.shard, format = "--shard=%s")
+    return own
+
+def compile_device(ctx, options, setup, source, target, precompiled, output):
     """Makes a code object, or with rdc bitcode. Nothing of the other targets may enter this action.
 
     Args:
         ctx: The rule's context.
         options: The result of read_options.
-        source: One of the `sources` from prepare.
+        setup: The result of new_setup.
+        source: One of the `hip` sources from sort_sources.
         target: The GPU target.
-        output: The file to make.
+        precompiled: Outputs of precompile.
+        output: The file to make, or for a folder of sources the folder.
     """
-    flags = code_object_flags(options.rocm, [target]) + options.device
-    flags += ["--offload-arch=" + target, "--cuda-device-only", "--no-gpu-bundle-output"] + (["-emit-llvm"] if source.rdc else [])
     message = "Compiling {} for {}".format(source.file.short_path, target)
-    _compile(ctx, options, source, flags, [], output, mnemonic = "HipDeviceCompile", progress_message = message)
+    own = _source_settings(ctx, source)
+    _compile(ctx, options, setup, "device", target, own, [source.file], precompiled, output, mnemonic = "HipDeviceCompile", progress_message = message)
 
-def compile_host(ctx, options, source, bundle, output):
-    """Makes the host's object. Without a bundle, that refers to one by a symbol.
+def compile_host(ctx, options, setup, source, c_flags, precompiled, output, notes):
+    """Makes the host's object, without its device code. No GPU target may enter this action.
 
     Args:
         ctx: The rule's context.
         options: The result of read_options.
-        source: One of the `sources` from prepare.
-        bundle: The source's device code, or None.
-        output: The file to make.
+        setup: The result of new_setup.
+        source: One of the `hip` sources from sort_sources.
+        c_flags: Arguments for the C files of a folder, in a list.
+        precompiled: Outputs of precompile.
+        output: The file to make, or for a folder of sources the folder.
+        notes: gcov's file, where Bazel collects this source's coverage.
     """
-    flags = options.host + ["--cuda-host-only"]
-    if bundle:
-        flags += ["-Xclang", "-fcuda-include-gpubinary", "-Xclang", bundle.path]
+    own = _source_settings(ctx, source)
+    _add_file(own, "--notes=%s", notes)
     message = "Compiling {} for the host".format(source.file.short_path)
-    _compile(ctx, options, source, flags, [bundle] if bundle else [], output, mnemonic = "HipHostCompile", progress_message = message)
+    outputs = [notes] if notes else []
+    _compile(ctx, options, setup, "host", None, own, [source.file], precompiled, output, outputs, c_flags, mnemonic = "HipHostCompile", progress_message = message)
 
-def _optimisation_level(flags):
-    levels = [flag[2:] for flag in flags if flag.startswith("-O")]
-    return {"": "1", "4": "3", "fast": "3", "g": "1", "s": "2", "z": "2"}.get(levels[-1], levels[-1]) if levels else None
+def _link_settings(ctx, facts, targets):
+    own = section(ctx, "settings").add_all(targets, format_each = "--offload-arch=%s")
+    _add_file(own, "--facts=%s", facts)
+    return own
 
-def link_device(ctx, options, bitcode, target, output):
-    """Links bitcode into a code object, as clang's driver would. That of clang 15 cannot be asked to.
+def link_device(ctx, options, facts, bitcode, target, output):
+    """Links bitcode into a code object.
 
     Args:
         ctx: The rule's context.
         options: The result of read_options.
-        bitcode: The files to link.
+        facts: The output of find_facts.
+        bitcode: The files to link, and folders of them.
         target: The GPU target.
         output: The file to make.
     """
-    args = ctx.actions.args()
-    args.add_all(["--no-undefined", "-shared", "-plugin-opt=-amdgpu-internalize-symbols"])
-    args.add("-plugin-opt=mcpu=" + processor_of(target))
-    args.add_joined([mode + name for name, mode in features_of(target).items()], join_with = ",", format_joined = "-plugin-opt=-mattr=%s")
-    level = _optimisation_level(options.device)
-    if level:
-        args.add("-plugin-opt=O" + level)
-        if options.rocm.clang_major >= 17:
-            args.add("--lto-CGO" + level)
-    if options.rocm.clang_major >= 21:
-        args.add("--lto-partitions=8")
-    args.add_all([value for flag, value in zip(options.device, options.device[1:]) if flag == "-mllvm"], format_each = "-plugin-opt=%s")
-    args.add_all([value for flag, value in zip(options.device, options.device[1:]) if flag == "-Xoffload-linker"])
-    args.add("-o", output)
-    args.add_all(bitcode)
-    _run(ctx, options, "ld.lld", args, bitcode, output, mnemonic = "HipDeviceLink", progress_message = "Linking %{label} for " + target)
+    own = _link_settings(ctx, facts, [target]).add_all(bitcode, format_each = "--code=%s")
+    inputs = depset(bitcode + [facts], transitive = [options.tools, options.rocm.bitcode])
+    _run(ctx, options, "link", [options.common, options.device], own, inputs, output, mnemonic = "HipDeviceLink", progress_message = "Linking %{label} for " + target)
 
-def bundle(ctx, options, code_objects, output):
-    """Packs a code object for each target into the form that the runtime loads.
+def bundle(ctx, options, code, output, host = None):
+    """Packs device code into the form that the runtime loads.
 
     Args:
         ctx: The rule's context.
         options: The result of read_options.
-        code_objects: Maps each target to its file.
-        output: The file to make.
+        code: Has a code object for each of the targets, or a folder of them.
+        output: The bundle to make or, with `host`, the object that holds it.
+        host: The output of compile_host.
     """
-    args = ctx.actions.args()
-    args.add_all(["-type=o", "-bundle-align=4096"])
-    switches = [flag for flag in options.device if flag in ["--offload-compress", "--no-offload-compress"]]
-    if switches[-1:] == ["--offload-compress"]:
-        args.add("-compress")
-        args.add_all([flag.removeprefix("--offload") for flag in options.device if flag.startswith("--offload-compression-level=")])
-    entries = ["host-{}-unknown-linux-gnu".format(options.host_cpu)] + ["hipv4-amdgcn-amd-amdhsa--" + target for target in code_objects]
-    args.add_joined(entries, join_with = ",", format_joined = "-targets=%s")
-    args.add_all(["/dev/null"] + code_objects.values(), format_each = "-input=%s")
-    args.add(output, format = "-output=%s")
-    _run(ctx, options, "clang-offload-bundler", args, code_objects.values(), output, mnemonic = "HipBundle", progress_message = "Bundling %{output}")
+    own = _link_settings(ctx, None, options.targets).add_all(code, format_each = "--code=%s", expand_directories = False)
+    _add_file(own, "--object=%s", host)
+    if output.is_directory:
+        own.add_all(FOLDER_SETTINGS)
+    inputs = depset(code + ([host] if host else []), transitive = [options.rocm.program_files])
+    _run(ctx, options, "embed" if host else "bundle", [options.common, options.device], own, inputs, output, mnemonic = "HipBundle", progress_message = "Bundling %{output}")
 
-def embed(ctx, options, bundle, unit_ids, linked):
-    """Puts a bundle into a host object, under the symbols by which units refer to it.
+def register(ctx, options, facts, code, hosts, output):
+    """Makes the object that gives the result of a device link to the host's objects.
 
     Args:
         ctx: The rule's context.
         options: The result of read_options.
-        bundle: The device code.
-        unit_ids: The IDs of the sources that it came from.
-        linked: Whether it came from a device link.
-
-    Returns:
-        The object.
+        facts: The output of find_facts.
+        code: Has an output of link_device for each of the targets.
+        hosts: The outputs of compile_host for all linked units.
+        output: The object to make.
     """
-    assembly = ctx.actions.declare_file(bundle.basename + ".s", sibling = bundle)
-    run_helper(ctx, options.rocm.helper, [assembly], ["embed-linked" if linked else "embed", assembly.path, bundle.path] + unit_ids)
-    output = ctx.actions.declare_file(bundle.basename + ".o", sibling = bundle)
-    args = ctx.actions.args()
-    args.add_all([flag for flag in options.host if flag.startswith("--target=")])
-    args.add_all(["-c", assembly, "-o", output])
-    _run(ctx, options, "clang", args, [assembly, bundle], output, mnemonic = "HipEmbed", progress_message = "Embedding %{input}")
-    return output
+    own = _link_settings(ctx, facts, options.targets).add_all(code, format_each = "--code=%s").add_all(hosts, format_each = "--object=%s")
+    inputs = depset(code + hosts + [facts], transitive = [options.tools, options.rocm.bitcode])
+    _run(ctx, options, "register", [options.common, options.host, options.device], own, inputs, output, mnemonic = "HipEmbed", progress_message = "Embedding the device code of %{label}")

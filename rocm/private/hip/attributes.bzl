@@ -1,57 +1,34 @@
-"""The attributes that the HIP rules share. docs/reference.md describes each."""
+"""The attributes that the HIP rules share."""
 
-load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//rocm/private:cc.bzl", "CC_ATTRIBUTES")
+load(":options.bzl", "OPTION_ATTRIBUTES")
 load(":rdc.bzl", "collect_units")
 
 visibility("private")
 
-HIP_EXTENSIONS = ["hip", "cu", "cc", "cpp", "cxx", "c++", "C"]
-HOST_EXTENSIONS = ["c", "S", "s"]
-_HEADER_EXTENSIONS = ["h", "hh", "hpp", "hxx", "h++", "H", "cuh", "inc", "inl", "ipp", "tcc"]
-
-TOOLCHAIN_TYPE = Label("//rocm/private:toolchain_type")
-
-RULE_OPTIONS = {"fragments": ["cpp"], "toolchains": use_cc_toolchain() + [TOOLCHAIN_TYPE]}
-
-COMPILE_ATTRIBUTES = CC_ATTRIBUTES | {
-    "additional_compiler_inputs": attr.label_list(allow_files = True),
-    "amdgpu_targets": attr.string_list(),
-    "copts": attr.string_list(),
-    "defines": attr.string_list(),
-    "deps": attr.label_list(providers = [CcInfo], aspects = [collect_units]),
-    "device_copts": attr.string_list(),
-    "includes": attr.string_list(),
-    "local_defines": attr.string_list(),
-    "srcs": attr.label_list(allow_files = ["." + extension for extension in HIP_EXTENSIONS + HOST_EXTENSIONS + _HEADER_EXTENSIONS]),
-    "_runtime": attr.label(default = "@local_config_rocm//rocm:hip_runtime"),
+COMPILE_ATTRIBUTES = OPTION_ATTRIBUTES | {
+    "additional_compiler_inputs": attr.label_list(allow_files = True, doc = "Further files that the compiles may read."),
+    "amdgpu_targets": attr.string_list(doc = "The GPUs for this target's own sources, in place of the build's."),
+    "copts": attr.string_list(doc = "Options for both host and device, and for C sources."),
+    "cxxopts": attr.string_list(doc = "Options for both host and device, and not for C sources."),
+    "defines": attr.string_list(doc = "Macros for this target and all that depend on it."),
+    "deps": attr.label_list(providers = [CcInfo], aspects = [collect_units], doc = "Libraries. The HIP runtime is always among them."),
+    "device_copts": attr.string_list(doc = "Options for the device alone."),
+    "includes": attr.string_list(doc = "Include folders for this target and all that depend on it."),
+    "local_defines": attr.string_list(doc = "Macros for this target alone."),
+    "pch": attr.label(allow_single_file = True, doc = "A header that is compiled once, and included first in each HIP source."),
+    "srcs": attr.label_list(allow_files = True, doc = "Sources, private headers, objects, libraries, and generated folders of sources."),
+    "_shared": attr.label(default = ":shared"),
 }
 
 LINK_ATTRIBUTES = COMPILE_ATTRIBUTES | {
-    "additional_linker_inputs": attr.label_list(allow_files = True),
-    "data": attr.label_list(allow_files = True),
-    "host_copts": attr.string_list(),
-    "linkopts": attr.string_list(),
-    "rdc": attr.bool(),
+    "additional_linker_inputs": attr.label_list(allow_files = True, doc = "Further files that the link may read."),
+    "conlyopts": attr.string_list(doc = "Options for C sources alone."),
+    "data": attr.label_list(allow_files = True, doc = "Files that the program needs when it runs."),
+    "host_copts": attr.string_list(doc = "Options for the host alone, and for C sources."),
+    "linkopts": attr.string_list(doc = "Options for the link."),
+    "rdc": attr.bool(doc = "Makes the device code relocatable, so that it may use that of other files and libraries."),
+    "win_def_file": attr.label(allow_single_file = [".def"], doc = "Has no effect on Linux, as in the C++ rules."),
+    # Only a rule of Bazel's own can tell a test where the toolchain's gcov is.
+    "_coverage_tools": attr.label(default = ":coverage_tools"),
 }
-
-def expand(ctx, attribute, text):
-    """Fills in locations and Make variables, as the cc rules do.
-
-    Args:
-        ctx: The rule's context.
-        attribute: The name to blame in an error.
-        text: A value of that attribute.
-
-    Returns:
-        The expanded text.
-    """
-    if "$" not in text:
-        return text
-    targets = [target for name in ["additional_compiler_inputs", "additional_linker_inputs", "data"] for target in getattr(ctx.attr, name, [])]
-    return ctx.expand_make_variables(attribute, ctx.expand_location(text, depset(targets).to_list()), {})
-
-def words_of(ctx, attribute):
-    """Returns a list of options, expanded and split as by a shell."""
-    return [word for text in getattr(ctx.attr, attribute, []) for word in ctx.tokenize(expand(ctx, attribute, text))]

@@ -1,58 +1,73 @@
 """Compiles a target's sources, with one action for each file and GPU target."""
 
 load("@bazel_skylib//lib:paths.bzl", "paths")
+load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "header_info")
 load("//rocm/private:program.bzl", "run_helper")
-load(":actions.bzl", "bundle", "compile_device", "compile_host", "embed", "link_device")
-load(":attributes.bzl", "HIP_EXTENSIONS", "HOST_EXTENSIONS", "words_of")
+load(":actions.bzl", "bundle", "compile_device", "compile_host", "file_name", "new_setup", "precompile")
+load(":expand.bzl", "words_of")
+load(":options.bzl", "section", "toolchain_flags")
+load(":shared.bzl", "SharedInfo")
 
 visibility("private")
 
-# From here on, a host object can refer to its bundle by a symbol of its own. It then need not wait
-# for the device compiles, nor be compiled again for other targets.
-_FIRST_CLANG_WITH_UNIT_SYMBOLS = 19
-
-def _declare(ctx, name):
-    return ctx.actions.declare_file("_objs/{}/{}".format(ctx.label.name, name))
-
-def _file_name(target):
-    return target.replace(":", "_")
+def declare(ctx, name, folder = False):
+    """Declares a file or folder that only this target's actions use."""
+    return (ctx.actions.declare_directory if folder else ctx.actions.declare_file)("_objs/{}/{}".format(ctx.label.name, name))
 
 def _include_dirs(ctx):
+    # With --experimental_sibling_repository_layout, each repository has an output folder of its own.
+    generated = ctx.bin_dir.path if ctx.label.workspace_root.startswith("../") else paths.join(ctx.bin_dir.path, ctx.label.workspace_root)
     dirs = []
     for include in words_of(ctx, "includes"):
         inside = paths.normalize(paths.join(ctx.label.package, include))
         if inside.partition("/")[0] in ["", ".."]:
             fail("includes of {} has {}, which is outside the repository.".format(ctx.label, include))
-        dirs += [paths.normalize(paths.join(root, ctx.label.workspace_root, inside)) for root in [".", ctx.bin_dir.path]]
+        dirs += [paths.normalize(paths.join(root, inside)) for root in [ctx.label.workspace_root, generated]]
     return dirs
 
 def _contexts(deps):
     return [dep[CcInfo].compilation_context for dep in deps]
 
-def prepare(ctx, cc, rdc):
-    """Sorts a target's files.
+def _c_options(ctx):
+    return words_of(ctx, "copts") + words_of(ctx, "conlyopts") + words_of(ctx, "host_copts")
+
+def _precompiled(ctx, options, setup, rdc):
+    """Maps each GPU target, and None for the host, to the precompiled headers that its compiles may start from."""
+    sides = {target: [] for target in [None] + options.targets}
+    if "hip_pch" in ctx.disabled_features:
+        return sides
+    shared = ctx.attr._shared[SharedInfo].precompiled
+    for target in sides.keys():
+        sides[target] = [shared[target, rdc]] if (target, rdc) in shared else []
+        if ctx.file.pch:
+            own = declare(ctx, "_pch." + file_name(target or "host"), folder = True)
+            precompile(ctx, options, setup, target, sides[target], own)
+            sides[target] = [own] + sides[target]
+    return sides
+
+def prepare(ctx, cc, options, sources, rdc):
+    """Sets up a target's compiles, and has the user's toolchain compile its C and assembly.
 
     Args:
         ctx: The rule's context.
         cc: The result of configure_cc.
+        options: The result of read_options.
+        sources: The result of sort_sources.
         rdc: Whether the device code is relocatable.
 
     Returns:
-        A struct with the HIP `sources`, the compilation `context` for dependents, and the
-        `host_outputs` of the C and assembly sources, which the user's toolchain compiles.
+        A struct for the other functions here. Its `context` is the compilation context for dependents.
     """
-    private = _contexts(getattr(ctx.attr, "implementation_deps", []))
     local_defines = words_of(ctx, "local_defines") + ['BAZEL_CURRENT_REPOSITORY="{}"'.format(ctx.label.repo_name)]
-    host_sources = [file for file in ctx.files.srcs if file.extension in HOST_EXTENSIONS]
 
     # As a context, since cc_common.compile crashes on a private .cuh file.
-    private_headers = [file for file in ctx.files.srcs if file.extension not in HIP_EXTENSIONS + HOST_EXTENSIONS]
+    private_headers = header_info(sources.headers + ctx.files.pch).compilation_context
     context, host_outputs = cc_common.compile(
         actions = ctx.actions,
-        compilation_contexts = [header_info(private_headers).compilation_context] + _contexts(ctx.attr.deps + [ctx.attr._runtime]),
+        compilation_contexts = [private_headers] + _contexts(ctx.attr.deps + [ctx.attr._runtime]),
         defines = words_of(ctx, "defines"),
         include_prefix = getattr(ctx.attr, "include_prefix", ""),
         name = ctx.label.name,
@@ -61,53 +76,52 @@ def prepare(ctx, cc, rdc):
         system_includes = _include_dirs(ctx),
         **cc
     )
-    own_context = cc_common.merge_compilation_contexts(compilation_contexts = [context] + private)
-    if host_sources:
+    private = _contexts(getattr(ctx.attr, "implementation_deps", []))
+    own = cc_common.merge_compilation_contexts(compilation_contexts = [context] + private) if private else context
+    if sources.host:
         _, host_outputs = cc_common.compile(
             actions = ctx.actions,
             additional_inputs = ctx.files.additional_compiler_inputs,
-            compilation_contexts = [own_context],
+            compilation_contexts = [own],
             local_defines = local_defines,
             name = ctx.label.name + "_host",
-            srcs = host_sources,
-            user_compile_flags = words_of(ctx, "copts") + words_of(ctx, "host_copts"),
+            srcs = sources.host,
+            user_compile_flags = _c_options(ctx),
             **cc
         )
-    sources = [
-        struct(
-            context = own_context,
-            file = file,
-            id = "{}/{}".format(ctx.label, file.short_path),
-            local_defines = local_defines,
-            # The whole path, since two sources may have one base name.
-            name = file.short_path.replace("../", "_external/"),
-            rdc = rdc,
-        )
-        for file in ctx.files.srcs
-        if file.extension in HIP_EXTENSIONS
-    ]
-    return struct(context = context, host_outputs = host_outputs, sources = sources)
+    setup, precompiled, c_flags = None, None, []
+    if sources.hip and not options.fault:
+        header_list = declare(ctx, "_headers")
+        ctx.actions.write(header_list, ctx.actions.args().set_param_file_format("multiline").add_all(own.headers, expand_directories = False))
+        facts = ctx.attr._shared[SharedInfo].facts
+        setup = new_setup(ctx, options, facts, own, rdc, local_defines, ctx.files.additional_compiler_inputs, ctx.file.pch, header_list)
+        precompiled = _precompiled(ctx, options, setup, rdc)
+    if any([source.file.is_directory for source in sources.hip]):
+        given = ctx.fragments.cpp.copts + ctx.fragments.cpp.conlyopts + _c_options(ctx)
+        c_flags = [section(ctx, "c").add_all(toolchain_flags(cc, ACTION_NAMES.c_compile, options.pic, given))]
+    return struct(c_flags = c_flags, context = context, host_outputs = host_outputs, precompiled = precompiled, rdc = rdc, setup = setup, sources = sources)
 
-def compile_for_gpus(ctx, options, source):
+def compile_for_gpus(ctx, options, prepared, source):
     """Compiles one source for each GPU target.
 
     Args:
         ctx: The rule's context.
         options: The result of read_options.
-        source: One of the `sources` from prepare.
+        prepared: The result of prepare.
+        source: One of the `hip` sources from sort_sources.
 
     Returns:
-        A map from each target to its code object, or with rdc to its bitcode.
+        For each target its code object, or with rdc its bitcode.
     """
-    outputs = {}
+    outputs = []
     for target in options.targets:
-        outputs[target] = _declare(ctx, "{}.{}.{}".format(source.name, _file_name(target), "bc" if source.rdc else "hsaco"))
-        compile_device(ctx, options, source, target, outputs[target])
+        outputs.append(declare(ctx, "{}.{}.{}".format(source.name, file_name(target), "bc" if prepared.rdc else "hsaco"), source.file.is_directory))
+        compile_device(ctx, options, prepared.setup, source, target, prepared.precompiled[target], outputs[-1])
     return outputs
 
-def unit_of(ctx, source, bitcode):
+def unit_of(ctx, options, bitcode, host):
     """Returns a unit, as OwnUnitsInfo has them."""
-    return struct(bitcode = tuple(bitcode.items()), id = source.id, owner = ctx.label)
+    return struct(bitcode = tuple(zip(options.targets, bitcode)), host = host, owner = ctx.label)
 
 def compile_sources(ctx, options, prepared):
     """Compiles all of a target's sources.
@@ -118,73 +132,28 @@ def compile_sources(ctx, options, prepared):
         prepared: The result of prepare.
 
     Returns:
-        The host's objects, and the units that still need a device link.
+        A struct with the host's `objects`, the `units` that still need a device link, and gcov's `notes`.
     """
-    objects, units = [], []
-    for source in prepared.sources:
-        host_object = _declare(ctx, source.name + ".o")
-        objects.append(host_object)
+    objects, units, notes = list(prepared.sources.objects), [], []
+    for source in prepared.sources.hip:
+        folder = source.file.is_directory
+        objects.append(declare(ctx, source.name + ".o", folder))
         if options.fault:
-            run_helper(ctx, options.rocm.helper, [host_object], options.fault)
+            run_helper(ctx, options.rocm.helper, objects[-1:], options.fault)
             continue
-        code = compile_for_gpus(ctx, options, source)
-        included = None
-        if source.rdc:
-            units.append(unit_of(ctx, source, code))
+        code = compile_for_gpus(ctx, options, prepared, source)
+        stem = source.name if prepared.rdc else source.name + ".host"
+        host = objects[-1] if prepared.rdc else declare(ctx, stem + ".o", folder)
+        note = declare(ctx, stem + ".gcno") if ctx.coverage_instrumented() and not folder else None
+        notes += [note] if note else []
+        compile_host(ctx, options, prepared.setup, source, prepared.c_flags, prepared.precompiled[None], host, note)
+        if prepared.rdc:
+            units.append(unit_of(ctx, options, code, host))
         else:
-            packed = _declare(ctx, source.name + ".hipfb")
-            bundle(ctx, options, code, packed)
-            if options.rocm.clang_major >= _FIRST_CLANG_WITH_UNIT_SYMBOLS:
-                objects.append(embed(ctx, options, packed, [source.id], linked = False))
-            else:
-                included = packed
-        compile_host(ctx, options, source, included, host_object)
-    return objects, units
+            bundle(ctx, options, code, objects[-1], host)
+    return struct(notes = notes, objects = objects, units = units)
 
 def compilation_outputs(options, prepared, objects):
     """Position-independent objects serve every link, so that no source is compiled twice."""
     own = cc_common.create_compilation_outputs(objects = depset(objects), pic_objects = depset(objects if options.pic else []))
     return cc_common.merge_compilation_outputs(compilation_outputs = [own, prepared.host_outputs])
-
-def link_units(ctx, options, units, output):
-    """Does the one device link of a binary or code object, for each of its targets.
-
-    Args:
-        ctx: The rule's context.
-        options: The result of read_options.
-        units: A list of all relocatable units.
-        output: The bundle to make.
-    """
-    fault = options.fault
-    bitcode = [dict(unit.bitcode) for unit in units]
-    for unit, files in zip(units, bitcode):
-        missing = [target for target in options.targets if target not in files]
-        if missing and not fault:
-            fault = ["fail", "{} is built for {}, but {}, whose device code it links, is not. Give both the same amdgpu_targets.".format(
-                ctx.label,
-                ",".join(missing),
-                unit.owner,
-            )]
-    if fault:
-        run_helper(ctx, options.rocm.helper, [output], fault)
-        return
-    code = {}
-    for target in options.targets:
-        code[target] = _declare(ctx, "_linked.{}.hsaco".format(_file_name(target)))
-        link_device(ctx, options, [files[target] for files in bitcode], target, code[target])
-    bundle(ctx, options, code, output)
-
-def linked_object(ctx, options, units):
-    """Does the device link of a binary.
-
-    Args:
-        ctx: The rule's context.
-        options: The result of read_options.
-        units: A list of all relocatable units.
-
-    Returns:
-        The host object that holds the result.
-    """
-    packed = _declare(ctx, "_linked.hipfb")
-    link_units(ctx, options, units, packed)
-    return embed(ctx, options, packed, [unit.id for unit in units], linked = True)

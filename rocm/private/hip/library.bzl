@@ -3,23 +3,24 @@
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "configure_cc", "link_info", "merge_infos", "merge_runfiles")
-load(":attributes.bzl", "LINK_ATTRIBUTES", "RULE_OPTIONS", "words_of")
+load(":attributes.bzl", "LINK_ATTRIBUTES")
 load(":compile.bzl", "compilation_outputs", "compile_sources", "prepare")
-load(":options.bzl", "read_options")
+load(":coverage.bzl", "coverage_info")
+load(":expand.bzl", "words_of")
+load(":libraries.bzl", "given_libraries")
+load(":options.bzl", "RULE_OPTIONS", "read_options")
 load(":rdc.bzl", "OwnUnitsInfo")
+load(":sources.bzl", "sort_sources")
 
 visibility("//rocm")
 
-# Only a device link defines the second symbol (see package fatbin). So a link without one fails in
-# words that name the fix, even that of a shared library, which would leave the device code out.
-_DEMAND_DEVICE_LINK = "-Wl,--defsym=__rules_rocm_device_link=rdc_library_must_be_linked_by_hip_binary_or_hip_test"
-
 def _hip_library_impl(ctx):
-    cc = configure_cc(ctx)
-    options, prepared = read_options(ctx, cc), prepare(ctx, cc, ctx.attr.rdc)
-    objects, units = compile_sources(ctx, options, prepared)
-    outputs = compilation_outputs(options, prepared, objects)
-    libraries = []
+    cc, sources = configure_cc(ctx), sort_sources(ctx)
+    options = read_options(ctx, cc)
+    prepared = prepare(ctx, cc, options, sources, ctx.attr.rdc)
+    compiled = compile_sources(ctx, options, prepared)
+    outputs = compilation_outputs(options, prepared, compiled.objects)
+    built = []
     if outputs.objects or outputs.pic_objects:
         dynamic = cc_common.is_enabled(feature_configuration = cc["feature_configuration"], feature_name = "supports_dynamic_linker")
         _, linked = cc_common.create_linking_context_from_compilation_outputs(
@@ -30,30 +31,38 @@ def _hip_library_impl(ctx):
             name = ctx.label.name,
             **cc
         )
-        libraries.append(linked.library_to_link)
+        built.append(linked.library_to_link)
 
+    given = given_libraries(ctx, cc, sources.libraries)
     deps = ctx.attr.deps + ctx.attr.implementation_deps + [ctx.attr._runtime]
-    own = link_info(ctx, words_of(ctx, "linkopts") + ([_DEMAND_DEVICE_LINK] if units else []), ctx.files.additional_linker_inputs, libraries)
-    linking = merge_infos([own], deps).linking_context
-    archives = [library.static_library or library.pic_static_library for library in libraries]
-    bitcode = [file for unit in units for _, file in unit.bitcode]
+    linking = merge_infos([link_info(ctx, words_of(ctx, "linkopts"), ctx.files.additional_linker_inputs, built + given)], deps).linking_context
+    archives = [library.static_library or library.pic_static_library for library in built]
+    bitcode = [file for unit in compiled.units for _, file in unit.bitcode]
+    loaded = [library.dynamic_library for library in given if library.dynamic_library]
     return [
-        DefaultInfo(files = depset(archives + bitcode), runfiles = merge_runfiles(ctx.runfiles(ctx.files.data), deps + ctx.attr.data)),
-        CcInfo(compilation_context = prepared.context, linking_context = linking),
-        OwnUnitsInfo(units = units),
+        DefaultInfo(files = depset(archives + bitcode), runfiles = merge_runfiles(ctx.runfiles(ctx.files.data + loaded), deps + ctx.attr.data)),
+        # Only a merge passes on the split debug information of the deps.
+        merge_infos([CcInfo(compilation_context = prepared.context, linking_context = linking)], ctx.attr.deps),
+        OutputGroupInfo(
+            archive = archives,
+            compilation_outputs = outputs.pic_objects or outputs.objects,
+            dynamic_library = [library.resolved_symlink_dynamic_library or library.dynamic_library for library in built if library.dynamic_library],
+        ),
+        OwnUnitsInfo(units = compiled.units),
+        coverage_info(ctx, compiled.notes),
     ]
 
 hip_library = rule(
     implementation = _hip_library_impl,
     doc = "A cc_library whose C++ sources are HIP.",
     attrs = LINK_ATTRIBUTES | {
-        "alwayslink": attr.bool(),
-        "hdrs": attr.label_list(allow_files = True),
-        "implementation_deps": attr.label_list(providers = [CcInfo]),
-        "include_prefix": attr.string(),
-        "linkstatic": attr.bool(),
-        "strip_include_prefix": attr.string(),
-        "textual_hdrs": attr.label_list(allow_files = True),
+        "alwayslink": attr.bool(doc = "Links all of its objects, whether or not a program refers to them."),
+        "hdrs": attr.label_list(allow_files = True, doc = "Public headers, and generated folders of them."),
+        "implementation_deps": attr.label_list(providers = [CcInfo], doc = "Libraries whose headers only this target sees."),
+        "include_prefix": attr.string(doc = "A prefix to add to the paths of hdrs."),
+        "linkstatic": attr.bool(doc = "Makes no shared form of the library."),
+        "strip_include_prefix": attr.string(doc = "A prefix to take off the paths of hdrs."),
+        "textual_hdrs": attr.label_list(allow_files = True, doc = "Public headers that do not compile on their own."),
     },
     provides = [CcInfo],
     **RULE_OPTIONS

@@ -1,63 +1,107 @@
 """Links an executable or shared library, with the user's toolchain."""
 
+load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//rocm/private:cc.bzl", "configure_cc", "merge_runfiles")
-load(":attributes.bzl", "LINK_ATTRIBUTES", "expand", "words_of")
-load(":compile.bzl", "compilation_outputs", "compile_sources", "linked_object", "prepare")
-load(":options.bzl", "read_options")
+load("@rules_cc//cc/common:cc_shared_library_info.bzl", "CcSharedLibraryInfo")
+load("@rules_cc//cc/common:debug_package_info.bzl", "DebugPackageInfo")
+load("//rocm/private:cc.bzl", "configure_cc", "link_info", "merge_infos", "merge_runfiles")
+load(":attributes.bzl", "LINK_ATTRIBUTES")
+load(":compile.bzl", "compilation_outputs", "compile_sources", "declare", "prepare")
+load(":coverage.bzl", "coverage_info")
+load(":device_link.bzl", "link_units")
+load(":expand.bzl", "expand", "words_of")
+load(":libraries.bzl", "given_libraries", "with_dynamic_deps")
+load(":options.bzl", "RULE_OPTIONS", "read_options")
 load(":rdc.bzl", "units_below")
+load(":sources.bzl", "sort_sources")
 
 visibility("private")
 
-BINARY_ATTRIBUTES = LINK_ATTRIBUTES | {"env": attr.string_dict(), "linkstatic": attr.bool(default = True)}
+BINARY_OPTIONS = RULE_OPTIONS | {"outputs": {"stripped": "%{name}.stripped"}}
+
+def binary_attributes(stamp):
+    """Returns the attributes of a binary or test, with this default for stamp."""
+    return LINK_ATTRIBUTES | {
+        "dynamic_deps": attr.label_list(providers = [CcSharedLibraryInfo], doc = "Shared libraries to link in place of the deps that they hold."),
+        "env": attr.string_dict(doc = "Variables for `bazel run` and `bazel test`."),
+        "link_extra_lib": attr.label(default = "@bazel_tools//tools/cpp:link_extra_lib", providers = [CcInfo], doc = "A further library for executables."),
+        "linkstatic": attr.bool(default = True, doc = "Links the deps statically, unless --dynamic_mode says otherwise."),
+        "malloc": attr.label(default = "@bazel_tools//tools/cpp:malloc", providers = [CcInfo], doc = "The allocator, unless --custom_malloc names one."),
+        "stamp": attr.int(default = stamp, values = [-1, 0, 1], doc = "Whether to link in the build's information. With -1, --stamp decides."),
+        "_custom_malloc": attr.label(default = configuration_field(fragment = "cpp", name = "custom_malloc")),
+        "_dynamic_mode": attr.label(default = ":dynamic_mode"),
+    }
 
 def environment_of(ctx):
     return {name: expand(ctx, "env", value) for name, value in ctx.attr.env.items()}
 
-def _loaded_libraries(linking_contexts, static):
+def _loaded_libraries(context, static):
     return [
         library.dynamic_library
-        for linker_input in depset(transitive = [context.linker_inputs for context in linking_contexts]).to_list()
+        for linker_input in context.linker_inputs.to_list()
         for library in linker_input.libraries
         if library.dynamic_library and not (static and (library.static_library or library.pic_static_library))
     ]
 
-def build_binary(ctx, name, shared = False, stamp = 0):
+def _strip(ctx, cc, file):
+    ctx.actions.run(
+        executable = cc["cc_toolchain"].strip_executable or "strip",
+        arguments = [ctx.actions.args().add_all(["-S", "-p", "-o", ctx.outputs.stripped, file])],
+        inputs = depset([file], transitive = [cc["cc_toolchain"].all_files]),
+        outputs = [ctx.outputs.stripped],
+        mnemonic = "CcStrip",
+        use_default_shell_env = True,
+    )
+    return DebugPackageInfo(target_label = ctx.label, stripped_file = ctx.outputs.stripped, unstripped_file = file)
+
+def build_binary(ctx, name, shared = False):
     """Compiles and links a target.
 
     Args:
         ctx: The rule's context.
         name: The executable's name, or the X of libX.so.
         shared: Whether to make a shared library.
-        stamp: As for cc_binary.
 
     Returns:
-        The file, and its runfiles.
+        A struct with the `file`, its `runfiles`, and the `providers` that go with it.
     """
-    static = ctx.attr.linkstatic or shared
-    cc = configure_cc(ctx, ["static_linking_mode" if static else "dynamic_linking_mode"])
-    options, prepared = read_options(ctx, cc), prepare(ctx, cc, ctx.attr.rdc)
-    objects, units = compile_sources(ctx, options, prepared)
-    units += units_below(ctx.attr.deps).to_list()
+    static = shared or {"fully": False, "off": True}.get(ctx.attr._dynamic_mode[BuildSettingInfo].value, ctx.attr.linkstatic)
+    cc, sources = configure_cc(ctx, ["static_linking_mode" if static else "dynamic_linking_mode"]), sort_sources(ctx)
+    options = read_options(ctx, cc)
+    prepared = prepare(ctx, cc, options, sources, ctx.attr.rdc)
+    compiled = compile_sources(ctx, options, prepared)
+    objects, units = list(compiled.objects), compiled.units + units_below(ctx.attr.deps).to_list()
     if units:
-        objects.append(linked_object(ctx, options, units))
+        objects.append(declare(ctx, "_linked.o"))
+        link_units(ctx, options, units, objects[-1])
 
-    deps = ctx.attr.deps + [ctx.attr._runtime]
-    contexts = [dep[CcInfo].linking_context for dep in deps]
+    deps = ctx.attr.deps + [ctx.attr._runtime] + ([] if shared else [ctx.attr._custom_malloc or ctx.attr.malloc, ctx.attr.link_extra_lib])
+    given = link_info(ctx, libraries = given_libraries(ctx, cc, sources.libraries))
+    context = with_dynamic_deps(ctx, merge_infos([given], deps).linking_context)
+    outputs = compilation_outputs(options, prepared, objects)
     linked = cc_common.link(
         actions = ctx.actions,
         additional_inputs = ctx.files.additional_linker_inputs,
-        compilation_outputs = compilation_outputs(options, prepared, objects),
+        compilation_outputs = outputs,
         link_deps_statically = static,
-        linking_contexts = contexts,
+        linking_contexts = [context],
         name = name,
         output_type = "dynamic_library" if shared else "executable",
-        stamp = stamp,
+        stamp = ctx.attr.stamp,
         user_link_flags = words_of(ctx, "linkopts"),
         **cc
     )
     file = linked.executable or linked.library_to_link.resolved_symlink_dynamic_library or linked.library_to_link.dynamic_library
+    programs = [file] + _loaded_libraries(context, static)
     runtime = None if static else cc["cc_toolchain"].dynamic_runtime_lib(feature_configuration = cc["feature_configuration"])
-    runfiles = ctx.runfiles([file] + ctx.files.data + _loaded_libraries(contexts, static), transitive_files = runtime)
-    return file, merge_runfiles(runfiles, deps + ctx.attr.data)
+    return struct(
+        file = file,
+        providers = [
+            CcInfo(compilation_context = prepared.context),
+            OutputGroupInfo(compilation_outputs = outputs.pic_objects or outputs.objects),
+            _strip(ctx, cc, file),
+            coverage_info(ctx, compiled.notes, programs),
+        ],
+        runfiles = merge_runfiles(ctx.runfiles(programs + ctx.files.data, transitive_files = runtime), deps + ctx.attr.data + ctx.attr.dynamic_deps),
+    )

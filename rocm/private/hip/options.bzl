@@ -1,9 +1,12 @@
-"""Works out a target's GPUs and compiler options."""
+"""Gathers a target's GPUs and compiler options. Package hipbuild decides what each side gets of them."""
 
+load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
+load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("//rocm/private:cc.bzl", "CC_ATTRIBUTES")
 load("//rocm/private:targets.bzl", "read_targets")
-load(":attributes.bzl", "TOOLCHAIN_TYPE", "words_of")
+load(":expand.bzl", "words_of")
 
 visibility("//rocm/...")
 
@@ -11,105 +14,90 @@ NO_TARGETS = """\
 No GPU targets are set, and this host has no GPU to take them from.
 Set --repo_env=TF_ROCM_AMDGPU_TARGETS=LIST, such as gfx90a,gfx942, or amdgpu_targets in MODULE.bazel."""
 
-_EXTRA_FLAGS = "HIPCC_COMPILE_FLAGS_APPEND"
+TOOLCHAIN_TYPE = Label("//rocm/private:toolchain_type")
 
-# Options that would undo one compile per target, and what to use in their place.
-_TAKEN_OPTIONS = {
-    "--amdgpu-target": "amdgpu_targets",
-    "--cuda-device-only": "hip_code_object",
-    "--cuda-gpu-arch": "amdgpu_targets",
-    "--genco": "hip_code_object",
-    "--offload-arch": "amdgpu_targets",
-    "--offload-device-only": "hip_code_object",
-    "--offload-new-driver": "rdc = True",
+RULE_OPTIONS = {"fragments": ["cpp"], "toolchains": use_cc_toolchain() + [TOOLCHAIN_TYPE]}
+
+OPTION_ATTRIBUTES = CC_ATTRIBUTES | {
+    "_copts": attr.label(default = "//rocm:copts"),
+    "_device_copts": attr.label(default = "//rocm:device_copts"),
+    "_host_copts": attr.label(default = "//rocm:host_copts"),
+    "_runtime": attr.label(default = "@local_config_rocm//rocm:hip_runtime"),
 }
 
-# A toolchain's defaults for the CPU's stack and linker. On a GPU they only cost registers.
-_FOR_THE_HOST = ("-fstack-protector", "-fno-omit-frame-pointer", "-ffunction-sections", "-fdata-sections")
+_ENVIRONMENT = {
+    # Has glibc give clang its heap in huge pages, which makes a compile about 7% faster.
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216",
+    # clang then takes every sandbox for the same place.
+    "PWD": "/proc/self/cwd",
+}
 
-# It tells gcc how to name headers to Bazel. clang has no such option, and needs none.
-_GCC_ONLY = "-fno-canonical-system-headers"
+def section(ctx, name):
+    """Returns new arguments for package hipbuild, which start with a section of this name."""
+    return ctx.actions.args().use_param_file("--rules_rocm_arguments=%s").add(name, format = "--rules_rocm=%s")
 
-def code_object_flags(rocm, targets):
-    """Generic targets need code objects of version 6, which is clang's default only from 21."""
-    return ["-mcode-object-version=6"] if rocm.clang_major < 21 and any(["generic" in target for target in targets]) else []
-
-def _toolchain_flags(cc, pic, user_flags):
+def toolchain_flags(cc, action, pic, user_flags):
+    """Returns the C++ toolchain's command line, without the files."""
     variables = cc_common.create_compile_variables(use_pic = pic, user_compile_flags = user_flags, **cc)
-    flags = cc_common.get_memory_inefficient_command_line(
-        feature_configuration = cc["feature_configuration"],
-        action_name = ACTION_NAMES.cpp_compile,
-        variables = variables,
-    )
-    return [flag for flag in flags if flag != _GCC_ONLY]
+    return cc_common.get_memory_inefficient_command_line(feature_configuration = cc["feature_configuration"], action_name = action, variables = variables)
 
-def _standard_library_flags(cc, rocm, flags):
-    """Left alone, clang takes the C++ library of the newest gcc that it can find."""
-    if any([flag.startswith(("-nostdinc", "-stdlib++-isystem")) for flag in flags]):
-        return []
+def _copts(ctx, name):
+    return getattr(ctx.attr, "_" + name)[BuildSettingInfo].value + words_of(ctx, name)
 
-    # Bazel's toolchain for clang lists the folders of both libraries.
-    listed = [folder for folder in cc["cc_toolchain"].built_in_include_directories if "/c++/" in folder]
-    llvms = [folder for folder in listed if "/c++/v1" in folder]
-    gnus = [folder for folder in listed if folder not in llvms]
-    chosen = ([""] + [flag for flag in flags if flag.startswith("-stdlib=")])[-1]
-    folders = {"-stdlib=libc++": llvms, "-stdlib=libstdc++": gnus}.get(chosen, gnus or llvms)
-
-    # A pinned build is meant for other machines too, and so names no folder of this one.
-    if rocm.install.pinned and any([folder.startswith("/") for folder in folders]):
-        return []
-    return [word for folder in folders for word in ["-stdlib++-isystem", folder]]
-
-def _fault(ctx, rocm, targets, flags):
+def _fault(rocm, targets):
     """Returns the arguments with which the helper says why nothing can be compiled, or None."""
     if rocm.problem:
         return ["fail", rocm.problem]
-    if targets.rejection:
-        return targets.rejection
-    if not targets.names:
-        return ["fail", NO_TARGETS]
-    taken = _TAKEN_OPTIONS | ({"-fno-gpu-rdc": "rdc = False"} if getattr(ctx.attr, "rdc", False) else {"-fgpu-rdc": "rdc = True"})
-    for flag in flags:
-        instead = taken.get(flag.partition("=")[0])
-        if instead:
-            return ["fail", "{} gets {} from its copts, --copt or {}. Remove it, and use {}.".format(ctx.label, flag, _EXTRA_FLAGS, instead)]
-    return None
+    return targets.rejection or (None if targets.names else ["fail", NO_TARGETS])
+
+def _environment(ctx, cc, rocm):
+    # The toolchain's compiler runs too. The variables for C++ are passed over, since those of //crosstool name every GPU.
+    own = cc_common.get_environment_variables(
+        feature_configuration = cc["feature_configuration"],
+        action_name = ACTION_NAMES.preprocess_assemble,
+        variables = cc_common.create_compile_variables(**cc),
+    )
+    given = ctx.configuration.default_shell_env
+    return own | (rocm.env or {name: given[name] for name in ["LD_LIBRARY_PATH", "PATH"] if name in given}) | _ENVIRONMENT
 
 def read_options(ctx, cc):
-    """Reads all that the compiles of one target share.
+    """Reads all that the actions of one target share.
 
     Args:
         ctx: The rule's context.
         cc: The result of configure_cc.
 
     Returns:
-        A struct. `host` and `device` are the options of each side. If `fault` is set, it stands in
-        for every action.
+        A struct. `common`, `host` and `device` are arguments. If `fault` is set, it stands in for every action.
     """
     rocm = ctx.toolchains[TOOLCHAIN_TYPE].rocm
     targets = rocm.install.targets
-    if ctx.attr.amdgpu_targets:
+    if getattr(ctx.attr, "amdgpu_targets", None):
         targets = read_targets(rocm.install, ",".join(ctx.attr.amdgpu_targets), "amdgpu_targets of {}".format(ctx.label))
-
-    action_env = ctx.configuration.default_shell_env
-    extra = ctx.tokenize(action_env.get(_EXTRA_FLAGS) or rocm.extra_flags)
     pic = cc["cc_toolchain"].needs_pic_for_dynamic_libraries(feature_configuration = cc["feature_configuration"])
-    given = ctx.fragments.cpp.copts + ctx.fragments.cpp.cxxopts + words_of(ctx, "copts")
-    shared = _toolchain_flags(cc, pic, given)
 
-    # The standard is gcc's default, for a toolchain that names none. Bazel's toolchain for gcc names warnings that clang lacks.
-    first = rocm.flags + ["-std=gnu++17", "-Wno-unknown-warning-option", "-Wno-unused-command-line-argument"]
-    first += _standard_library_flags(cc, rocm, shared + extra)
-    host = first + shared + words_of(ctx, "host_copts") + extra
-    device = first + [flag for flag in shared if flag in given or not flag.startswith(_FOR_THE_HOST)] + words_of(ctx, "device_copts") + extra
+    common = section(ctx, "settings")
+    common.add(rocm.programs.get("clang", ""), format = "--clang=%s")
+    common.add(cc_common.get_tool_for_action(feature_configuration = cc["feature_configuration"], action_name = ACTION_NAMES.cpp_compile), format = "--cc=%s")
+    common.add(ctx.var["COMPILATION_MODE"], format = "--mode=%s")
+    common.add(ctx.label, format = "--label=%s")
+    common.add_all("--rules_rocm=rules", rocm.flags)
+
+    # The toolchain puts the user's options among its own, so the marks travel with them.
+    given = ctx.fragments.cpp.copts + ctx.fragments.cpp.cxxopts + _copts(ctx, "copts") + words_of(ctx, "cxxopts")
+    flags = toolchain_flags(cc, ACTION_NAMES.cpp_compile, pic, ["--rules_rocm=user"] + given + ["--rules_rocm=toolchain"])
+    common.add_all("--rules_rocm=toolchain", flags)
+
+    extra = ctx.configuration.default_shell_env.get("HIPCC_COMPILE_FLAGS_APPEND") or rocm.extra_flags
+    host, device = [section(ctx, side).add_all(_copts(ctx, side + "_copts")).add("--rules_rocm=variable", extra) for side in ["host", "device"]]
     return struct(
+        common = common,
         device = device,
-        env = rocm.env or {name: action_env[name] for name in ["LD_LIBRARY_PATH", "PATH"] if name in action_env},
-        fault = _fault(ctx, rocm, targets, host + device),
+        env = _environment(ctx, cc, rocm),
+        fault = _fault(rocm, targets),
         host = host,
-        host_cpu = "aarch64" if cc["cc_toolchain"].cpu in ["aarch64", "arm64"] else "x86_64",
         pic = pic,
         rocm = rocm,
         targets = targets.names,
-        toolchain_files = cc["cc_toolchain"].all_files,
+        tools = depset(transitive = [rocm.program_files, cc["cc_toolchain"].all_files]),
     )

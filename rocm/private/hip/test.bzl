@@ -1,7 +1,8 @@
 """hip_test"""
 
-load(":attributes.bzl", "RULE_OPTIONS", "TOOLCHAIN_TYPE")
-load(":link.bzl", "BINARY_ATTRIBUTES", "build_binary", "environment_of")
+load(":coverage.bzl", "TEST_COVERAGE_ATTRIBUTES")
+load(":link.bzl", "BINARY_OPTIONS", "binary_attributes", "build_binary", "environment_of")
+load(":options.bzl", "TOOLCHAIN_TYPE")
 
 visibility("//rocm")
 
@@ -18,22 +19,25 @@ _INHERITED = [
 
 def _hip_test_impl(ctx):
     # With a file of this suffix beside it, rocm_configure acts as gpu_test_wrapper for that file.
-    _, runfiles = build_binary(ctx, ctx.label.name + ".hip_bin")
+    built = build_binary(ctx, ctx.label.name + ".hip_bin")
     launcher = ctx.actions.declare_file(ctx.label.name)
     ctx.actions.symlink(output = launcher, target_file = ctx.toolchains[TOOLCHAIN_TYPE].rocm.helper, is_executable = True)
 
     # An inherited variable would beat both the rule's own value and --test_env.
     inherited = [name for name in _INHERITED if name not in ctx.attr.env and name not in ctx.configuration.test_env]
-    return [
-        DefaultInfo(executable = launcher, runfiles = runfiles),
+    return built.providers + [
+        DefaultInfo(executable = launcher, files = depset([launcher]), runfiles = built.runfiles),
         RunEnvironmentInfo(environment = environment_of(ctx), inherited_environment = inherited + ctx.attr.env_inherit),
     ]
 
 _hip_test = rule(
     implementation = _hip_test_impl,
-    attrs = BINARY_ATTRIBUTES | {"env_inherit": attr.string_list()},
+    doc = "A cc_test whose C++ sources are HIP, and that runs under gpu_test_wrapper.",
+    attrs = binary_attributes(stamp = 0) | TEST_COVERAGE_ATTRIBUTES | {
+        "env_inherit": attr.string_list(doc = "Further variables that the test takes from the shell."),
+    },
     test = True,
-    **RULE_OPTIONS
+    **BINARY_OPTIONS
 )
 
 def hip_test(name, tags = [], **kwargs):

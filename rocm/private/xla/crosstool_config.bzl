@@ -3,7 +3,7 @@
 load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES", "ALL_CC_COMPILE_ACTION_NAMES", "ALL_CC_LINK_ACTION_NAMES", "ALL_CPP_COMPILE_ACTION_NAMES")
 load("@rules_cc//cc:cc_toolchain_config_lib.bzl", "env_entry", "env_set", "feature", "flag_group", "flag_set", "tool_path", "with_feature_set")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
-load("//rocm/private/hip:options.bzl", "NO_TARGETS", "code_object_flags")
+load("//rocm/private/hip:options.bzl", "NO_TARGETS")
 
 visibility("private")
 
@@ -44,19 +44,18 @@ def _environment(actions, variables):
     # Bazel would take a % for the start of a variable.
     return env_set(actions = actions, env_entries = [env_entry(name, value.replace("%", "%%")) for name, value in variables.items()])
 
-def _driver_config(host, rocm):
+def _driver_config(ctx, host, rocm):
     """Returns the `config` of rocm_configure/internal/inbuild/crosstool."""
     targets, config = rocm.install.targets, {"host": host.command + _HOST_COMPILE_FLAGS}
     if targets.rejection:
         return config | {"problem": "--@rules_rocm//rocm:amdgpu_targets is wrong. Building @rules_rocm//rocm:env tells why."}
     if rocm.problem or not targets.names:
         return config | {"problem": rocm.problem or NO_TARGETS}
-    hip = [rocm.programs["clang"].path] + rocm.flags + code_object_flags(rocm, targets.names) + ["--offload-arch=" + name for name in targets.names]
+    hip = [rocm.programs["clang"].path] + rocm.flags + ["--offload-arch=" + name for name in targets.names]
     hip += ["-include", "hip/hip_runtime.h", "-fgpu-flush-denormals-to-zero", "-fPIC", "-Wno-unknown-warning-option"]
-
-    # Left alone, clang takes the C++ library of the newest gcc that it can find.
-    hip += [word for folder in host.include_dirs if "/c++/" in folder for word in ["-stdlib++-isystem", folder]]
-    return config | {"extra_flags": rocm.extra_flags, "hip": hip, "hip_environment": rocm.env}
+    if ctx.var["COMPILATION_MODE"] == "fastbuild":
+        hip += ["-Xarch_device", "-O3"]
+    return config | {"extra_flags": rocm.extra_flags, "hip": hip, "hip_environment": rocm.env, "search_path": host.include_dirs}
 
 def _solib_rpaths():
     """Replaces Bazel's feature of this name with one that JAX's wheels can switch off."""
@@ -86,7 +85,7 @@ def _crosstool_config_impl(ctx):
         feature(name = "supports_dynamic_linker", enabled = True),
         feature(name = "supports_start_end_lib", enabled = bool(lld)),
         feature(name = "driver", enabled = True, env_sets = [
-            _environment(may_be_hip, {"RULES_ROCM_CROSSTOOL": json.encode(_driver_config(host, rocm))}),
+            _environment(may_be_hip, {"RULES_ROCM_CROSSTOOL": json.encode(_driver_config(ctx, host, rocm))}),
             _environment([action for action in compiles if action not in may_be_hip], host_only),
             _environment(links, host_only | rocm.env),
         ]),

@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/fatbin"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/hipbuild"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/output/buildenv"
 )
 
@@ -18,9 +18,9 @@ var actions = map[string]struct {
 	"fail": {1, func(args []string) error { return errors.New(args[0]) }},
 	// reject-targets SOURCE LIST SUPPORTED DETECTED
 	"reject-targets": {4, rejectTargets},
-	// embed OUT BUNDLE UNIT_ID, and embed-linked OUT BUNDLE UNIT_ID... for the result of a device link.
-	"embed":        {3, func(args []string) error { return write(args[0], fatbin.Stub(args[1], args[2:], false)) }},
-	"embed-linked": {2, func(args []string) error { return write(args[0], fatbin.Stub(args[1], args[2:], true)) }},
+	// hip STEP ARGUMENT...
+	"hip":               {1, func(args []string) error { return hipbuild.Run(args, os.Stderr) }},
+	hipbuild.HostLinker: {2, hipbuild.KeepWrapped},
 	// move FROM TO. A repository rule cannot write outside its repository.
 	"move": {2, func(args []string) error { return os.Rename(args[0], args[1]) }},
 	// env OUT FORMAT CONFIG_FILE

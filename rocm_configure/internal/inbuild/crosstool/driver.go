@@ -5,12 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/clang"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/hostlib"
 )
 
 const (
@@ -27,6 +31,8 @@ type config struct {
 
 	HIPEnvironment map[string]string `json:"hip_environment"`
 	ExtraFlags     string            `json:"extra_flags"`
+	// SearchPath is where the host's compiler seeks headers.
+	SearchPath []string `json:"search_path"`
 	// Problem says why HIP cannot be compiled.
 	Problem string `json:"problem"`
 }
@@ -38,10 +44,12 @@ type command struct {
 	Env map[string]string
 	// Stdout, if set, is the file that takes the standard output.
 	Stdout string
+	// Object, if set, is the HIP object that the command makes.
+	Object string
 }
 
-// Exec replaces this process with the compiler that args are for. Sources marked `-x rocm` go to
-// clang as HIP, and all else goes to the host's compiler untouched. It returns only if it fails.
+// Exec runs the compiler that args are for, in place of this process where nothing is left to do.
+// Sources marked `-x rocm` go to clang as HIP, and all else goes to the host's compiler untouched.
 func Exec(args []string, lookupEnv func(string) (string, bool)) error {
 	c, err := plan(args, lookupEnv)
 	if err != nil {
@@ -62,7 +70,23 @@ func Exec(args []string, lookupEnv func(string) (string, bool)) error {
 			return err
 		}
 	}
+	if c.Object != "" {
+		return compileObject(c)
+	}
 	return fmt.Errorf("cannot start %s: %w", c.Argv[0], unix.Exec(c.Argv[0], c.Argv, os.Environ()))
+}
+
+func compileObject(c command) error {
+	cmd := exec.Command(c.Argv[0], c.Argv[1:]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("%s: %w", filepath.Base(c.Argv[0]), err)
+	}
+	r, err := clang.NewRunner(c.Argv[0], os.Stderr)
+	if err != nil {
+		return err
+	}
+	return errors.Join(hostlib.Complete(r, clang.Parse(c.Argv[1:]), c.Object), r.Close())
 }
 
 func plan(args []string, lookupEnv func(string) (string, bool)) (command, error) {
@@ -71,7 +95,7 @@ func plan(args []string, lookupEnv func(string) (string, bool)) (command, error)
 	if json.Unmarshal([]byte(text), &c) != nil || len(c.Host) == 0 {
 		return command{}, fmt.Errorf("%s is not set: this driver runs only in actions of the //crosstool toolchain", configVariable)
 	}
-	expanded, err := expandFiles(args, nil)
+	expanded, err := clang.ExpandFiles(args)
 	if err != nil {
 		return command{}, err
 	}
@@ -87,9 +111,27 @@ func plan(args []string, lookupEnv func(string) (string, bool)) (command, error)
 	if fromAction, _ := lookupEnv(variables.ExtraFlags); fromAction != "" {
 		c.ExtraFlags = fromAction
 	}
-	expanded = append(expanded, splitWords(c.ExtraFlags)...)
+	expanded = append(expanded, clang.SplitWords(c.ExtraFlags)...)
 	flags, dependencyFile := dependencyFlags(expanded)
-	return command{slices.Concat(c.HIP, expanded, flags), c.HIPEnvironment, dependencyFile}, nil
+	all := clang.Parse(slices.Concat(c.HIP, expanded))
+	first := slices.Concat(c.HIP, clang.CodeObjectFlags(all.Only("--offload-arch=").Words()...), all.LibraryFlags(c.SearchPath))
+	hip := command{Argv: slices.Concat(first, keepFromGPU(expanded), flags), Env: c.HIPEnvironment, Stdout: dependencyFile}
+	if slices.Contains(expanded, "-c") {
+		hip.Object = clang.Job(expanded).Value("-o")
+	}
+	return hip, nil
+}
+
+// keepFromGPU gives the options for the CPU to the host's pass alone.
+func keepFromGPU(args []string) []string {
+	var kept []string
+	for i, arg := range args {
+		if (clang.Option{arg}).Is(clang.OfTheCPU...) && (i == 0 || !strings.HasPrefix(args[i-1], "-X")) {
+			kept = append(kept, "-Xarch_host")
+		}
+		kept = append(kept, arg)
+	}
+	return kept
 }
 
 // markAsHIP replaces XLA's marker, which is no language of clang's, and reports whether there was one.
@@ -105,7 +147,7 @@ func markAsHIP(args []string) (found bool) {
 // dependencyFlags makes the pass for each GPU add to the dependency file, by way of the standard output.
 // Clang lists only the host pass's headers, so Bazel would miss the edit of one that only device code includes.
 func dependencyFlags(args []string) (flags []string, file string) {
-	file, object := valueOf(args, "-MF"), valueOf(args, "-o")
+	file, object := clang.Job(args).Value("-MF"), clang.Job(args).Value("-o")
 	// Passes that run at once would write into each other's lines.
 	concurrent := slices.ContainsFunc(args, func(arg string) bool {
 		return strings.HasPrefix(arg, "-parallel-jobs") || strings.HasPrefix(arg, "--offload-jobs")
@@ -117,14 +159,4 @@ func dependencyFlags(args []string) (flags []string, file string) {
 		flags = append(flags, "-Xclang", flag)
 	}
 	return flags, file
-}
-
-// valueOf returns the word after an option's last use.
-func valueOf(args []string, option string) string {
-	for i := len(args) - 1; i > 0; i-- {
-		if args[i-1] == option {
-			return args[i]
-		}
-	}
-	return ""
 }

@@ -1,51 +1,81 @@
-// Package fatbin writes the assembly that joins a bundle of device code to host objects compiled without it.
+// Package fatbin joins a bundle of device code to host objects that were compiled without it.
 package fatbin
 
 import (
-	"crypto/md5"
+	"bytes"
+	"debug/elf"
 	"encoding/binary"
+	"errors"
 	"fmt"
-	"strings"
+	"slices"
 )
 
-// deviceLinkMarker is a symbol that libraries with relocatable device code ask for, so that a link
-// without a device link fails with words that name the fix.
-const deviceLinkMarker = "rdc_library_must_be_linked_by_hip_binary_or_hip_test"
+const (
+	sectionName = ".hip_fatbin"
+	// alignment is that of a bundle in a program, and of a code object in a bundle.
+	alignment = 4096
+)
 
-// Stub returns assembly that embeds the file bundle for the compilation units with these IDs.
-//
-// From clang 19, a host object refers to its bundle and to a handle by names with the hash of its ID.
-// Before, all refer to __hip_fatbin, which only a device link may define: there is one in a binary.
-func Stub(bundle string, unitIDs []string, deviceLink bool) string {
-	var bundles, handles []string
-	for _, id := range unitIDs {
-		bundles = append(bundles, "__hip_fatbin_"+hash(id))
-		handles = append(handles, "__hip_gpubin_handle_"+hash(id))
+// Fill returns the object with bundle in place of the placeholder that it was compiled with.
+// An object with no kernels and no device variables has none, and stays as it is.
+func Fill(object, bundle []byte) ([]byte, error) {
+	f, err := elf.NewFile(bytes.NewReader(object))
+	if err != nil {
+		return nil, err
 	}
-	var s strings.Builder
-	s.WriteString(".section .hip_fatbin,\"a\",%progbits\n.p2align 12\n")
-	if deviceLink {
-		bundles = append(bundles, "__hip_fatbin", deviceLinkMarker)
+	index := slices.IndexFunc(f.Sections, func(s *elf.Section) bool { return s.Name == sectionName })
+	if index < 0 {
+		return object, nil
 	}
-	define(&s, bundles)
-	fmt.Fprintf(&s, ".incbin \"%s\"\n", strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(bundle))
-	if deviceLink {
-		s.WriteString(".section .hip_gpubin_handle,\"aw\",%progbits\n.p2align 3\n")
-		define(&s, handles)
-		s.WriteString(".zero 8\n")
+	if f.Class != elf.ELFCLASS64 {
+		return nil, errors.New("HIP needs a 64-bit host")
 	}
-	s.WriteString(".section .note.GNU-stack,\"\",%progbits\n")
-	return s.String()
+	var header elf.Header64
+	var section elf.Section64
+	if _, err := binary.Decode(object, f.ByteOrder, &header); err != nil {
+		return nil, err
+	}
+	at := header.Shoff + uint64(index)*uint64(header.Shentsize)
+	if _, err := binary.Decode(object[at:], f.ByteOrder, &section); err != nil {
+		return nil, err
+	}
+	// Nothing in an object depends on where in the file a section lies.
+	padding := make([]byte, -len(object)&(alignment-1))
+	section.Off, section.Size, section.Addralign = uint64(len(object)+len(padding)), uint64(len(bundle)), alignment
+	filled := slices.Concat(object, padding, bundle)
+	_, err = binary.Encode(filled[at:], f.ByteOrder, section)
+	return filled, err
 }
 
-func define(s *strings.Builder, symbols []string) {
-	for _, symbol := range symbols {
-		fmt.Fprintf(s, ".globl %[1]s\n.protected %[1]s\n.type %[1]s,%%object\n%[1]s:\n", symbol)
+// CodeObject returns the device code of a bundle for one GPU. The bundle may lie in an object.
+func CodeObject(file []byte) ([]byte, error) {
+	const magic = "__CLANG_OFFLOAD_BUNDLE__"
+	start := bytes.Index(file, []byte(magic))
+	if start < 0 {
+		return nil, errors.New("it holds no bundle")
 	}
+	bundle := file[start:]
+	table := bytes.NewBuffer(bundle[len(magic):])
+	var count uint64
+	err := binary.Read(table, binary.LittleEndian, &count)
+	for ; err == nil && count > 0; count-- {
+		var entry struct{ Offset, Size, IDSize uint64 }
+		if err = binary.Read(table, binary.LittleEndian, &entry); err != nil || max(entry.Offset, entry.Size, entry.IDSize, entry.Offset+entry.Size) > uint64(len(bundle)) {
+			break
+		}
+		if !bytes.HasPrefix(table.Next(int(entry.IDSize)), []byte("host-")) {
+			return bundle[entry.Offset : entry.Offset+entry.Size], nil
+		}
+	}
+	return nil, errors.New("its bundle holds no device code")
 }
 
-// hash is clang's ASTContext::getCUIDHash.
-func hash(unitID string) string {
-	sum := md5.Sum([]byte(unitID))
-	return fmt.Sprintf("%x", binary.LittleEndian.Uint64(sum[:]))
+// Version returns the version of a code object's format.
+func Version(codeObject []byte) (int, error) {
+	f, err := elf.NewFile(bytes.NewReader(codeObject))
+	if err != nil {
+		return 0, fmt.Errorf("it is no code object: %w", err)
+	}
+	// ELFABIVERSION_AMDGPU_HSA_V2 is 0.
+	return int(f.ABIVersion) + 2, nil
 }

@@ -1,4 +1,4 @@
-package crosstool
+package clang
 
 import (
 	"fmt"
@@ -7,7 +7,9 @@ import (
 	"strings"
 )
 
-// expandFiles reads @file arguments. As with gcc, one that names no file stays as it is.
+// ExpandFiles reads @file arguments. As with gcc, one that names no file stays as it is.
+func ExpandFiles(args []string) ([]string, error) { return expandFiles(args, nil) }
+
 // within are the files that lead to args.
 func expandFiles(args []string, within []os.FileInfo) ([]string, error) {
 	var expanded []string
@@ -24,7 +26,7 @@ func expandFiles(args []string, within []os.FileInfo) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		words, err := expandFiles(splitWords(string(content)), append(within, info))
+		words, err := expandFiles(SplitWords(string(content)), append(within, info))
 		if err != nil {
 			return nil, err
 		}
@@ -43,9 +45,9 @@ func argumentFile(arg string) (string, os.FileInfo) {
 	return "", nil
 }
 
-// splitWords reads text as gcc reads an argument file. Unlike in a shell, a backslash escapes
+// SplitWords reads text as gcc reads an argument file. Unlike in a shell, a backslash escapes
 // inside single quotes too, and a quote that is left open is no error.
-func splitWords(text string) []string {
+func SplitWords(text string) []string {
 	var (
 		words           []string
 		word            []byte
@@ -79,4 +81,14 @@ func splitWords(text string) []string {
 		words = append(words, string(word))
 	}
 	return words
+}
+
+// JoinWords returns the argument file that SplitWords, gcc and LLVM's programs read as words.
+func JoinWords(words []string) string {
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+	var text strings.Builder
+	for _, word := range words {
+		text.WriteString(`"` + escape.Replace(word) + "\"\n")
+	}
+	return text.String()
 }

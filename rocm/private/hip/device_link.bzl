@@ -1,0 +1,38 @@
+"""The one device link of a binary or code object."""
+
+load("//rocm/private:program.bzl", "run_helper")
+load(":actions.bzl", "bundle", "file_name", "link_device", "register")
+load(":compile.bzl", "declare")
+load(":shared.bzl", "SharedInfo")
+
+visibility("private")
+
+def _fault(ctx, options, units):
+    for unit in units:
+        missing = [target for target in options.targets if target not in dict(unit.bitcode)]
+        if missing:
+            message = "{} is built for {}, but {}, whose device code it links, is not. Give both the same amdgpu_targets."
+            return ["fail", message.format(ctx.label, ",".join(missing), unit.owner)]
+    return None
+
+def link_units(ctx, options, units, output):
+    """Links relocatable units, for each GPU target.
+
+    Args:
+        ctx: The rule's context.
+        options: The result of read_options.
+        units: A list of all units.
+        output: The object for a binary, whose name ends in .o, or the bundle to make.
+    """
+    fault = options.fault or _fault(ctx, options, units)
+    if fault:
+        run_helper(ctx, options.rocm.helper, [output], fault)
+        return
+    facts, bitcode = ctx.attr._shared[SharedInfo].facts, [dict(unit.bitcode) for unit in units]
+    code = [declare(ctx, "_linked.{}.hsaco".format(file_name(target))) for target in options.targets]
+    for target, file in zip(options.targets, code):
+        link_device(ctx, options, facts, [files[target] for files in bitcode], target, file)
+    if output.extension == "o":
+        register(ctx, options, facts, code, [unit.host for unit in units], output)
+    else:
+        bundle(ctx, options, code, output)

@@ -1,0 +1,46 @@
+"""Libraries that a target links and does not build: those in its srcs, and its dynamic_deps."""
+
+load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("@rules_cc//cc/common:cc_shared_library_info.bzl", "CcSharedLibraryInfo")
+
+visibility("private")
+
+def given_libraries(ctx, cc, files):
+    """Turns the libraries in srcs into what a link takes.
+
+    Args:
+        ctx: The rule's context.
+        cc: The result of configure_cc.
+        files: Archives and shared libraries. Those that differ only in their extension are forms of one library.
+
+    Returns:
+        A list of LibraryToLink.
+    """
+    libraries = {}
+    for file in files:
+        stem, form = file.short_path.rpartition(".so")[0], "dynamic_library"
+        if file.extension in ["a", "lo"]:
+            stem = file.short_path.rpartition(".")[0]
+            stem, form = stem.removesuffix(".pic"), "pic_static_library" if stem.endswith(".pic") else "static_library"
+        forms = libraries.setdefault(file.short_path if form in libraries.get(stem, {}) else stem, {"alwayslink": False})
+        forms.update({form: file, "alwayslink": forms["alwayslink"] or file.extension == "lo"})
+    return [cc_common.create_library_to_link(actions = ctx.actions, **(cc | forms)) for forms in libraries.values()]
+
+def with_dynamic_deps(ctx, context):
+    """Has shared libraries stand in for what they hold.
+
+    Args:
+        ctx: The context of a rule with dynamic_deps.
+        context: The linking context of its deps.
+
+    Returns:
+        The linking context for the link.
+    """
+    direct = [dep[CcSharedLibraryInfo] for dep in ctx.attr.dynamic_deps]
+    if not direct:
+        return context
+    holders = {}
+    for library in direct + depset(transitive = [library.dynamic_deps for library in direct]).to_list():
+        holders.update({owner: library for owner in list(library.exports) + list(library.link_once_static_libs)})
+    inputs = [holders[str(each.owner)].linker_input if str(each.owner) in holders else each for each in context.linker_inputs.to_list()]
+    return cc_common.create_linking_context(linker_inputs = depset(inputs + [library.linker_input for library in direct], order = "topological"))

@@ -1,0 +1,61 @@
+package clang
+
+import (
+	"slices"
+	"strings"
+)
+
+var (
+	// Gcov are the options of coverage in gcc's format.
+	Gcov = []string{"--coverage", "-coverage", "-fprofile-arcs", "-ftest-coverage"}
+	// Profiles are the other options that write or read a profile, in a format of the compiler's own.
+	Profiles = []string{
+		"-fprofile-generate", "-fprofile-instr-", "-fprofile-use", "-fprofile-sample-", "-fprofile-continuous", "-fcs-profile-generate",
+		"-fauto-profile", "-fcoverage-mapping", "-fcoverage-mcdc", "-fmemory-profile", "-fxray-",
+	}
+	// LinkTime are the options that make the host's object bitcode, or that need it to be.
+	LinkTime = []string{
+		"-flto", "-ffat-lto-objects", "-funified-lto", "-fsplit-lto-unit", "-fthinlto-", "-fthin-link-",
+		"-fwhole-program-vtables", "-fvirtual-function-elimination", "-fsanitize=cfi", "-fsanitize-cfi-",
+	}
+
+	// OfTheCPU are options that the driver gives to both sides, and that the GPU's compiler then refuses.
+	OfTheCPU = []string{
+		"-fcf-protection", "-mfpmath=", "-mtls-dialect=", "-mbranch-protection=", "-mcmodel=", "-mfentry", "-mrecord-mcount", "-mnop-mcount",
+		"-fzero-call-used-regs=", "-fpatchable-function-entry=", "-fsplit-stack", "-fsplit-machine-functions", "-fbasic-block-",
+	}
+	// instruments call into libraries that only the host has.
+	instruments = slices.Concat(Gcov, Profiles, []string{"-pg", "-finstrument-function", "-fsanitize-coverage"})
+)
+
+// HostOnly reports whether an option, given for both sides of this command line, must be kept from the GPU.
+func (all Options) HostOnly(option Option) bool {
+	if option.Is(OfTheCPU...) || option.Is(instruments...) {
+		return true
+	}
+	return option.Is("-fsanitize") && all.Last("-fgpu-sanitize", "-fno-gpu-sanitize") != "-fgpu-sanitize"
+}
+
+// CodeObjectFlags returns what these targets need. Generic ones exist only in version 6, which not every clang makes by default.
+func CodeObjectFlags(targets ...string) []string {
+	if slices.ContainsFunc(targets, func(target string) bool { return strings.Contains(target, "generic") }) {
+		return []string{"-mcode-object-version=6"}
+	}
+	return nil
+}
+
+// LibraryFlags returns the options that make clang use the C++ library of a compiler with this search
+// path, unless the command line chooses another. Left alone, clang takes that of the newest gcc.
+func (all Options) LibraryFlags(searchPath []string) []string {
+	if all.Last("-nostdinc", "-stdlib++-isystem") != "" {
+		return nil
+	}
+	chosen := all.Last("-stdlib=libc++", "-stdlib=libstdc++")
+	var flags []string
+	for _, folder := range searchPath {
+		if strings.Contains(folder, "/c++/") && (chosen == "" || (chosen == "-stdlib=libc++") == strings.Contains(folder, "/c++/v1")) {
+			flags = append(flags, "-stdlib++-isystem", folder)
+		}
+	}
+	return flags
+}

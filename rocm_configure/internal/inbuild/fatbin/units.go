@@ -1,0 +1,94 @@
+package fatbin
+
+import (
+	"crypto/sha256"
+	"debug/elf"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// markerPrefix starts a symbol that only the device link of a unit defines. So a link without one
+// fails, in words that name the fix.
+const markerPrefix = "rdc_library_must_be_linked_by_hip_binary_or_hip_test_"
+
+// Marker returns the header that makes the host object of a relocatable unit ask for its device link.
+// The symbol is hidden, so that the link of a shared library cannot leave it open.
+func Marker(unitID string) string {
+	symbol := fmt.Sprintf("%s%.6x", markerPrefix, sha256.Sum256([]byte(unitID)))
+	return asm(`.pushsection .data.rel.ro.rules_rocm,"awR",%progbits`, ".p2align 3", ".hidden "+symbol, ".quad "+symbol, ".popsection")
+}
+
+// Units is what the host objects of relocatable units leave to their device link.
+type Units struct {
+	// Listed are the objects of clang's new driver. They only list their kernels, for other code to register.
+	Listed []string
+	// Registering are the objects of the old driver, which register their own.
+	Registering []string
+
+	// bundles and handles are the names that the objects have for the bundle, and for the runtime's handle of it.
+	bundles, handles, markers map[string]bool
+}
+
+// ReadUnits reads host objects. Which names they use differs with the release and the fork of clang.
+func ReadUnits(objects []string) (Units, error) {
+	u := Units{bundles: map[string]bool{}, handles: map[string]bool{}, markers: map[string]bool{}}
+	for _, object := range objects {
+		if err := u.read(object); err != nil {
+			return Units{}, fmt.Errorf("%s: %w", object, err)
+		}
+	}
+	return u, nil
+}
+
+func (u *Units) read(object string) error {
+	f, err := elf.Open(object)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	symbols, err := f.Symbols()
+	if err != nil {
+		return err
+	}
+	for _, symbol := range symbols {
+		switch name := symbol.Name; {
+		case symbol.Section != elf.SHN_UNDEF:
+		case strings.HasPrefix(name, "__hip_fatbin"):
+			u.bundles[name], u.Registering = true, append(u.Registering, object)
+		case strings.HasPrefix(name, "__hip_gpubin_handle"):
+			u.handles[name] = true
+		case strings.HasPrefix(name, markerPrefix):
+			u.markers[name] = true
+		}
+	}
+	if f.Section("llvm_offload_entries") != nil || f.Section("hip_offloading_entries") != nil {
+		u.Listed = append(u.Listed, object)
+	}
+	return nil
+}
+
+// Stub returns C source that defines all those names, with a placeholder for the bundle where the units register it.
+func (u Units) Stub() string {
+	var lines []string
+	define := func(symbols map[string]bool, section string) {
+		if len(symbols) == 0 {
+			return
+		}
+		lines = append(lines, ".pushsection "+section+",%progbits", ".p2align 3")
+		for _, name := range slices.Sorted(maps.Keys(symbols)) {
+			lines = append(lines, ".globl "+name, ".protected "+name, ".type "+name+",%object", name+":")
+		}
+		lines = append(lines, ".zero 8", ".popsection")
+	}
+	define(u.bundles, sectionName+`,"a"`)
+	define(u.handles, `.hip_gpubin_handle,"aw"`)
+	define(u.markers, `.rodata,"a"`)
+	return asm(lines...)
+}
+
+func asm(lines ...string) string {
+	return "__asm__(" + strconv.Quote(strings.Join(lines, "\n")) + ");\n"
+}

@@ -1,0 +1,119 @@
+package hipbuild
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/clang"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/pch"
+)
+
+// compile runs the compiles of one side, with more options for the compiler proper. There are several only with -save-temps.
+func (r *request) compile(jobs []clang.Job, more ...string) error {
+	reads := filepath.Join(r.Dir, "reads.d")
+	first := jobs[0].With(more...).ListingReads(reads)
+	if header := pch.Choose(jobs[0], r.precompiled); header != nil && len(jobs) == 1 && r.compileFrom(header, first) {
+		return r.listUnused(header, reads)
+	}
+	for i, job := range jobs {
+		if i == 0 {
+			job = first
+		} else if job[1] == "-cc1" {
+			job = job.With(more...)
+		}
+		if err := r.Run(job, ""); err != nil {
+			return err
+		}
+	}
+	return r.listUnused(nil, reads)
+}
+
+// compileFrom reports whether a compile from a precompiled header gave the plain one's result. clang
+// may refuse the header, and it names the files in one by their absolute paths.
+func (r *request) compileFrom(header *pch.Header, job clang.Job) bool {
+	printed, err := r.Output(header.Into(job), "")
+	result, readErr := os.ReadFile(job.Value("-o"))
+	if err != nil || readErr != nil || bytes.Contains(result, []byte(workingDir)) {
+		return false
+	}
+	fmt.Fprint(r.Messages, strings.ReplaceAll(printed, workingDir+"/", ""))
+	return true
+}
+
+// precompile fills the output folder for one side: with the target's header if it has one, and otherwise with the shared ones.
+func (r *request) precompile() error {
+	if err := os.MkdirAll(r.output, 0o777); err != nil {
+		return err
+	}
+	var jobs []clang.Job
+	// A call that the driver refuses is for the compiles to report.
+	if len(r.targets) > 0 {
+		planned, _ := r.planDevice(r.targets[0], deviceCall(os.DevNull, "pch")...)
+		jobs = planned.compiles
+	} else {
+		plan, _, _ := r.planHost(r.hostOptions(), unit{os.DevNull, filepath.Join(r.Dir, "pch.o"), "pch"})
+		jobs = plan.Jobs
+	}
+	if len(jobs) != 1 {
+		return r.listUnused(nil, "")
+	}
+	if r.header == "" {
+		return pch.MakeShared(r.Runner, jobs[0], r.output)
+	}
+	header, err := pch.MakeOwn(r.Runner, jobs[0], r.output, r.precompiled)
+	if err != nil {
+		return err
+	}
+	return r.listUnused(header, "")
+}
+
+// listUnused tells Bazel which of the declared headers are neither in a precompiled header nor in
+// a dependency file. Where that is not known, it lists none.
+func (r *request) listUnused(header *pch.Header, dependencyFile string) error {
+	if r.unused == "" {
+		return nil
+	}
+	var paths []string
+	if dependencyFile != "" {
+		var err error
+		if paths, err = clang.ReadDependencies(dependencyFile); err != nil {
+			return err
+		}
+	}
+	if header != nil {
+		for _, f := range header.Read {
+			paths = append(paths, f.Path)
+		}
+	}
+	declared, err := os.ReadFile(r.headers)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(r.unused, []byte(strings.Join(unread(strings.Split(string(declared), "\n"), paths), "\n")), 0o666)
+}
+
+// unread compares files and not their paths, since one header may have many.
+func unread(declared, read []string) []string {
+	identity := func(info fs.FileInfo) [2]uint64 {
+		stat := info.Sys().(*syscall.Stat_t)
+		return [2]uint64{stat.Dev, stat.Ino}
+	}
+	seen := map[[2]uint64]bool{}
+	for _, path := range read {
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil
+		}
+		seen[identity(info)] = true
+	}
+	return slices.DeleteFunc(declared, func(path string) bool {
+		info, err := os.Stat(path)
+		return len(seen) == 0 || err != nil || info.IsDir() || seen[identity(info)]
+	})
+}

@@ -1,0 +1,157 @@
+package hipbuild
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/clang"
+)
+
+// facts is how ROCm's clang differs from the C++ toolchain's compiler. One action asks both, for a whole build.
+type facts struct {
+	// Clang says that the toolchain's compiler is a clang too, and SameProfiles that the two write one format.
+	Clang, SameProfiles bool
+	// SearchPath has the folders of the toolchain's C++ library.
+	SearchPath []string
+	// Flags make clang's code agree with the toolchain's.
+	Flags []string
+	// Foreign are the build's options that clang does not take.
+	Foreign []string
+}
+
+// namesSource has the templates whose names clang 18 and gcc 14 changed, each in its own way.
+const namesSource = `
+struct S { typedef int type; };
+template <class T, typename T::type = 0> void dependent(T) {}
+template void dependent(S);
+#if __cpp_nontype_template_parameter_auto
+template <auto> void deduced() {}
+template void deduced<1>();
+#endif
+#if __clang__
+int is_clang;
+#endif
+`
+
+// assertionsHeader stands in for libstdc++'s. That library's checks call a function of the host's from
+// constexpr code, which device code may use too. It checks by default where nothing is optimised.
+const assertionsHeader = `#include_next <bits/c++config.h>
+
+#if defined(__HIP__) && !defined(RULES_ROCM_DEVICE_ASSERTIONS_)
+#define RULES_ROCM_DEVICE_ASSERTIONS_
+extern "C++" {
+namespace std {
+__attribute__((device, noreturn)) inline void __glibcxx_assert_fail(const char*, int, const char*, const char*) noexcept { __builtin_trap(); }
+__attribute__((device, noreturn)) inline void __replacement_assert(const char*, int, const char*, const char*) { __builtin_trap(); }
+}
+}
+#endif
+`
+
+var (
+	mangledName    = regexp.MustCompile(`(?m)^_Z\w+:`)
+	profileVersion = regexp.MustCompile(`__llvm_profile_raw_version:\s+\.\w+\s+(\d+)`)
+	searchPath     = regexp.MustCompile(`(?s)#include <\.\.\.> search starts here:\n(.*?)End of search list`)
+)
+
+const factsName = "facts.json"
+
+func readFacts(folder string) (facts, error) {
+	var f facts
+	content, err := os.ReadFile(filepath.Join(folder, factsName))
+	if err != nil {
+		return f, err
+	}
+	return f, json.Unmarshal(content, &f)
+}
+
+// writeFacts fills the output folder.
+func (r *request) writeFacts() error {
+	header := filepath.Join(r.output, "include/bits/c++config.h")
+	if err := os.MkdirAll(filepath.Dir(header), 0o777); err != nil {
+		return err
+	}
+	printed, options, err := r.askToolchain()
+	if err != nil {
+		return err
+	}
+	f := facts{Clang: strings.Contains(printed, "is_clang:")}
+	if match := searchPath.FindStringSubmatch(printed); match != nil {
+		for line := range strings.Lines(match[1]) {
+			if folder := strings.TrimSpace(line); strings.Contains(folder, "/c++/") && !slices.ContainsFunc(options.Words(), func(word string) bool { return strings.HasSuffix(word, folder) }) {
+				f.SearchPath = append(f.SearchPath, local(folder))
+			}
+		}
+	}
+	theirs := mangledName.FindAllString(printed, -1)
+	agrees := func(flags ...string) bool {
+		ours, _ := r.assembly(r.Path, slices.Concat(defaults, options.Only("-std=").Words(), flags))
+		return slices.Equal(mangledName.FindAllString(ours, -1), theirs)
+	}
+	if olderNames := "-fclang-abi-compat=17"; !agrees() && agrees(olderNames) {
+		f.Flags = append(f.Flags, olderNames)
+	}
+	f.SameProfiles = f.Clang && r.profileFormat(r.cc) == r.profileFormat(r.Path)
+
+	// From clang 20 or so, it has such a header itself.
+	resources := strings.TrimPrefix(clang.Parse(r.words(fromRules)).Last("-resource-dir="), "-resource-dir=")
+	if _, err := os.Stat(filepath.Join(resources, "include/cuda_wrappers/bits/c++config.h")); err != nil {
+		f.Flags = append(f.Flags, "-isystem", filepath.Join(r.output, "include"))
+	}
+
+	// An option that neither compiler takes is for a compile to report.
+	_, f.Foreign, _ = r.plan(r.complete(r.given(forHost, unchanged)), hostCall(os.DevNull, "facts", r.Dir+"/facts.o")...)
+	r.reportForeign(f.Foreign)
+	content, err := json.Marshal(f)
+	return errors.Join(err, os.WriteFile(filepath.Join(r.output, factsName), content, 0o666), os.WriteFile(header, []byte(assertionsHeader), 0o666))
+}
+
+// askToolchain compiles namesSource with the build's options or, as those may be for HIP alone, with the toolchain's.
+func (r *request) askToolchain() (printed string, options clang.Options, err error) {
+	for _, origins := range [][]origin{{fromToolchain, fromUser}, {fromToolchain}} {
+		options = r.given(forHost, func(from origin, options clang.Options) clang.Options {
+			if !slices.Contains(origins, from) {
+				return nil
+			}
+			return options.Without(slices.Concat(clang.LinkTime, clang.Gcov, clang.Profiles, []string{"-g"})...)
+		})
+		if printed, err = r.assembly(r.cc, append(options.Words(), "-w", "-v")); err == nil {
+			return printed, options, nil
+		}
+	}
+	return "", nil, fmt.Errorf("the compiler of the C++ toolchain does not compile C++: %w\n%s", err, printed)
+}
+
+// assembly returns what a compiler prints for namesSource, and then the code that it makes.
+func (r *request) assembly(compiler string, flags []string) (string, error) {
+	file := filepath.Join(r.Dir, "names.s")
+	printed, err := r.Output(slices.Concat(clang.Job{compiler}, flags, []string{"-S", "-x", "c++", "-", "-o", file}), namesSource)
+	if err != nil {
+		return printed, err
+	}
+	code, err := os.ReadFile(file)
+	return printed + string(code), err
+}
+
+func (r *request) profileFormat(compiler string) string {
+	code, _ := r.assembly(compiler, []string{"-fprofile-generate"})
+	if match := profileVersion.FindStringSubmatch(code); match != nil {
+		return match[1]
+	}
+	return compiler
+}
+
+// local returns a path from the working directory, if it is below that. A sandbox has another place in each action.
+func local(path string) string {
+	real, err := filepath.EvalSymlinks(workingDir)
+	if rest, inside := strings.CutPrefix(path, real+"/"); err == nil && inside {
+		return rest
+	}
+	return strings.TrimPrefix(path, workingDir+"/")
+}

@@ -1,0 +1,76 @@
+package hipbuild
+
+import (
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/clang"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/fatbin"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/hostlib"
+)
+
+// hostCall names no GPU, so that the host's object serves every list of targets.
+func hostCall(source, id, output string) []string {
+	// Up to clang 19, the driver gives the ID only to a call that has a GPU.
+	return []string{"--cuda-host-only", "-cuid=" + id, "-Xclang", "-cuid=" + id, "-c", "-x", "hip", source, "-o", output}
+}
+
+// planHost returns the host's jobs. The first reads the source.
+func (r *request) planHost(options clang.Options, u unit) (clang.Plan, []string, error) {
+	if err := r.checkTaken(forHost); err != nil {
+		return clang.Plan{}, nil, err
+	}
+	plan, foreign, err := r.plan(options, hostCall(u.source, u.id, u.output)...)
+	for i, job := range plan.Jobs {
+		if !r.rdc {
+			// Such an object registers its own bundle. The new driver of clang 21 would leave that to a link.
+			plan.Jobs[i] = job.Replace("--offload-new-driver")
+		}
+	}
+	return plan, foreign, err
+}
+
+// compileHost makes the host's object. Without rdc, it has a placeholder for its bundle.
+func (r *request) compileHost(u unit) error {
+	if r.isForC(u.source) {
+		return r.compileC(u)
+	}
+	options := r.hostOptions()
+	plan, foreign, err := r.planHost(options, u)
+	if err != nil {
+		return err
+	}
+	fmt.Fprint(r.Messages, plan.Warnings)
+	r.reportForeign(foreign)
+	if r.notes != "" {
+		// Bazel wants the file whether or not clang writes it.
+		if err := os.WriteFile(r.notes, nil, 0o666); err != nil {
+			return err
+		}
+	}
+
+	// Its place is beside the object, since debug information may name it.
+	extra := u.output + ".h"
+	defer func() { _ = os.Remove(extra) }()
+	option, content := "-fcuda-include-gpubinary", "placeholder"
+	if r.rdc {
+		option, content = "-include", fatbin.Marker(u.id)
+	}
+	if err := os.WriteFile(extra, []byte(content), 0o666); err != nil {
+		return err
+	}
+	if err := r.compile(plan.Jobs, option, extra); err != nil {
+		return fmt.Errorf("%s does not compile for the host: %w", u.source, err)
+	}
+	options = slices.DeleteFunc(options, func(o clang.Option) bool { return slices.Contains(foreign, o.String()) })
+	return hostlib.Complete(r.Runner, options, u.output)
+}
+
+// compileC has the toolchain compile a C or assembly file of a folder.
+func (r *request) compileC(u unit) error {
+	// Of the rules' options, those ahead of ROCm's own are the target's macros and include paths.
+	preprocessor := r.sections[slices.IndexFunc(r.sections, func(s section) bool { return s.origin == fromRules })].words
+	options := clang.Parse(r.words(forC)).Without(slices.Concat(clang.LinkTime, clang.Gcov)...)
+	return r.Run(slices.Concat(clang.Job{r.cc}, preprocessor, options.Words(), []string{"-c", u.source, "-o", u.output}), "")
+}

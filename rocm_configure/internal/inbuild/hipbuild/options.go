@@ -1,0 +1,162 @@
+package hipbuild
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/clang"
+)
+
+var (
+	// takenOptions would undo one compile for each GPU. Each has what to use in its place.
+	takenOptions = map[string]string{
+		"--amdgpu-target": "amdgpu_targets", "--cuda-gpu-arch": "amdgpu_targets", "--offload-arch": "amdgpu_targets",
+		"--cuda-device-only": "hip_code_object", "--genco": "hip_code_object", "--offload-device-only": "hip_code_object",
+		"-fgpu-rdc": "rdc = True", "-fno-gpu-rdc": "rdc = False",
+	}
+
+	// defaults come first. The standard is gcc's, for a toolchain that names none, and gcc has warnings and passes that clang lacks.
+	defaults = []string{"-std=gnu++17", "-Wno-unknown-warning-option", "-Wno-unused-command-line-argument", "-Wno-ignored-optimization-argument"}
+
+	// deviceLevels follow the toolchain's options, by compilation mode. hipcc too optimises unless it is told not to.
+	deviceLevels = map[string][]string{"fastbuild": {"-O3"}, "dbg": {"-O0", "-g"}}
+
+	// ofTheHostsFrames are a toolchain's defaults for the CPU's stack and linker. On a GPU they only cost registers.
+	ofTheHostsFrames = []string{"-fstack-protector", "-fno-omit-frame-pointer", "-ffunction-sections", "-fdata-sections"}
+
+	// overrides come last. clang finds its programs beside its real self, and no path of the machine gets into a result.
+	overrides = []string{"-canonical-prefixes", "-fdebug-compilation-dir=.", "-ffile-prefix-map=" + workingDir + "/="}
+)
+
+// workingDir is the PWD of every action.
+const workingDir = "/proc/self/cwd"
+
+// given returns the options for one side as they were given, each section after adapt has had it.
+func (r *request) given(side origin, adapt func(origin, clang.Options) clang.Options) clang.Options {
+	var all clang.Options
+	for _, s := range r.sections {
+		if slices.Contains([]origin{fromRules, fromToolchain, fromUser, fromVariable, side}, s.origin) {
+			all = append(all, adapt(s.origin, clang.Parse(s.words))...)
+		}
+	}
+	return all
+}
+
+func unchanged(_ origin, options clang.Options) clang.Options { return options }
+
+// complete adds what both sides need, and takes out what neither can have: an object must be machine code, in one file.
+func (r *request) complete(options clang.Options) clang.Options {
+	options = slices.DeleteFunc(options, func(o clang.Option) bool {
+		return o.Is(clang.LinkTime...) || o.Is("-gsplit-dwarf") || slices.Contains(r.facts.Foreign, o.String())
+	})
+	first := slices.Concat(defaults, r.facts.Flags, options.LibraryFlags(r.facts.SearchPath))
+	last := append(slices.Clone(overrides), r.relocation())
+	if r.header != "" {
+		first = append(first, "-include", r.header)
+	}
+	return slices.Concat(clang.Parse(first), options, clang.Parse(last))
+}
+
+func (r *request) relocation() string {
+	if r.rdc {
+		return "-fgpu-rdc"
+	}
+	return "-fno-gpu-rdc"
+}
+
+func (r *request) deviceOptions(target string) clang.Options {
+	all, level := r.given(forDevice, unchanged), deviceLevels[r.mode]
+	options := r.given(forDevice, func(from origin, options clang.Options) clang.Options {
+		if from != forDevice {
+			options = slices.DeleteFunc(options, all.HostOnly)
+		}
+		if from == fromToolchain {
+			options = options.Without(ofTheHostsFrames...)
+		}
+		if from == fromUser {
+			options, level = append(clang.Parse(level), options...), nil
+		}
+		return options
+	})
+	// The bundle is compressed once it has all targets.
+	return slices.Concat(clang.Parse(clang.CodeObjectFlags(target)), r.complete(options.Without("--offload-compress")))
+}
+
+// hostOptions leaves out the instruments whose run-time library the toolchain's link does not bring.
+func (r *request) hostOptions() clang.Options {
+	options := r.given(forHost, func(from origin, options clang.Options) clang.Options {
+		if from == fromToolchain && r.notes == "" {
+			return options.Without(clang.Gcov...).Without("-fprofile-instr-generate", "-fcoverage-")
+		}
+		return options
+	})
+	if !r.facts.SameProfiles {
+		options = options.Without(clang.Profiles...)
+		if options.Last("-fsanitize=") != "" {
+			// This one check of the undefined behaviour sanitizer changed its interface.
+			options = append(options, clang.Option{"-fno-sanitize=function"})
+		}
+	}
+	if !r.facts.Clang {
+		options = options.Without(clang.Gcov...)
+		if options.Last("-fopenmp", "-fno-openmp") == "-fopenmp" {
+			fmt.Fprintf(r.Messages, "%s: -fopenmp is left out, since clang's code cannot use gcc's OpenMP library. Its loops run on one thread. "+
+				"Put them in a cc_library, or pass -fopenmp=libomp and link LLVM's library.\n", r.label)
+			options = append(options, clang.Option{"-fno-openmp"}, clang.Option{"-fopenmp-simd"})
+		}
+	}
+	return r.complete(options)
+}
+
+func (r *request) checkTaken(side origin) error {
+	for _, option := range r.given(side, unchanged) {
+		name, _, _ := strings.Cut(option[0], "=")
+		if instead := takenOptions[name]; instead != "" && name != r.relocation() {
+			return fmt.Errorf("%s gets %s from its copts, --copt or %s. Remove it, and use %s", r.label, option, variables.ExtraFlags, instead)
+		}
+	}
+	return nil
+}
+
+// plan asks the driver for its jobs. It also returns the options that it left out, because only
+// the toolchain's compiler takes them.
+func (r *request) plan(options clang.Options, args ...string) (plan clang.Plan, foreign []string, err error) {
+	for {
+		plan, err = r.Plan(append(options.Words(), args...))
+		var refusal clang.Refusal
+		if !errors.As(err, &refusal) {
+			return plan, foreign, err
+		}
+		before := len(options)
+		options = slices.DeleteFunc(slices.Clone(options), func(o clang.Option) bool {
+			if !refusal.Blames(o) || !r.ccTakes(o) {
+				return false
+			}
+			foreign = append(foreign, o.String())
+			return true
+		})
+		if len(options) == before {
+			return plan, foreign, err
+		}
+	}
+}
+
+// ccTakes reports whether the toolchain's compiler accepts an option. One that neither takes is a mistake.
+func (r *request) ccTakes(option clang.Option) bool {
+	_, err := r.Output(slices.Concat(clang.Job{r.cc}, clang.Job(option), clang.Job{"-E", "-x", "c++", "-", "-o", r.Dir + "/taken"}), "\n")
+	return err == nil
+}
+
+// reportForeign names those options that the user gave.
+func (r *request) reportForeign(foreign []string) {
+	toolchains := clang.Parse(r.words(fromToolchain))
+	foreign = slices.DeleteFunc(slices.Clone(foreign), func(option string) bool {
+		return slices.ContainsFunc(toolchains, func(o clang.Option) bool { return o.String() == option })
+	})
+	if len(foreign) > 0 {
+		fmt.Fprintf(r.Messages, "HIP sources are compiled without %s, which the C++ toolchain's compiler takes and ROCm's clang does not.\n", strings.Join(foreign, " "))
+	}
+}

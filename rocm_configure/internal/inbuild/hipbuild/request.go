@@ -1,0 +1,179 @@
+// Package hipbuild is the actions of the HIP rules. Each asks clang's driver what one plain call
+// would run, and runs its own share of that. So options, steps and programs are the driver's, in
+// every release, while each GPU and the host have an action of their own.
+package hipbuild
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/pflag"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/clang"
+)
+
+const (
+	// sectionMark starts a section of the arguments, and fileMark names a file with more of them.
+	sectionMark = "--rules_rocm="
+	fileMark    = "--rules_rocm_arguments="
+)
+
+// origin says where options come from.
+type origin string
+
+const (
+	settings      origin = "settings"
+	fromRules     origin = "rules"
+	fromToolchain origin = "toolchain"
+	fromUser      origin = "user"
+	forHost       origin = "host"
+	forDevice     origin = "device"
+	// fromVariable is HIPCC_COMPILE_FLAGS_APPEND, as one word.
+	fromVariable origin = "variable"
+	// forC is the toolchain's command line for the C and assembly files of a folder.
+	forC origin = "c"
+)
+
+type section struct {
+	origin origin
+	words  []string
+}
+
+// request is one action.
+type request struct {
+	clang.Runner
+	sections []section
+	facts    facts
+
+	// label is the target, for messages. mode is Bazel's compilation mode.
+	label, mode string
+	// cc is the compiler of the C++ toolchain.
+	cc  string
+	rdc bool
+	// header is the attribute pch, and precompiled are the files that a compile may start from.
+	header      string
+	precompiled []string
+
+	// source is a file, or a folder of which this action takes every shards-th file.
+	source, id    string
+	shard, shards int
+	extensions    extensions
+	targets       []string
+	// code has the device code for each of targets, or all bitcode for the one of a link.
+	code, objects []string
+	output        string
+	// notes is gcov's file, where Bazel collects the source's coverage.
+	notes string
+	// headers lists the declared headers, and unused is to list those that were not read.
+	headers, unused string
+}
+
+var steps = map[string]func(*request) error{
+	"facts":      (*request).writeFacts,
+	"precompile": (*request).precompile,
+	"device":     func(r *request) error { return r.eachUnit(r.compileDevice) },
+	"host":       func(r *request) error { return r.eachUnit(r.compileHost) },
+	"link":       func(r *request) error { return r.linkDevice(r.targets[0], r.code, r.output) },
+	"bundle":     func(r *request) error { return r.bundle(r.code, r.output) },
+	"embed":      (*request).embed,
+	"register":   (*request).register,
+}
+
+// Run runs the step that args[0] names. What the compilers print goes to messages.
+func Run(args []string, messages io.Writer) error {
+	step := steps[args[0]]
+	if step == nil {
+		return fmt.Errorf("there is no step %s", args[0])
+	}
+	r, err := newRequest(args[1:], messages)
+	if err != nil {
+		return err
+	}
+	return errors.Join(step(r), r.Close())
+}
+
+func newRequest(args []string, messages io.Writer) (*request, error) {
+	sections, err := readSections(args)
+	if err != nil {
+		return nil, err
+	}
+	r := &request{sections: sections}
+	var compiler, factsDir string
+	flags := pflag.NewFlagSet("hip", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	for name, value := range map[string]*string{
+		"clang": &compiler, "facts": &factsDir, "label": &r.label, "mode": &r.mode, "cc": &r.cc, "header": &r.header, "source": &r.source,
+		"id": &r.id, "output": &r.output, "notes": &r.notes, "headers": &r.headers, "unused": &r.unused,
+	} {
+		flags.StringVar(value, name, "", "")
+	}
+	for name, value := range map[string]*[]string{"precompiled": &r.precompiled, "offload-arch": &r.targets, "code": &r.code, "object": &r.objects} {
+		flags.StringArrayVar(value, name, nil, "")
+	}
+	for name, value := range map[string]*[]string{"hip": &r.extensions.hip, "host": &r.extensions.host, "header": &r.extensions.header} {
+		flags.StringSliceVar(value, name+"-extensions", nil, "")
+	}
+	flags.BoolVar(&r.rdc, "rdc", false, "")
+	flags.IntVar(&r.shard, "shard", 0, "")
+	flags.IntVar(&r.shards, "shards", 0, "")
+	if err := flags.Parse(r.words(settings)); err != nil {
+		return nil, err
+	}
+	if factsDir != "" {
+		if r.facts, err = readFacts(factsDir); err != nil {
+			return nil, err
+		}
+	}
+	r.Runner, err = clang.NewRunner(compiler, messages)
+	return r, err
+}
+
+// words returns all that the sections of one origin hold.
+func (r *request) words(from origin) []string {
+	var words []string
+	for _, s := range r.sections {
+		if s.origin == from {
+			words = append(words, s.words...)
+		}
+	}
+	return words
+}
+
+func readSections(args []string) ([]section, error) {
+	sections := []section{{origin: settings}}
+	for _, arg := range args {
+		words := []string{arg}
+		if path, isFile := strings.CutPrefix(arg, fileMark); isFile {
+			// Bazel quotes them for a shell. clang would read a backslash in them as an escape.
+			content, err := os.ReadFile(path)
+			if err != nil {
+				return nil, err
+			}
+			if words, err = shellquote.Split(string(content)); err != nil {
+				return nil, fmt.Errorf("%s: %w", path, err)
+			}
+		}
+		for _, word := range words {
+			if name, isMark := strings.CutPrefix(word, sectionMark); isMark {
+				sections = append(sections, section{origin: origin(name)})
+			} else {
+				last := &sections[len(sections)-1]
+				last.words = append(last.words, word)
+			}
+		}
+	}
+	for i, s := range sections {
+		if s.origin == fromVariable {
+			s.words = clang.SplitWords(strings.Join(s.words, " "))
+		}
+		var err error
+		if sections[i].words, err = clang.ExpandFiles(s.words); err != nil {
+			return nil, err
+		}
+	}
+	return sections, nil
+}

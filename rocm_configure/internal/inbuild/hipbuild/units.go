@@ -1,0 +1,67 @@
+package hipbuild
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// unit is one source, and what an action makes of it.
+type unit struct {
+	source, output string
+	// id makes the names of static kernels unique, and is the same on both sides.
+	id string
+}
+
+// extensions sort the files of a folder as the rules sort those of srcs.
+type extensions struct{ hip, host, header []string }
+
+func hasExtension(name string, extensions []string) bool {
+	return slices.Contains(extensions, strings.TrimPrefix(filepath.Ext(name), "."))
+}
+
+// isForC reports whether a file of a folder goes to the C++ toolchain.
+func (r *request) isForC(name string) bool { return hasExtension(name, r.extensions.host) }
+
+// eachUnit compiles the source, or this action's share of a folder of them into a folder.
+func (r *request) eachUnit(compile func(unit) error) error {
+	if r.shards == 0 {
+		return compile(unit{r.source, r.output, r.id})
+	}
+	names, err := filesIn(r.source)
+	if err != nil {
+		return err
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return hasExtension(name, r.extensions.header) })
+	for i := r.shard; i < len(names); i += r.shards {
+		u := unit{filepath.Join(r.source, names[i]), filepath.Join(r.output, names[i]+".o"), r.id + "/" + names[i]}
+		if !r.isForC(u.source) && !hasExtension(u.source, r.extensions.hip) {
+			return fmt.Errorf("%s has %s in its srcs, which is neither a source nor a header. Keep it out of that folder", r.label, u.source)
+		}
+		if err := os.MkdirAll(filepath.Dir(u.output), 0o777); err != nil {
+			return err
+		}
+		if err := compile(u); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// filesIn returns the files below a folder, from there and in order. Bazel may leave out a folder that has none.
+func filesIn(folder string) ([]string, error) {
+	var names []string
+	if _, err := os.Stat(folder); os.IsNotExist(err) {
+		return nil, nil
+	}
+	err := fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			names = append(names, name)
+		}
+		return err
+	})
+	return names, err
+}

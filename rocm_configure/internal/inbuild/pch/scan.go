@@ -1,0 +1,89 @@
+package pch
+
+import (
+	"bytes"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var headerName = regexp.MustCompile(`include(?:_next)?\s*\(?\s*[<"]([^<>"\n]+)[>"]`)
+
+// scan notes what the header's files could see of another target's macros and include paths.
+func (h *Header) scan() error {
+	words, names := map[string]bool{}, map[string]bool{}
+	for _, name := range h.Includes {
+		names[name] = true
+	}
+	addWords := func(text []byte) {
+		for word := range bytes.FieldsFuncSeq(text, func(c rune) bool { return !isWordCharacter(c) }) {
+			// Those with a leading underscore count as read anyway, and are most of them.
+			if word[0] != '_' && !words[string(word)] {
+				words[string(word)] = true
+			}
+		}
+	}
+	addWords([]byte(strings.Join(h.Macros, " ")))
+	for _, option := range h.Macros {
+		words[macroName(option)] = true
+	}
+	for _, f := range h.Read {
+		content, err := os.ReadFile(f.Path)
+		if err != nil {
+			return err
+		}
+		addWords(withoutComments(content))
+		for _, match := range headerName.FindAllSubmatch(content, -1) {
+			names[string(match[1])] = true
+		}
+	}
+	h.Words = " " + strings.Join(slices.Sorted(maps.Keys(words)), " ") + " "
+	h.Names = slices.Sorted(maps.Keys(names))
+	h.Present = present(h.Search, nil, h.Names)
+	return nil
+}
+
+func isWordCharacter(c rune) bool {
+	return c == '_' || c == '$' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+}
+
+// withoutComments drops the lines that are surely nothing else. Their words would rule out many a harmless macro.
+func withoutComments(text []byte) []byte {
+	var code []byte
+	for line := range bytes.Lines(text) {
+		if !bytes.HasPrefix(bytes.TrimSpace(line), []byte("//")) || bytes.Contains(line, []byte("*/")) {
+			code = append(code, line...)
+		}
+	}
+	return code
+}
+
+// present returns the files that names lead to in the folders of the build, and in those of more.
+// A target sees only its own headers, so one folder may hold other files for each.
+func present(search, more []folder, names []string) []string {
+	var files []string
+	for _, f := range search {
+		if filepath.IsAbs(f.Path) && !slices.Contains(more, f) {
+			continue
+		}
+		entries, _ := os.ReadDir(f.Path)
+		listed := map[string]bool{".": true, "..": true}
+		for _, entry := range entries {
+			listed[entry.Name()] = true
+		}
+		for _, name := range names {
+			if first, _, _ := strings.Cut(name, "/"); listed[first] && isFile(filepath.Join(f.Path, name)) {
+				files = append(files, filepath.Join(f.Path, name))
+			}
+		}
+	}
+	return files
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
+}
