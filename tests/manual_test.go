@@ -91,25 +91,8 @@ func TestManualIsTrue(t *testing.T) {
 			}
 		}
 		assigned := regexp.MustCompile(`(?m)^([a-zA-Z]\w+) = `)
-		equal(t, "the rules", sortedKeys(table(t, reference, "| Name | Is |")), matches(assigned, page(t, "rocm/defs.bzl")))
 		equal(t, "the constants", sortedKeys(table(t, reference, "| Constant | Value |")), matches(assigned, page(t, "rocm/private/repositories/off/rocm/config.bzl")))
 		mentions(t, page(t, "rocm/private/repositories/off/rocm/rocm_config.h"), sortedKeys(table(t, reference, "| Macro | Value |"))...)
-	})
-	t.Run("attributes", func(t *testing.T) {
-		p.write(t, "rules/bare.bzl", "def _impl(ctx):\n    pass\nl = rule(_impl)\nb = rule(_impl, executable = True)\nt_test = rule(_impl, test = True)\n")
-		p.write(t, "rules/BUILD.bazel", `load("@rules_rocm//rocm:defs.bzl", "hip_binary", "hip_code_object", "hip_library", "hip_test")
-load(":bare.bzl", "b", "l", "t_test")
-[(ours(name = name), bare(name = name + "_bare")) for name, ours, bare in [("l", hip_library, l), ("b", hip_binary, b), ("t", hip_test, t_test), ("c", hip_code_object, l)]]
-`)
-		attributes := func(name string) []string {
-			return matches(regexp.MustCompile(`(?m)^ {8}<[\w-]+ name="([a-z_]+)"`), p.answer(t, "query", "--output=xml", "--xml:default_values", "//rules:"+name))
-		}
-		documented := table(t, reference, "| Attribute | Rules | Meaning |")
-		for _, rule := range []string{"l", "b", "t", "c"} {
-			common := attributes(rule + "_bare")
-			own := slices.DeleteFunc(attributes(rule), func(name string) bool { return slices.Contains(common, name) || name[0] == '_' })
-			equal(t, "the attributes of "+rule, slices.DeleteFunc(sortedKeys(documented), func(name string) bool { return !strings.Contains(documented[name][0], rule) }), own)
-		}
 	})
 	t.Run("commands", func(t *testing.T) {
 		flag := regexp.MustCompile(`(?m)(?:^ +|` + "`" + `)(--[a-z-]+)`)

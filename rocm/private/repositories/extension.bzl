@@ -10,7 +10,7 @@ _ROOT_SETTINGS = {
     "generated_dir": attr.string(doc = "A folder that `generate` wrote, which builds use in place of looking for ROCm. A relative path starts from the workspace."),
     "llvm_path": attr.string(doc = "The prefix or `bin` folder of the LLVM that compiles HIP. By default, the install's own."),
     "rocm_paths": attr.string_list(doc = "The folders that ROCm is installed in. By default, the usual places are searched."),
-    "sha256": attr.string(doc = "The SHA-256 of the archive in `urls`, which cannot do without it."),
+    "sha256": attr.string(doc = "The SHA-256 of the archive in `urls`. It is required with `urls`."),
     "strip_prefix": attr.string(doc = "The folder inside the archive that is ROCm's root."),
     "urls": attr.string_list(doc = "Where to download an archive of ROCm, to use in place of an install. It cannot be combined with `rocm_paths`."),
 }

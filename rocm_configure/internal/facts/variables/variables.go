@@ -39,7 +39,7 @@ var (
 	ConfigRepo = row("TF_ROCM_CONFIG_REPO", Setting, "Names a [stored folder](#a-stored-folder-in-place-of-the-probe), by label or path")
 
 	ROCmPath      = row("ROCM_PATH", Setting, "Names the install's prefix")
-	MultiplePaths = row("TF_ROCM_MULTIPLE_PATHS", Setting, "Names further prefixes, as a colon list")
+	MultiplePaths = row("TF_ROCM_MULTIPLE_PATHS", Setting, "Lists further prefixes, separated by colons")
 	HIPPath       = row("HIP_PATH", Setting, "Names the prefix where no other setting does")
 	ClangPath     = row("HIP_CLANG_PATH", Setting, "Names LLVM's prefix or its `bin` folder")
 	LLVMPath      = row("LLVM_PATH", Setting, "Does the same, where `HIP_CLANG_PATH` is not set")
@@ -68,7 +68,7 @@ var (
 	HIPVisible  = row("HIP_VISIBLE_DEVICES", Ambient, hidesGPUs)
 	CUDAVisible = row("CUDA_VISIBLE_DEVICES", Ambient, hidesGPUs)
 	// GPUOverride may also have the suffix _<node>. See Prefixes.
-	GPUOverride = row("HSA_OVERRIDE_GFX_VERSION", Ambient, "Has detection take each GPU for another")
+	GPUOverride = row("HSA_OVERRIDE_GFX_VERSION", Ambient, "Makes detection treat each GPU as another")
 
 	// Remote are those that say that tests run on other machines.
 	Remote = []string{
@@ -78,8 +78,8 @@ var (
 		row("TF_ROCM_RBE_SINGLE_GPU_POOL", ForXLA, amdgpuPool),
 		row("TF_ROCM_RBE_MULTI_GPU_POOL", ForXLA, amdgpuPool),
 	}
-	_ = row("TF_NEED_CUDA", ForXLA, "Feeds XLA's `if_gpu_is_configured` and `if_cuda_or_rocm`")
-	_ = row("TF_NEED_SYCL", ForXLA, "Feeds XLA's `if_gpu_is_configured`")
+	_ = row("TF_NEED_CUDA", ForXLA, "Makes XLA's `if_gpu_is_configured` and `if_cuda_or_rocm` true with ROCm off")
+	_ = row("TF_NEED_SYCL", ForXLA, "Makes XLA's `if_gpu_is_configured` true with ROCm off")
 
 	HostCompilers = []string{
 		row("CLANG_COMPILER_PATH", ForCrosstool, hostCompiler),
@@ -92,11 +92,11 @@ var (
 )
 
 const (
-	foreignTargets = "Lists the GPU targets where no other setting does"
-	searched       = "Is a place in the [search order](layouts.md#search-order)"
-	hidesGPUs      = "Hides GPUs from detection"
-	amdgpuPool     = "Is what XLA's `get_rbe_amdgpu_pool` returns"
-	hostCompiler   = "Names the host's compiler for [`//crosstool`](migrating.md#crosstool)"
+	foreignTargets = "List the GPU targets where no other setting does"
+	searched       = "Are places in the [search order](layouts.md#search-order)"
+	hidesGPUs      = "Hide GPUs from detection"
+	amdgpuPool     = "Set what XLA's `get_rbe_amdgpu_pool` returns"
+	hostCompiler   = "Name the host's compiler for [`//crosstool`](migrating.md#crosstool)"
 )
 
 // Prefixes start the names of further variables that the probe reads.
