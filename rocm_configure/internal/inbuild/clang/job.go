@@ -10,6 +10,15 @@ import (
 // Job is one program that the driver would run, with its arguments.
 type Job []string
 
+// String returns the job as the driver prints it.
+func (j Job) String() string {
+	var text strings.Builder
+	for _, word := range j {
+		text.WriteString(" " + quote(word))
+	}
+	return text.String()
+}
+
 // Is reports whether the job runs one of these programs. A name may have a suffix, such as -21.
 func (j Job) Is(programs ...string) bool {
 	return slices.ContainsFunc(programs, func(name string) bool { return strings.HasPrefix(filepath.Base(j[0]), name) })

@@ -23,12 +23,14 @@ type Runner struct {
 	Dir string
 	// Messages takes what the programs print.
 	Messages io.Writer
+	// Verbose has each job printed before it runs, as the driver does under -v.
+	Verbose bool
 }
 
 // NewRunner returns a Runner with a folder of its own, which Close removes.
 func NewRunner(path string, messages io.Writer) (Runner, error) {
 	dir, err := os.MkdirTemp("", "hip")
-	return Runner{path, dir, messages}, err
+	return Runner{Path: path, Dir: dir, Messages: messages}, err
 }
 
 // Close removes the temporary files.
@@ -45,6 +47,9 @@ func (r Runner) Write(name, content string) (string, error) {
 
 // Run runs a job with this text as its standard input.
 func (r Runner) Run(job Job, input string) error {
+	if r.Verbose {
+		fmt.Fprintln(r.Messages, job)
+	}
 	cmd := exec.Command(job[0], job[1:]...)
 	if len(strings.Join(job, " ")) > longestCommand {
 		// clang reads its mode before it reads any file.
@@ -87,6 +92,7 @@ func (r Refusal) Error() string { return string(r) }
 
 // Plan asks the driver what it would do with these arguments.
 func (r Runner) Plan(args []string) (Plan, error) {
+	r.Verbose = false
 	printed, err := r.Output(slices.Concat(Job{r.Path, "-###"}, args), "")
 	jobs, lines := parseJobs(printed)
 	messages := func(kinds ...string) string {

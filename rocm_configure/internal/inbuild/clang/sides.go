@@ -19,10 +19,11 @@ var (
 		"-fwhole-program-vtables", "-fvirtual-function-elimination", "-fsanitize=cfi", "-fsanitize-cfi-",
 	}
 
-	// OfTheCPU are options that the driver gives to both sides, and that the GPU's compiler then refuses.
+	// OfTheCPU are options that the driver gives to both sides, and that some release then cannot compile or link for a GPU.
 	OfTheCPU = []string{
 		"-fcf-protection", "-mfpmath=", "-mtls-dialect=", "-mbranch-protection=", "-mcmodel=", "-mfentry", "-mrecord-mcount", "-mnop-mcount",
 		"-fzero-call-used-regs=", "-fpatchable-function-entry=", "-fsplit-stack", "-fsplit-machine-functions", "-fbasic-block-",
+		"-fstack-protector", "-mstack-protector-guard", "-mfunction-return=", "-mlong-double-", "-fveclib=", "-fopenmp", "-fno-integrated-as",
 	}
 	// instruments call into libraries that only the host has.
 	instruments = slices.Concat(Gcov, Profiles, []string{"-pg", "-finstrument-function", "-fsanitize-coverage"})

@@ -85,10 +85,13 @@ func SplitWords(text string) []string {
 
 // JoinWords returns the argument file that SplitWords, gcc and LLVM's programs read as words.
 func JoinWords(words []string) string {
-	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 	var text strings.Builder
 	for _, word := range words {
-		text.WriteString(`"` + escape.Replace(word) + "\"\n")
+		text.WriteString(quote(word) + "\n")
 	}
 	return text.String()
 }
+
+var escapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
+func quote(word string) string { return `"` + escapes.Replace(word) + `"` }

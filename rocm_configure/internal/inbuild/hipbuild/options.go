@@ -25,7 +25,7 @@ var (
 	deviceLevels = map[string][]string{"fastbuild": {"-O3"}, "dbg": {"-O0", "-g"}}
 
 	// ofTheHostsFrames are a toolchain's defaults for the CPU's stack and linker. On a GPU they only cost registers.
-	ofTheHostsFrames = []string{"-fstack-protector", "-fno-omit-frame-pointer", "-ffunction-sections", "-fdata-sections"}
+	ofTheHostsFrames = []string{"-fno-omit-frame-pointer", "-ffunction-sections", "-fdata-sections"}
 
 	// overrides come last. clang finds its programs beside its real self, and no path of the machine gets into a result.
 	overrides = []string{"-canonical-prefixes", "-fdebug-compilation-dir=.", "-ffile-prefix-map=" + workingDir + "/="}

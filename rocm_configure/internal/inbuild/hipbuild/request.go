@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -129,6 +130,7 @@ func newRequest(args []string, messages io.Writer) (*request, error) {
 		}
 	}
 	r.Runner, err = clang.NewRunner(compiler, messages)
+	r.Verbose = slices.Contains(slices.Concat(r.words(fromUser), r.words(forHost), r.words(forDevice), r.words(fromVariable)), "-v")
 	return r, err
 }
 
