@@ -71,7 +71,7 @@ func buildStandIn(sources, dir string) error {
 func digestOfSources(tree fs.FS) (string, error) {
 	hash := sha256.New()
 	err := fs.WalkDir(tree, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || strings.HasSuffix(path, "_test.go") || strings.HasSuffix(path, ".md") {
+		if err != nil || entry.IsDir() || strings.HasPrefix(path, "testdata/") || strings.HasSuffix(path, "_test.go") || strings.HasSuffix(path, ".md") {
 			return err
 		}
 		text, err := fs.ReadFile(tree, path)
