@@ -1,6 +1,6 @@
 """XLA's ways to declare @local_config_rocm."""
 
-load("//rocm/private/repositories:declare.bzl", "declare_repositories")
+load("//rocm/private/repositories:declare.bzl", "declare_repositories", "extension_metadata")
 load("//rocm/private/repositories:program.bzl", "program_repository")
 
 visibility("//third_party/gpus")
@@ -14,7 +14,11 @@ def _declare(name, environ, settings = {}):
         native.register_toolchains("@rules_rocm//rocm/private:toolchain")
 
 def rocm_configure(name):
-    """Declares the repository, from a WORKSPACE file or from a module extension."""
+    """Declares the repository, from a WORKSPACE file or from a module extension.
+
+    Args:
+        name: The repository's name. XLA's BUILD files expect `local_config_rocm`.
+    """
     _declare(name, {})
 
 # buildifier: disable=unused-variable
@@ -32,6 +36,6 @@ def remote_rocm_configure(name, environ = {}, exec_properties = {}):
 
 def _rocm_configure_ext_impl(module_ctx):
     rocm_configure("local_config_rocm")
-    return module_ctx.extension_metadata(reproducible = True)
+    return extension_metadata(module_ctx)
 
 rocm_configure_ext = module_extension(implementation = _rocm_configure_ext_impl, doc = "Makes @local_config_rocm as XLA's extension does.")

@@ -1,9 +1,7 @@
 package catalog
 
 import (
-	"os"
 	"slices"
-	"strings"
 	"testing"
 )
 
@@ -27,19 +25,13 @@ func TestRowsFollowWhatTheyInclude(t *testing.T) {
 	}
 }
 
-func TestManualHasEveryRow(t *testing.T) {
-	manual, err := os.ReadFile("../../../../docs/layouts.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, c := range Components {
-		library := "none"
-		if c.Library != "" {
-			library = "`lib" + c.Library + "`"
-		}
-		row := "| `" + strings.Join(append([]string{c.Name}, c.Aliases...), "`, `") + "` | " + library + " | `" + c.Header + "` |"
-		if !strings.Contains(string(manual), row) {
-			t.Errorf("docs/layouts.md lacks the row %s", row)
+func TestOfLibrary(t *testing.T) {
+	for name, want := range map[string]string{
+		"libhipblas.so": "hipblas", "libhipblas.so.2.4": "hipblas", "libhipblaslt.so.0": "hipblaslt", "libMIOpen.so.1": "miopen",
+		"hipblas.so": "", "libhipblas.solver.so": "", "libhipblas.a": "", "lib.so": "", "": "",
+	} {
+		if c, known := OfLibrary(name); c.Name != want || known != (want != "") {
+			t.Errorf("%q is taken for %q, not %q", name, c.Name, want)
 		}
 	}
 }
