@@ -39,6 +39,17 @@ func TestRepositoryRules(t *testing.T) {
 		omits(t, readFile(t, request), "DEPLOY_TOKEN", "hunter2")
 		equal(t, "what is left", p.run(t, "find", external(t), "-name", "step.json"), "")
 	})
+	t.Run("the commands describe the folder that a label names", func(t *testing.T) {
+		p.run(t, program, "generate", "--out", "stored", "--amdgpu-targets", "gfx908")
+		const stored = "--repo_env=TF_ROCM_CONFIG_REPO=//stored --repo_env=ROCM_PATH=/nonexistent "
+		mentions(t, p.bazel(t, configureCommand(stored+"-- doctor")...), "gfx908  (TF_ROCM_CONFIG_REPO)", "ROCM_PATH had no effect")
+		p.bazel(t, strings.Fields("build "+stored+"@rules_rocm//rocm:env")...)
+		equal(t, "env", p.answer(t, configureCommand(stored+"-- env")...)+"\n", p.run(t, "sh", "-c", "cat bazel-bin/external/*local_config_rocm/rocm/env.sh"))
+	})
+	t.Run("a list of targets that was pasted", func(t *testing.T) {
+		p.bazel(t, "build", "--@rules_rocm//rocm:amdgpu_targets=gfx906,\u00a0gfx908\vgfx90a", "@rules_rocm//rocm:env")
+		mentions(t, p.run(t, "sh", "-c", "cat bazel-bin/external/*local_config_rocm/rocm/env.sh"), "'gfx906,gfx908,gfx90a'")
+	})
 	t.Run("the bzl_library targets hold all that is loaded", func(t *testing.T) {
 		p.write(t, "docs/all.bzl", `load("@local_config_rocm//rocm:build_defs.bzl", "if_rocm")
 load("@rules_rocm//rocm:defs.bzl", "hip_library")
