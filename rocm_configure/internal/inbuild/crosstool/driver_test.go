@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/clang"
 )
 
 const toolchain = `{"host": ["gcc", "-Wall"], "hip": ["clang", "--offload-arch=gfx90a"]}`
@@ -64,6 +65,8 @@ func TestPlan(t *testing.T) {
 		{"what is no file stays", "-xrocm @absent @folder @pipe @", clang + "-xhip @absent @folder @pipe @", ""},
 		{"every pass adds to the dependency file", "-xrocm -MD -MF old.d -MF a.d -o a.o",
 			clang + "-xhip -MD -MF old.d -MF a.d -o a.o -Xclang -dependency-file -Xclang - -Xclang -MT -Xclang a.o -Xclang -sys-header-deps", "a.d"},
+		{"the CPU's options", "-xrocm -fcf-protection -Xarch_host -mfpmath=sse", clang + "-xhip -Xarch_host -fcf-protection -Xarch_host -mfpmath=sse", ""},
+		{"a generic target", "-xrocm --offload-arch=gfx11-generic", clang + "-mcode-object-version=6 -xhip --offload-arch=gfx11-generic", ""},
 		{"the standard output is taken", "-xrocm -E -MD -MF a.d -o -", clang + "-xhip -E -MD -MF a.d -o -", ""},
 		{"the passes run at once", "-xrocm -MD -MF a.d -o a.o -parallel-jobs=2", clang + "-xhip -MD -MF a.d -o a.o -parallel-jobs=2", ""},
 	} {
@@ -112,29 +115,13 @@ func TestExecFails(t *testing.T) {
 	}
 }
 
-func TestSplitWords(t *testing.T) {
-	for text, want := range map[string][]string{
-		" \r\n":             nil,
-		"a\tb\r\nc":         {"a", "b", "c"},
-		`'' a"b 'c"d`:       {"", "ab 'cd"},
-		`a\ b '\'' "\n"`:    {"a b", "'", "n"},
-		"$HOME #a `b` \xff": {"$HOME", "#a", "`b`", "\xff"},
-		`'left open`:        {"left open"},
-		`last\`:             {"last"},
-	} {
-		if got := splitWords(text); !slices.Equal(got, want) {
-			t.Errorf("%q: got %q, want %q", text, got, want)
-		}
-	}
-}
-
 // FuzzArguments checks that an argument file means the same as its words, and that none of them is lost.
 func FuzzArguments(f *testing.F) {
 	for _, seed := range []string{"-x rocm -c a.cc -MD -MF a.d -o 'a b.o'", `-xrocm -DA=\"b\" '' -MF`, "-x c++ 'open", "-x\r\nrocm\\"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		words := splitWords(text)
+		words := clang.SplitWords(text)
 		if slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "@") }) {
 			t.Skip("would read a file outside the test's folder")
 		}
@@ -147,10 +134,13 @@ func FuzzArguments(f *testing.F) {
 		env := environment(map[string]string{configVariable: toolchain})
 		direct, err := plan(words, env)
 		must(t, err)
-		for i, word := range words {
-			if got := direct.Argv[2+i]; got != word && got != strings.Replace(word, "rocm", "hip", 1) {
-				t.Errorf("%q became %q", word, got)
+		rest := direct.Argv[2:]
+		for _, word := range words {
+			at := slices.IndexFunc(rest, func(got string) bool { return got == word || got == strings.Replace(word, "rocm", "hip", 1) })
+			if at < 0 {
+				t.Fatalf("%q is not in its place in %q", word, direct.Argv)
 			}
+			rest = rest[at+1:]
 		}
 		want := direct
 		if direct.Argv[0] == "gcc" {

@@ -55,7 +55,7 @@ func split(job clang.Job) (s setting, rest clang.Job) {
 			s.addFolder("-I", joined[2:])
 		case slices.Contains(searchOptions, option):
 			s.addFolder(option, taken[size-1])
-		case strings.HasPrefix(option, "-W") && !strings.Contains(option, "system-headers"):
+		case option == "-v", strings.HasPrefix(option, "-W") && !strings.Contains(option, "system-headers"):
 			// Only clang's and ROCm's headers are shared between targets, and those raise no warnings.
 		default:
 			s.Options = append(s.Options, taken...)
