@@ -18,10 +18,10 @@ import (
 // packedROCm is an archive of sid's real HIP and clang, in a folder for --distdir.
 type packedROCm struct{ dir, url, sha256 string }
 
-func packROCm(t *testing.T) packedROCm {
+// layOutAsAMD copies sid's real HIP and clang into root, in the shape of AMD's builds.
+func layOutAsAMD(t *testing.T, root string) {
 	t.Helper()
-	found, dir := probe(t, onSid(t)), tempDir(t)
-	root := filepath.Join(dir, "rocm-packed")
+	found := probe(t, onSid(t))
 	found.copyComponents(t, root, "hip_runtime", "hsa_runtime", "amd_comgr")
 	found.copyLLVM(t, filepath.Join(root, "lib", "llvm"))
 	found.copyInto(t, filepath.Join(root, "amdgcn", "bitcode"), found.Bitcode.Dir+"/.")
@@ -30,7 +30,13 @@ func packROCm(t *testing.T) packedROCm {
 			found.copyInto(t, filepath.Join(root, "lib/rocm_sysdeps/lib"), need)
 		}
 	}
-	succeeds(t, found.machine.Command(dir, nil, "tar", "--create", "--remove-files", "--file=rocm.tar", "rocm-packed"))
+}
+
+func packROCm(t *testing.T) packedROCm {
+	t.Helper()
+	dir := tempDir(t)
+	layOutAsAMD(t, filepath.Join(dir, "rocm-packed"))
+	succeeds(t, onSid(t).Command(dir, nil, "tar", "--create", "--remove-files", "--file=rocm.tar", "rocm-packed"))
 	f, err := os.Open(filepath.Join(dir, "rocm.tar"))
 	check(t, err)
 	defer f.Close()

@@ -6,8 +6,10 @@ RocmInstallInfo = provider(
     doc = "The install, and how this build uses it.",
     fields = {
         "defines": "Macros for all code that includes ROCm's headers.",
+        "locked": "The processors that a lock has kernels for. It is empty where any will do.",
         "members": "Maps a generic target to its GPUs.",
         "mode": "`system`, `hermetic` or `link_only`.",
+        "not_locked": "What to say of other processors, with GPU_LIST for their list.",
         "pinned": "Whether ROCm is an archive that Bazel unpacked.",
         "spellings": "Maps an item of a target list, in lower case, to its targets.",
         "supported": "The processors that the install can compile for.",

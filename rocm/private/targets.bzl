@@ -25,7 +25,7 @@ def read_targets(tables, text, source):
     """Turns a list into canonical targets.
 
     Args:
-        tables: Has the `spellings` and `supported` of RocmInstallInfo.
+        tables: Has the `spellings`, `supported`, `locked` and `not_locked` of RocmInstallInfo.
         text: The list.
         source: The name of the setting, for messages.
 
@@ -40,6 +40,9 @@ def read_targets(tables, text, source):
         # One bundle cannot hold a processor both with and without a feature.
         named = features_of(name).keys()
         valid = valid and processor_of(name) in tables.supported and features.setdefault(processor_of(name), named) == named
+    lacking = [processor for processor in features if tables.locked and processor not in tables.locked]
+    if valid and lacking:
+        return struct(names = [], rejection = ["fail", "{}: {}".format(source, tables.not_locked.replace("GPU_LIST", ",".join(lacking)))])
     if valid:
         return struct(names = names, rejection = None)
     detected = tables.spellings.get("native", [])

@@ -10,7 +10,8 @@ import (
 	"strings"
 )
 
-const debianKeyring = "/usr/share/keyrings/debian-archive-keyring.gpg"
+// DebianKeyring holds the keys of Debian's archive.
+const DebianKeyring = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
 func requireApt(what string) error {
 	if !onPath("apt-get") {
@@ -49,6 +50,11 @@ func ensureProgram(program, pkg string) error {
 
 // sidSource returns the sources.list line for Debian sid on the mirror that the host uses.
 func sidSource() (string, error) {
+	mirror, err := debianMirror()
+	return fmt.Sprintf("deb [signed-by=%s] %s sid main", DebianKeyring, mirror), err
+}
+
+func debianMirror() (string, error) {
 	if err := requireApt("Debian sid"); err != nil {
 		return "", err
 	}
@@ -68,7 +74,7 @@ func sidSource() (string, error) {
 	if mirrors == "" {
 		return "", fmt.Errorf("packages of Debian sid: %w: apt is set up with no Debian mirror", ErrUnavailable)
 	}
-	return fmt.Sprintf("deb [signed-by=%s] %s sid main", debianKeyring, strings.Fields(mirrors)[0]), nil
+	return strings.Fields(mirrors)[0], nil
 }
 
 // acquireSettings returns how the host's apt reaches its mirror, such as by a proxy, as apt.conf lines.
@@ -82,8 +88,9 @@ func acquireSettings() ([]string, error) {
 	}), nil
 }
 
-// unpackFromSid unpacks packages of Debian sid into dir. The host's apt state is left alone.
-func unpackFromSid(dir string, packages []string) (err error) {
+// withSid lets use run apt-get on Debian sid, in the folder state and as on a system with nothing
+// installed. The host's apt state is left alone.
+func withSid(use func(state string, aptGet func(args ...string) error) error) (err error) {
 	source, err := sidSource()
 	if err != nil {
 		return err
@@ -96,31 +103,36 @@ func unpackFromSid(dir string, packages []string) (err error) {
 	if err := writeFiles(state, map[string]string{"sources.list": source + "\n", "status": ""}); err != nil {
 		return err
 	}
-	if err := errors.Join(os.MkdirAll(filepath.Join(state, "lists", "partial"), 0o755), os.MkdirAll(dir, 0o755)); err != nil {
+	if err := os.MkdirAll(filepath.Join(state, "lists", "partial"), 0o755); err != nil {
 		return err
 	}
 	private := []string{
 		"-oDir::Etc::SourceList=" + state + "/sources.list", "-oDir::Etc::SourceParts=-",
 		"-oDir::State::Lists=" + state + "/lists", "-oDir::State::Status=" + state + "/status", "-oDir::Cache=" + state,
 	}
-	for _, args := range [][]string{{"update", "--error-on=any"}, append([]string{"download"}, packages...)} {
+	aptGet := func(args ...string) error {
 		cmd := exec.Command("apt-get", slices.Concat(private, args)...)
 		cmd.Dir = state
-		if err := run(cmd); err != nil {
-			return err
-		}
+		return run(cmd)
 	}
-	files, err := os.ReadDir(state)
-	if err != nil {
+	if err := aptGet("update", "--error-on=any"); err != nil {
 		return err
 	}
-	for _, file := range files {
-		if filepath.Ext(file.Name()) != ".deb" {
-			continue
-		}
-		if err := run(exec.Command("dpkg-deb", "--extract", filepath.Join(state, file.Name()), dir)); err != nil {
+	return use(state, aptGet)
+}
+
+// unpackFromSid unpacks packages of Debian sid into dir.
+func unpackFromSid(dir string, packages []string) error {
+	return withSid(func(state string, aptGet func(args ...string) error) error {
+		if err := errors.Join(os.MkdirAll(dir, 0o755), aptGet(append([]string{"download"}, packages...)...)); err != nil {
 			return err
 		}
-	}
-	return nil
+		files, err := os.ReadDir(state)
+		for _, file := range files {
+			if filepath.Ext(file.Name()) == ".deb" {
+				err = errors.Join(err, run(exec.Command("dpkg-deb", "--extract", filepath.Join(state, file.Name()), dir)))
+			}
+		}
+		return err
+	})
 }

@@ -25,8 +25,10 @@ def _rocm_install_impl(ctx):
         mode = "hermetic" if ctx.attr.pinned else "system"
     return [RocmInstallInfo(
         defines = ["__HIP_PLATFORM_AMD__"] + ctx.attr.defines,
+        locked = ctx.attr.locked,
         members = ctx.attr.members,
         mode = mode,
+        not_locked = ctx.attr.not_locked,
         pinned = ctx.attr.pinned,
         spellings = ctx.attr.spellings,
         supported = ctx.attr.supported,
@@ -40,7 +42,9 @@ rocm_install = rule(
     attrs = {
         "default_targets": attr.string_list(),
         "defines": attr.string_list(),
+        "locked": attr.string_list(),
         "members": attr.string_list_dict(),
+        "not_locked": attr.string(),
         "pinned": attr.bool(),
         "spellings": attr.string_list_dict(),
         "supported": attr.string_list(),

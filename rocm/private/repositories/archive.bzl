@@ -1,5 +1,6 @@
 """The repository that holds a pinned ROCm. It knows of no other setting, so none makes it unpack again."""
 
+load(":packages.bzl", "unpack_packages")
 load(":program.bzl", "stop")
 load(":settings.bzl", "module_settings")
 load(":step.bzl", "run_step")
@@ -8,11 +9,14 @@ visibility("private")
 
 def _archive_impl(repository_ctx):
     archive = run_step(repository_ctx, "archive", module = module_settings(repository_ctx))["archive"]
-    if archive:
+    if archive and archive["packages"]:
+        unpack_packages(repository_ctx, archive["packages"], "root")
+    elif archive:
         kind = "zip" if archive["urls"][0].partition("?")[0].endswith(".whl") else ""
 
         # By position, since Bazel 8 renamed the last one.
         repository_ctx.download_and_extract(archive["urls"], "root", archive["sha256"], kind, archive["strip_prefix"])
+    if archive:
         root = repository_ctx.path("root")
         for link, target in archive["links"].items():
             if root.get_child(link).exists or not root.get_child(target).exists:

@@ -16,7 +16,7 @@ def declare_repositories(name, settings, environ = {}):
         settings: The fields of settings.Module.
         environ: Values for the variables that are not set.
     """
-    pin = {key: value for key, value in settings.items() if key in ["sha256", "strip_prefix", "urls"]}
+    pin = {key: value for key, value in settings.items() if key in ["lock", "sha256", "strip_prefix", "urls"]}
     configuration_repository(name = name, environ = environ, settings = json.encode(settings))
     archive_repository(name = name + "_archive", environ = environ, settings = json.encode(pin))
     context_repository(name = name + "_context", environ = environ, settings = json.encode(settings))

@@ -9,11 +9,16 @@ _ROOT_SETTINGS = {
     "device_lib_path": attr.string(doc = "The folder of the device libraries (`ocml.bc`). By default, those that belong to the compiler."),
     "generated_dir": attr.string(doc = "A folder that `generate` wrote, which builds use in place of looking for ROCm. A relative path starts from the workspace."),
     "llvm_path": attr.string(doc = "The prefix or `bin` folder of the LLVM that compiles HIP. By default, the install's own."),
+    "lock": attr.label(doc = "A lock file that `lock` wrote, whose packages are used in place of an install. It cannot be combined with `urls` or `rocm_paths`."),
     "rocm_paths": attr.string_list(doc = "The folders that ROCm is installed in. By default, the usual places are searched."),
     "sha256": attr.string(doc = "The SHA-256 of the archive in `urls`. It is required with `urls`."),
     "strip_prefix": attr.string(doc = "The folder inside the archive that is ROCm's root."),
     "urls": attr.string_list(doc = "Where to download an archive of ROCm, to use in place of an install. It cannot be combined with `rocm_paths`."),
 }
+
+def _name_of(label):
+    """Returns a path for a file of the workspace, so that neither it nor a BUILD file has to exist yet."""
+    return str(label) if label.repo_name else "./{}/{}".format(label.package, label.name)
 
 def _rocm_impl(module_ctx):
     settings = {"require": []}
@@ -24,6 +29,8 @@ def _rocm_impl(module_ctx):
                 value = getattr(tag, name)
                 if value and settings.setdefault(name, value) != value:
                     fail("MODULE.bazel sets {} in two rocm.configure calls. Keep one.".format(name))
+    if "lock" in settings:
+        settings["lock"] = _name_of(settings["lock"])
     declare_repositories("local_config_rocm", settings)
     return extension_metadata(module_ctx)
 

@@ -7,7 +7,11 @@ visibility("private")
 
 def module_settings(repository_ctx):
     """Returns the rule's `settings` as settings.Module has them."""
-    return json.decode(repository_ctx.attr.settings) | {"workspace": str(repository_ctx.workspace_root)}
+    settings = json.decode(repository_ctx.attr.settings) | {"workspace": str(repository_ctx.workspace_root)}
+    lock = settings.get("lock")
+    if lock:
+        settings["lock"] = str(repository_ctx.path(Label(lock)) if lock.startswith("@") else repository_ctx.workspace_root.get_child(lock))
+    return settings
 
 def variable(repository_ctx, name):
     """Returns a variable, or else the rule's own value for it."""

@@ -8,6 +8,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/hipbuild"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/output/buildenv"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/output/unpack"
 )
 
 var actions = map[string]struct {
@@ -23,6 +24,8 @@ var actions = map[string]struct {
 	hipbuild.HostLinker: {2, hipbuild.KeepWrapped},
 	// move FROM TO. A repository rule cannot write outside its repository.
 	"move": {2, func(args []string) error { return os.Rename(args[0], args[1]) }},
+	// unpack ROOT PACKAGE...
+	"unpack": {2, func(args []string) error { return unpack.Packages(args[0], args[1:]) }},
 	// env OUT FORMAT CONFIG_FILE
 	"env": {3, writeEnvironment},
 }

@@ -45,6 +45,7 @@ var commands = []command{
 	{"inspect", " FILE...", "List the GPU targets and rpaths of binaries", defineInspect},
 	{"init", "", "Add rules_rocm to MODULE.bazel", defineInit},
 	{"pin", "", "Record the GPU targets in MODULE.bazel or .bazelrc", definePin},
+	{"lock", "", "Record the ROCm packages that a build needs in a lock file", defineLock},
 	{"env", "", "Hand the same configuration to a nested build", defineEnv},
 	{"version", "", "Show the version of this program, or of ROCm", defineVersion},
 }

@@ -55,7 +55,7 @@ var resolver = gpu.Resolver{Supported: append(gpu.Known(), "gfx1154", "gfx1310",
 // installInfo is the RocmInstallInfo of resolver, in a build for these targets.
 func installInfo(targets ...string) starlark.Value {
 	return record(starlark.StringDict{
-		"spellings": spellings, "members": members, "supported": list(resolver.Supported...),
+		"spellings": spellings, "members": members, "supported": list(resolver.Supported...), "locked": list(),
 		"targets": record(starlark.StringDict{"names": list(targets...), "rejection": starlark.None}),
 	})
 }

@@ -17,6 +17,7 @@ var (
 	CompilerFailed    = kind("compiler-failed", Error)
 	TargetInvalid     = kind("target-invalid", Error)
 	TargetUnsupported = kind("target-unsupported", Error)
+	TargetNotLocked   = kind("target-not-locked", Error)
 	RequirementUnmet  = kind("requirement-unmet", Error)
 )
 

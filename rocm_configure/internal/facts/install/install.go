@@ -90,7 +90,14 @@ type Targets struct {
 	Selected []gpu.Target
 	Source   string
 	gpu.Resolver
+	// Locked is set where a lock has kernels for only these processors. NotLocked is then the problem
+	// of any others, with ListPlaceholder for their list.
+	Locked    []string
+	NotLocked string
 }
+
+// ListPlaceholder is what Starlark replaces in Targets.NotLocked.
+const ListPlaceholder = "GPU_LIST"
 
 // State says which parts of a component are installed.
 type State string

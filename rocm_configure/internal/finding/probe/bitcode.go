@@ -9,7 +9,6 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
@@ -53,13 +52,13 @@ func (f *finder) bitcodeIn(prefixes []string, places ...string) string {
 var isaBitcode = regexp.MustCompile(`^oclc_isa_version_([0-9a-z-]+)(?:\.amdgcn)?\.bc$`)
 
 // supportedGPUs returns those that have bitcode and that the compiler knows.
-func supportedGPUs(h *host.Host, tools compiler) []string {
+func supportedGPUs(at site, tools compiler) []string {
 	supported := []string{}
 	if tools.bitcode.Dir == "" {
 		return supported
 	}
 	doubtful := false
-	for _, name := range h.List(tools.bitcode.Dir) {
+	for _, name := range at.host.List(tools.bitcode.Dir) {
 		if match := isaBitcode.FindStringSubmatch(name); match != nil && !gpu.RemovedFromClang("gfx"+match[1], tools.llvm.Major) {
 			supported = append(supported, "gfx"+match[1])
 			doubtful = doubtful || !gpu.InUpstreamClang("gfx"+match[1], tools.llvm.Major)
@@ -67,7 +66,7 @@ func supportedGPUs(h *host.Host, tools compiler) []string {
 	}
 	// AMD builds compiler and bitcode together. Any other pairing may be of two releases.
 	if doubtful && tools.llvm.ResourceDir != "" && tools.llvm.Programs["amdclang"] == "" {
-		known, err := h.Run(filepath.Join(tools.llvm.BinDir, "clang"), "--target=amdgcn-amd-amdhsa", "-nogpulib", "--print-supported-cpus")
+		known, err := ask(at, tools.llvm, nil, "clang", "--target=amdgcn-amd-amdhsa", "-nogpulib", "--print-supported-cpus")
 		if cpus := strings.Fields(known); err == nil && slices.Contains(cpus, "gfx900") {
 			supported = slices.DeleteFunc(supported, func(name string) bool { return !slices.Contains(cpus, name) })
 		}

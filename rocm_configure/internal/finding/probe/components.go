@@ -131,6 +131,9 @@ func throughVersion(header string, macros version.Macros) string {
 
 // problemOf words what a partial component lacks: the cause, a newline, and the fix.
 func problemOf(at site, s *settings.Settings, c install.Component) string {
+	if at.locked && c.State != install.Complete {
+		return fmt.Sprintf("%s is not in the lock%s.\nRun `%s`.", c.Name, map[bool]string{false: " in full"}[c.State == install.Absent], s.Lock.Command([]string{c.Name}, nil))
+	}
 	switch c.State {
 	case install.RuntimeOnly:
 		return fmt.Sprintf("%s has its library, but not its header %s.\n", c.Name, c.Header) +

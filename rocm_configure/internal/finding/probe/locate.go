@@ -48,6 +48,9 @@ func useArchive(f *finder, s *settings.Settings, report *diag.List) site {
 		return site{}
 	}
 	root := filepath.Join(s.Module.ArchiveRepository, "root")
+	if s.Lock != nil {
+		return usePackages(f, s, root, report)
+	}
 	if prefixes := f.expand(root); f.holdsHIP(prefixes) {
 		return site{prefixes: f.withNamed(prefixes, false), source: pin.Source, archiveRoot: root}
 	}

@@ -27,7 +27,7 @@ func Run(h *host.Host, s *settings.Settings) *install.Install {
 		if report.Failed() {
 			tools := findCompiler(at, s, nil, report)
 			in.LLVM, in.Bitcode = tools.llvm, tools.bitcode
-			in.Targets = chooseTargets(at, s, supportedGPUs(h, tools), report)
+			in.Targets = chooseTargets(at, s, supportedGPUs(at, tools), report)
 		}
 		return in
 	}
@@ -46,7 +46,7 @@ func Run(h *host.Host, s *settings.Settings) *install.Install {
 		tools.llvm = checkCompiler(at, s, tools, report)
 	}
 	in.LLVM, in.Bitcode = tools.llvm, tools.bitcode
-	in.Targets = chooseTargets(at, s, supportedGPUs(h, tools), report)
+	in.Targets = limitToLock(s.Lock, chooseTargets(at, s, supportedGPUs(at, tools), report), report)
 	in.ExtraFlags = h.Getenv(variables.ExtraFlags)
 
 	checkPaths(s, in, report)

@@ -14,6 +14,8 @@ type site struct {
 	source   string
 	// root is HIP's prefix. archiveRoot is set where the install is a pinned archive.
 	root, archiveRoot string
+	// locked is set where that archive is the packages of a lock.
+	locked bool
 	// chosen are the folders that were given or discovered. One may stand for other prefixes than itself.
 	chosen []string
 }
@@ -33,6 +35,8 @@ func (at site) owns(path string) bool {
 // where names the install in a message. An archive's path differs between machines.
 func (at site) where() string {
 	switch {
+	case at.locked:
+		return "the lock's packages"
 	case at.archiveRoot != "":
 		return "the pinned archive"
 	case len(at.prefixes) > 1:

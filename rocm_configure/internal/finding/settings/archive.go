@@ -11,6 +11,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/lockfile"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 )
 
@@ -22,6 +23,8 @@ type Archive struct {
 	// Links maps each link to make to its target, both relative to the unpacked root.
 	Links  map[string]string `json:"links"`
 	Source string            `json:"source"`
+	// Packages stand in for URLs where a lock is the pin.
+	Packages []lockfile.Package `json:"packages"`
 }
 
 var sha256Hex = regexp.MustCompile(`^[0-9a-f]{64}$`)
@@ -42,6 +45,8 @@ func (s *Settings) readArchive() *Archive {
 		a = Archive{URLs: []string{url}, SHA256: hash.Text, Source: variables.DistroURL}
 	case name != "":
 		return s.namedArchive(name)
+	case s.Module.Lock != "":
+		return s.readLock()
 	case len(a.URLs) == 0:
 		if a.SHA256 != "" || a.StripPrefix != "" {
 			s.Diagnostics.Add(diag.SettingInvalid, "rocm.configure in MODULE.bazel has sha256 or strip_prefix, but no urls.", "Add urls, or remove those.")

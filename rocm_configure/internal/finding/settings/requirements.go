@@ -50,6 +50,9 @@ func (s *Settings) CheckRequirements(in *install.Install, found *diag.List) {
 	for _, r := range s.Requirements {
 		asks := fmt.Sprintf("%s requires %s", r.Source, r)
 		another := "choose another install with " + s.How(variables.ROCmPath, "DIR") + "."
+		if s.Lock != nil {
+			another = "lock another release, with `lock --release X.Y` or --apt."
+		}
 		v, usable := versions[r.Name]
 		switch {
 		case !usable:

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/lockfile"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/version"
 )
@@ -40,6 +41,8 @@ type Module struct {
 		Root   bool   `json:"root"`
 		Text   string `json:"text"`
 	} `json:"require"`
+	// Lock is the absolute path of the lock, which need not exist yet.
+	Lock string `json:"lock"`
 	// XLAEntry is set for third_party/gpus/rocm_configure.bzl.
 	XLAEntry bool `json:"xla_entry"`
 	// ArchiveRepository is where Bazel unpacks a pinned archive.
@@ -70,6 +73,8 @@ type Settings struct {
 	// Prefixes and Archive are both empty where ROCm is to be discovered.
 	Prefixes []Value
 	Archive  *Archive
+	// Lock is set where Archive is the packages of one.
+	Lock *lockfile.Lock
 	// LLVM and Bitcode list what is given, strongest first.
 	LLVM, Bitcode []Value
 	Targets       Value
@@ -180,7 +185,7 @@ func (s *Settings) readPlaces(flags Flags) {
 	var ignored []string
 	fromEnvironment := func(name string) Value {
 		v := s.variable(name)
-		if len(s.Module.URLs) > 0 && v.Text != "" {
+		if (len(s.Module.URLs) > 0 || s.Module.Lock != "") && v.Text != "" {
 			ignored = append(ignored, name)
 			return Value{}
 		}
@@ -197,7 +202,8 @@ func (s *Settings) readPlaces(flags Flags) {
 		exported = append(exported, s.paths(Value{strings.TrimSpace(path), multiple.Source, true})...)
 	}
 	if len(ignored) > 0 {
-		s.Diagnostics.Add(diag.VariablesIgnored, "MODULE.bazel pins an archive of ROCm, so "+strings.Join(ignored, " and ")+" had no effect.",
+		pin := map[bool]string{false: "an archive", true: "a lock"}[s.Module.Lock != ""]
+		s.Diagnostics.Add(diag.VariablesIgnored, "MODULE.bazel pins "+pin+" of ROCm, so "+strings.Join(ignored, " and ")+" had no effect.",
 			"To use another archive, set "+s.How(variables.DistroURL, "URL")+" and "+variables.DistroHash+".")
 	}
 
@@ -225,6 +231,9 @@ func (s *Settings) readTargets(flags Flags) {
 		{Text: flags.Targets, Source: "--amdgpu-targets"},
 		s.variable(variables.Targets),
 		attribute("amdgpu_targets", strings.Join(s.Module.Targets, ",")),
+	}
+	if s.Lock != nil {
+		values = append(values, Value{Text: strings.Join(s.Lock.Targets, ","), Source: "the lock"})
 	}
 	for _, name := range variables.ForeignTargets {
 		values = append(values, s.variable(name))

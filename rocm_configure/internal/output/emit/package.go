@@ -113,6 +113,9 @@ func (b *packageBuilder) addInstall() {
 		}
 		attributes = append(attributes, set("pinned", boolean(b.ArchiveRoot != "")), set("supported", strs(b.Targets.Supported...)),
 			set("spellings", dict(spellings, list)), set("members", dict(b.Targets.Generics(), list)))
+		if b.Targets.Locked != nil {
+			attributes = append(attributes, set("locked", strs(b.Targets.Locked...)), set("not_locked", str(b.Targets.NotLocked)))
+		}
 	}
 	b.add("rocm_install", "_install", attributes...)
 }
