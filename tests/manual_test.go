@@ -25,12 +25,15 @@ func (p *project) follow(t *testing.T, text string) (output string) {
 	t.Helper()
 	for _, block := range fenced.FindAllStringSubmatch(text, -1) {
 		first, _, _ := strings.Cut(block[1], "\n")
-		if name, isFile := strings.CutPrefix(first, "# "); isFile {
+		if name, isFile := strings.CutPrefix(strings.Replace(first, "// ", "# ", 1), "# "); isFile {
 			p.write(t, name, strings.ReplaceAll(block[1], "../rules_rocm", checkout))
 			continue
 		}
 		for line := range strings.Lines(block[1]) {
 			command, comment, _ := strings.Cut(line, " # ")
+			if strings.Contains(command, "--release") {
+				t.Fatalf("a test may not reach AMD's repository: %s", line)
+			}
 			if words, _ := shellquote.Split(command); len(words) > 0 && words[0] == "bazel" && !strings.Contains(comment, "Needs a GPU") {
 				output += p.bazel(t, words[1:]...)
 			}
@@ -78,7 +81,10 @@ func TestManualIsTrue(t *testing.T) {
 
 	t.Run("README and getting started", func(t *testing.T) {
 		p.useExample(t, examples, "quickstart", override)
-		output := p.follow(t, page(t, "README.md")+page(t, "docs/getting-started.md"))
+		// TestLockOfAModelOfAMDsPackages follows the section in between.
+		before, section, _ := strings.Cut(page(t, "docs/getting-started.md"), withoutInstall)
+		_, after, _ := strings.Cut(section, "\n## ")
+		output := p.follow(t, page(t, "README.md")+before+after)
 		mentions(t, output, "hipSPARSE counts from 0", "Errors: 0.", "MODULE.bazel is up to date")
 		holdsExactly(t, p.path("bazel-bin/app"), "gfx90a", "gfx1030")
 	})

@@ -76,6 +76,8 @@ Debug::NoLocking true;
 `, dir, filepath.Join(dir, "state"))
 	err := writeFiles(dir, map[string]string{
 		"settings": settings, "status": installed, "sources.list": fmt.Sprintf("deb [signed-by=%s] %s sid main\n", DebianKeyring, url),
+		// What is installed is never upgraded.
+		"preferences": "Package: *\nPin: release a=now\nPin-Priority: 1001\n",
 	})
 	return []string{"env", "APT_CONFIG=" + filepath.Join(dir, "settings"), "apt-get"}, errors.Join(err, os.MkdirAll(filepath.Join(dir, "state", "lists"), 0o755))
 }

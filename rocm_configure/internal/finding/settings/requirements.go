@@ -51,7 +51,7 @@ func (s *Settings) CheckRequirements(in *install.Install, found *diag.List) {
 		asks := fmt.Sprintf("%s requires %s", r.Source, r)
 		another := "choose another install with " + s.How(variables.ROCmPath, "DIR") + "."
 		if s.Lock != nil {
-			another = "lock another release, with `lock --release X.Y` or --apt."
+			another = "lock another release with `lock --release X.Y` or --apt."
 		}
 		v, usable := versions[r.Name]
 		switch {

@@ -202,8 +202,8 @@ func (s *Settings) readPlaces(flags Flags) {
 		exported = append(exported, s.paths(Value{strings.TrimSpace(path), multiple.Source, true})...)
 	}
 	if len(ignored) > 0 {
-		pin := map[bool]string{false: "an archive", true: "a lock"}[s.Module.Lock != ""]
-		s.Diagnostics.Add(diag.VariablesIgnored, "MODULE.bazel pins "+pin+" of ROCm, so "+strings.Join(ignored, " and ")+" had no effect.",
+		pin := map[bool]string{false: "an archive of ROCm", true: "ROCm with a lock"}[s.Module.Lock != ""]
+		s.Diagnostics.Add(diag.VariablesIgnored, "MODULE.bazel pins "+pin+", so "+strings.Join(ignored, " and ")+" had no effect.",
 			"To use another archive, set "+s.How(variables.DistroURL, "URL")+" and "+variables.DistroHash+".")
 	}
 

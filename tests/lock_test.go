@@ -1,0 +1,244 @@
+package tests
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ProtonMail/go-crypto/openpgp/packet"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/modelapt"
+	"github.com/rules-rocm/rules_rocm/tools/devenv"
+)
+
+const (
+	lockAttribute = `lock = "//:rocm.lock.json"`
+	// withoutInstall starts the section of getting-started.md that goes from no ROCm to a kernel.
+	withoutInstall = "\n## Start without a ROCm install\n"
+)
+
+// signedRepository serves the index of the packages in a folder, which Bazel takes them from as its --distdir.
+type signedRepository struct {
+	pool, keyring string
+	key           *modelapt.Key
+	url           string
+	http.Handler
+}
+
+func serveRepository(t *testing.T, pool string) *signedRepository {
+	t.Helper()
+	r := &signedRepository{pool: pool, keyring: filepath.Join(tempDir(t), "key.gpg"), key: modelapt.NewKey(t, packet.Config{})}
+	writeFile(t, r.keyring, string(r.key.Binary(t)))
+	r.publish(t)
+	r.url = modelapt.Serve(t, r)
+	return r
+}
+
+func (r *signedRepository) publish(t *testing.T) {
+	t.Helper()
+	r.Handler = http.FileServerFS(modelapt.Repository{Index: modelapt.IndexOf(t, r.pool), Key: r.key}.Files(t))
+}
+
+func (r *signedRepository) flags() []string {
+	return []string{"--apt", r.url + " stable main", "--keyring", r.keyring}
+}
+
+// lockedProject is a project on a machine with no ROCm, and with a repository cache of its own.
+func lockedProject(t *testing.T, distdir string, fixtures ...string) *project {
+	t.Helper()
+	p := newProject(t, onWorker(t), fixtures...)
+	p.write(t, ".bazelrc", readFile(t, p.path(".bazelrc"))+"common --repository_cache="+tempDir(t)+" --distdir="+distdir+"\n")
+	return p
+}
+
+// lockedTrees returns the folder that the packages are unpacked in, if they are.
+func (p *project) lockedTrees(t *testing.T) []string {
+	t.Helper()
+	trees, err := filepath.Glob(filepath.Join(p.answer(t, "info", "output_base"), "external", "*local_config_rocm_archive", "root"))
+	check(t, err)
+	return trees
+}
+
+// loadsOnlyFrom checks that the loader took every library from tree, but for the C and C++ runtimes and those allowed.
+func loadsOnlyFrom(t *testing.T, tree, output string, allowed func(path string) bool) map[string]string {
+	t.Helper()
+	loaded := loadedLibraries(t, output)
+	for stem, path := range loaded {
+		if !slices.Contains(runtimeLibraries, stem) && !allowed(path) {
+			if file, err := filepath.EvalSymlinks(path); err != nil || !strings.HasPrefix(file, tree+"/") {
+				t.Errorf("%s was loaded from outside the lock's tree", path)
+			}
+		}
+	}
+	return loaded
+}
+
+func TestLockOfDebiansPackages(t *testing.T) {
+	slow(t)
+	// Those libraries that are not hundreds of megabytes.
+	components := []string{"hiprand", "hipfft", "hipcub", "roctx", "rocm_smi", "amd_smi"}
+	pool, err := devenv.SidPackages("hipcc", "libhiprand-dev", "libhipfft-dev", "libhipcub-dev", "libroctx-dev", "librocm-smi-dev", "libamd-smi-dev")
+	check(t, err)
+	repository, p := serveRepository(t, pool), lockedProject(t, pool, "kernel")
+	p.configure(t, fmt.Sprintf(`%s, amdgpu_targets = ["gfx942"], require = ["%s"]`, lockAttribute, strings.Join(components, `", "`)))
+	p.env = append(p.env, "ROCM_PATH=/nonexistent")
+
+	mentions(t, p.bazelFails(t, "build", "//:plain"), "rocm.lock.json, which is no file", "-- lock --release X.Y")
+	mentions(t, p.bazel(t, append(configureCommand("-- lock"), repository.flags()...)...), "hipfft, hiprand", "expected to have: binutils")
+	mentions(t, readFile(t, p.path("rocm.lock.json")), `"name": "libhiprand1"`, `"gfx942"`, repository.key.Fingerprint())
+	omits(t, readFile(t, p.path("rocm.lock.json")), `"name": "libc6`, `"name": "libstdc++`, `"name": "python`, `"name": "perl`)
+	p.write(t, "plain/BUILD.bazel", `cc_library(name = "cpu")`)
+	p.bazel(t, "build", "//plain:cpu")
+	equal(t, "the trees before a build needs ROCm", len(p.lockedTrees(t)), 0)
+
+	spawns := p.logged(t, "//:random")
+	tree := resolved(t, p.lockedTrees(t)[0])
+	t.Run("no command line names a path of this machine", func(t *testing.T) {
+		equal(t, "the device compiles", compiledFor(spawns), []string{"gfx942"})
+		for _, s := range spawns {
+			command := strings.Join(s.CommandArgs, " ")
+			for _, variable := range s.EnvironmentVariables {
+				command += " " + variable.Value
+			}
+			omits(t, command, scratch)
+			if strings.HasPrefix(s.Mnemonic, "Hip") {
+				equal(t, "an absolute path in "+s.Mnemonic, absolutePath.FindString(strings.ReplaceAll(command, "/dev/null", "")), "")
+			}
+		}
+	})
+	t.Run("the kernel answers, on the tree's libraries", func(t *testing.T) {
+		output := p.launch(t, "gfx942", "LD_DEBUG=libs", p.path("bazel-bin/random"))
+		mentions(t, output, sine, "hipRAND says 0")
+		isStandIn := func(path string) bool { return filepath.Dir(path) == filepath.Dir(standIn(t, "gfx942")[0]) }
+		mentions(t, fmt.Sprint(loadsOnlyFrom(t, tree, output, isStandIn)), "libamdhip64", "libhsa-runtime64", "libamd_comgr", "librocrand", "libLLVM")
+	})
+	var found install
+	check(t, json.Unmarshal([]byte(p.answer(t, configureCommand("-- probe --json")...)), &found))
+	nothing := func(string) bool { return false }
+	t.Run("so does the compiler", func(t *testing.T) {
+		libraries := filepath.Join(strings.TrimSuffix(filepath.Dir(tree), "_archive"), "rocm/rocm_dist/lib/llvm/lib")
+		mentions(t, fmt.Sprint(spawns), "LD_LIBRARY_PATH", "local_config_rocm/rocm/rocm_dist/lib/llvm/lib}")
+		for _, name := range []string{"clang", "ld.lld", "clang-offload-bundler"} {
+			output := p.run(t, "env", "LD_DEBUG=libs", "LD_LIBRARY_PATH="+libraries, filepath.Join(found.LLVM.BinDir, name), "--version")
+			mentions(t, fmt.Sprint(loadsOnlyFrom(t, tree, output, nothing)), "libLLVM", "libzstd")
+		}
+	})
+	t.Run("each library loads", func(t *testing.T) {
+		for _, name := range slices.Concat(components, []string{"hip_runtime", "hiprtc", "hsa_runtime", "amd_comgr", "rocrand", "rocfft"}) {
+			if c := found.Components[name]; name != "hipcub" {
+				output := p.start(t, "/bin/true", "LD_DEBUG=libs", "LD_BIND_NOW=1", "LD_PRELOAD="+c.Library, "LD_LIBRARY_PATH="+filepath.Dir(c.Library))
+				mentions(t, fmt.Sprint(loadsOnlyFrom(t, tree, output, nothing)), ":"+c.Library)
+			}
+		}
+	})
+	t.Run("--check follows the module", func(t *testing.T) {
+		p.bazel(t, configureCommand("-- lock --check")...)
+		replaceInFile(t, p.path("MODULE.bazel"), `"hipcub"`, `"hipsparse"`)
+		mentions(t, p.bazelFails(t, configureCommand("-- lock --check")...), "hiprand,hipsparse", "no longer fits")
+		mentions(t, p.bazelFails(t, "build", "//:random"), "hipsparse is not in the lock", "-- lock --require amd_smi,hipcub,hipfft,hiprand,hipsparse,")
+	})
+}
+
+// packAsAMD fills pool with a model of AMD's packages from 7.14. Those of the compiler and HIP hold sid's real files.
+func packAsAMD(t *testing.T, pool string) {
+	t.Helper()
+	const prefix = "./opt/rocm/core-7.14/"
+	dir := tempDir(t)
+	layOutAsAMD(t, filepath.Join(dir, prefix))
+	writeFile(t, filepath.Join(dir, prefix, ".info/version"), "7.14.0\n")
+	// Each takes what the earlier ones left.
+	folders := map[string]string{"amdrocm-llvm7.14": prefix + "lib/llvm", "amdrocm-runtime7.14": "./opt"}
+	for _, line := range modelapt.ByGroup("7.14", "7.14.0-1", "gfx90a", "gfx942", "gfx950") {
+		name, _, _ := strings.Cut(line, " ")
+		data := modelapt.Tar(t, prefix+"share/doc/"+name+": a model")
+		if folder := folders[name]; folder != "" {
+			succeeds(t, devenv.Host().Command(dir, nil, "tar", "--create", "--remove-files", "--file=data.tar", folder))
+			data = []byte(readFile(t, filepath.Join(dir, "data.tar")))
+		}
+		check(t, os.WriteFile(filepath.Join(pool, name+".deb"), modelapt.Deb(t, line, "data.tar", data), 0o644))
+	}
+}
+
+func TestLockOfAModelOfAMDsPackages(t *testing.T) {
+	slow(t)
+	pool := tempDir(t)
+	packAsAMD(t, pool)
+	repository, p := serveRepository(t, pool), lockedProject(t, pool)
+
+	_, section, _ := strings.Cut(page(t, "docs/getting-started.md"), withoutInstall)
+	section, _, _ = strings.Cut(section, "\n## ")
+	p.follow(t, strings.ReplaceAll(section, "--release 7.14", "--apt '"+repository.url+" stable main' --keyring "+repository.keyring))
+	mentions(t, p.launch(t, "gfx942", p.path("bazel-bin/hello")), "The GPU says 42")
+	tree := p.lockedTrees(t)[0]
+	equal(t, "a script of a package ran", exists(filepath.Join(tree, "ran")) || exists(filepath.Join(tree, "../ran")), false)
+
+	t.Run("a changed lock fetches only what changed", func(t *testing.T) {
+		for _, name := range []string{"amdrocm-llvm7.14.deb", "amdrocm-runtime7.14.deb"} {
+			check(t, os.Remove(filepath.Join(pool, name)))
+		}
+		p.bazel(t, configureCommand("-- lock --package amdrocm-blas-dev7.14")...)
+		p.bazel(t, "build", "//:hello")
+		kernels, err := filepath.Glob(filepath.Join(tree, "opt/rocm/core-7.14/share/doc/*gfx*"))
+		check(t, err)
+		equal(t, "the packages of GPUs", strings.ReplaceAll(strings.Join(kernels, " "), filepath.Dir(kernels[0])+"/amdrocm-", ""), "blas7.14-gfx942 solver7.14-gfx942 sparse7.14-gfx942")
+	})
+	t.Run("what the lock lacks fails with the command to run", func(t *testing.T) {
+		const command = "`bazel run @rules_rocm//rocm:configure -- lock "
+		mentions(t, p.bazelFails(t, "build", "@local_config_rocm//rocm:hipfft"), "hipfft is not in the lock", command+"--require hipfft --amdgpu-targets gfx942`")
+		for _, flag := range []string{"--@rules_rocm//rocm:amdgpu_targets=gfx90a:xnack-", pinOne} {
+			mentions(t, p.bazelFails(t, "build", flag, "//:hello"), "The lock has no packages for gfx90a", command+"--amdgpu-targets gfx942,gfx90a`")
+		}
+	})
+	t.Run("a package that leaves the tree, and one with a wrong hash", func(t *testing.T) {
+		file := filepath.Join(pool, "odd.deb")
+		check(t, os.WriteFile(file, modelapt.Deb(t, "odd 1", "data.tar.xz", modelapt.Tar(t, "./usr/up -> ../..", "./usr/up/escaped: x")), 0o644))
+		write := func(hash string) {
+			p.write(t, "rocm.lock.json", fmt.Sprintf(`{"format": 1, "packages": [{"name": "odd", "version": "1", "urls": [%q], "sha256": %q, "size": 1}]}`, repository.url+"/pool/odd.deb", hash))
+		}
+		write(strings.Fields(p.run(t, "sha256sum", file))[0])
+		mentions(t, p.bazelFails(t, "build", "//:hello"), `the package odd: its entry "usr/up/escaped" leaves the tree`)
+		write(strings.Repeat("0", 64))
+		mentions(t, p.bazelFails(t, "build", "//:hello"), "do not have the SHA-256 that it records", "odd 1, from "+repository.url)
+	})
+}
+
+func TestLockGoesThroughAProxy(t *testing.T) {
+	slow(t)
+	files := modelapt.Repository{Index: modelapt.Index("hipcc 1", "libamdhip64-dev 1")}.Files(t)
+	proxy, dir := modelapt.Serve(t, http.FileServerFS(files)), tempDir(t)
+	env := []string{"HTTP_PROXY=", "http_proxy=" + proxy, "NO_PROXY=", "no_proxy="}
+	succeeds(t, devenv.Host().Command(dir, env, program, "lock", "--out=lock", "--apt=http://packages.invalid stable main", "--trusted"))
+	mentions(t, readFile(t, filepath.Join(dir, "lock")), `"http://packages.invalid/pool/hipcc_1.deb"`)
+}
+
+// Never write testdata/lock1 again: it stands for the locks that users have committed.
+func TestLocksOfFormat1(t *testing.T) {
+	slow(t)
+	if runtime.GOARCH != "amd64" {
+		t.Skip("the locks are for amd64")
+	}
+	fixture := filepath.Join(checkout, "tests/testdata/lock1")
+	p := lockedProject(t, fixture, "kernel")
+	p.configure(t, lockAttribute)
+	for name, c := range map[string]struct {
+		configuration string
+		flags         []string
+	}{
+		"apt.json":     {"True 71400 gfx90a,gfx942", []string{"--apt=http://packages.invalid stable main", "--require=rocm>=7", "--package=amdrocm-rand7.14"}},
+		"release.json": {"True 71400 gfx942", []string{"--release=7.14", "--amdgpu-targets=gfx942"}},
+		"least.json":   {configuration: "True 71400 "},
+	} {
+		p.write(t, "rocm.lock.json", readFile(t, filepath.Join(fixture, name)))
+		mentions(t, p.configuration(t), c.configuration)
+		if c.flags != nil {
+			p.run(t, append([]string{program, "lock", "--check"}, c.flags...)...)
+			mentions(t, p.bazelFails(t, "build", "--repo_env=TF_ROCM_AMDGPU_TARGETS=gfx950", "//config"), "The lock has no packages for gfx950")
+		}
+	}
+}
