@@ -34,7 +34,7 @@ var (
 
 	quotedWord = regexp.MustCompile(`"((?:[^"\\]|\\.)*)"`)
 	// ofTheCall are words that name files or a call, and so differ between any two.
-	ofTheCall = regexp.MustCompile(`^/|\.hip|\.hsaco|cuid|tmp|bazel-out|^-fno-sanitize|function,`)
+	ofTheCall = regexp.MustCompile(`^/|\.hip|\.hsaco|cuid|tmp|bazel-out|ignorelist=`)
 )
 
 // bareSource needs no header, so that it compiles in no time.

@@ -81,6 +81,10 @@ func (r *request) compileDevice(u unit) error {
 // planLink asks for the link of an empty source. The bitcode then takes that one's place.
 func (r *request) planLink(target string, args ...string) (deviceJobs, error) {
 	r.rdc = true
+	if r.mode == "dbg" {
+		// Its functions are marked to stay as they are, and the lld of LLVM 19 crashes at -O0.
+		r.mode = ""
+	}
 	return r.planDevice(target, append(args, "--hip-link", "-cuid=link", "-x", "hip", os.DevNull)...)
 }
 

@@ -63,7 +63,6 @@ func (r *request) compileHost(u unit) error {
 	if err := r.compile(plan.Jobs, option, extra); err != nil {
 		return fmt.Errorf("%s does not compile for the host: %w", u.source, err)
 	}
-	options = slices.DeleteFunc(options, func(o clang.Option) bool { return slices.Contains(foreign, o.String()) })
 	return hostlib.Complete(r.Runner, options, u.output)
 }
 

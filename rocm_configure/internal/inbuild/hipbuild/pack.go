@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/version"
@@ -130,8 +129,7 @@ func (r *request) register() error {
 		others = append(others, registration)
 	}
 	stub := filepath.Join(r.Dir, "stub.o")
-	options := slices.DeleteFunc(r.given(forHost, unchanged), func(o clang.Option) bool { return slices.Contains(r.facts.Foreign, o.String()) })
-	if err := hostlib.Add(r.Runner, options, units.Stub(), stub, others...); err != nil {
+	if err := hostlib.Add(r.Runner, r.given(forHost, unchanged), units.Stub(), stub, others...); err != nil {
 		return err
 	}
 	return r.fill(stub, r.code, r.output)

@@ -42,8 +42,8 @@ func Complete(r clang.Runner, options clang.Options, object string) error {
 
 // Add compiles C source, and joins it and the other objects into one.
 func Add(r clang.Runner, options clang.Options, source, output string, others ...string) error {
-	// Only what says how the CPU is used: a sanitizer or a forced header has no place here.
-	machine := options.Only("--target=", "-target", "-m", "-fcf-protection").Without("-mllvm", "-mcode-object-version")
+	// Only what all objects of a program must agree on: a sanitizer or a forced header has no place here.
+	machine := options.Only("--target=", "-target", "-mcmodel=", "-mlong-double-", "-fcf-protection", "-mbranch-protection=")
 	compiled, joined := filepath.Join(r.Dir, "added.o"), filepath.Join(r.Dir, "joined.o")
 	compile := slices.Concat(clang.Job{r.Path}, machine.Words(), []string{"-w", "-O2", "-fPIC", "-c", "-x", "c", "-", "-o", compiled})
 	if err := r.Run(compile, source); err != nil {

@@ -5,8 +5,6 @@ package pch
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
 	"hash/crc32"
 	"os"
 	"path/filepath"
@@ -37,82 +35,12 @@ type File struct {
 	Sum  uint32
 }
 
-// MakeShared precompiles clang's implicit header into dir, and hip_runtime.h on top of that.
-// What does not compile is left out. The sources then report why.
-func MakeShared(r clang.Runner, job clang.Job, dir string) error {
-	s, rest := split(job)
-	if len(s.Includes) == 0 || !strings.HasPrefix(s.Includes[0], "__clang_hip") {
-		return nil
-	}
-	// In a project's own header, this could change which declarations a template sees.
-	rest = append(rest, "-fpch-instantiate-templates")
-	var base *Header
-	for i, includes := range [][]string{s.Includes[:1], {s.Includes[0], runtimeHeader}} {
-		s.Includes = includes
-		h := &Header{Path: filepath.Join(dir, fmt.Sprint(i, ".pch")), setting: s}
-		if _, made := h.compile(r, rest, base); !made {
-			return nil
-		}
-		if err := errors.Join(h.scan(), h.save()); err != nil {
-			return err
-		}
-		base = h
-	}
-	return nil
-}
-
-// MakeOwn precompiles all that the job includes ahead of its source into dir, on top of a shared
-// header if one fits. It returns nil if they do not compile.
-func MakeOwn(r clang.Runner, job clang.Job, dir string, shared []string) (*Header, error) {
-	s, rest := split(job)
-	h := &Header{Path: filepath.Join(dir, "0.pch"), setting: s}
-	warnings, made := h.compile(r, rest, Choose(job, shared))
-	if !made {
-		return nil, nil
-	}
-	fmt.Fprint(r.Messages, warnings)
-	return h, h.save()
-}
-
-func (h *Header) compile(r clang.Runner, job clang.Job, base *Header) (printed string, made bool) {
-	job = slices.Clone(job)
-	for _, name := range h.Includes {
-		job = append(job, "-include", name)
-	}
-	reads := filepath.Join(r.Dir, "precompiled.d")
-	job = append(job, "-emit-pch", "-fno-pch-timestamp", "-o", h.Path, "-x", "hip", os.DevNull)
-	printed, err := r.Output(base.Into(job).ListingReads(reads), "")
-	paths, readErr := clang.ReadDependencies(reads)
-	if err != nil || readErr != nil {
-		return printed, false
-	}
-	if base != nil {
-		h.Read = slices.Clone(base.Read)
-	}
-	for _, path := range paths {
-		if filepath.Ext(path) == ".pch" || slices.ContainsFunc(h.Read, func(f File) bool { return f.Path == path }) {
-			continue
-		}
-		content, err := os.ReadFile(path)
-		if err != nil {
-			return printed, false
-		}
-		h.Read = append(h.Read, File{path, crc32.ChecksumIEEE(content)})
-	}
-	return printed, true
-}
-
 // Into returns a job that starts from the header. A nil header leaves it as it is.
 func (h *Header) Into(job clang.Job) clang.Job {
 	if h == nil {
 		return job
 	}
 	return job.With("-include-pch", h.Path)
-}
-
-func (h *Header) save() error {
-	content, err := json.Marshal(h)
-	return errors.Join(err, os.WriteFile(h.Path+".json", content, 0o666))
 }
 
 // Choose returns the largest header in these folders that the job may start from, or nil.
