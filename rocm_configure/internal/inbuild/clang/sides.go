@@ -48,7 +48,7 @@ func CodeObjectFlags(targets ...string) []string {
 // LibraryFlags returns the options that make clang use the C++ library of a compiler with this search
 // path, unless the command line chooses another. Left alone, clang takes that of the newest gcc.
 func (all Options) LibraryFlags(searchPath []string) []string {
-	if all.Last("-nostdinc", "-stdlib++-isystem") != "" {
+	if all.Last("-nostdinc", "-stdlib++-isystem", "--gcc-") != "" {
 		return nil
 	}
 	chosen := all.Last("-stdlib=libc++", "-stdlib=libstdc++")

@@ -112,15 +112,12 @@ func (r *request) writeFacts() error {
 	return errors.Join(err, os.WriteFile(filepath.Join(r.output, factsName), content, 0o666), os.WriteFile(header, []byte(assertionsHeader), 0o666))
 }
 
-// askToolchain compiles namesSource with the build's options or, as those may be for HIP alone, with the toolchain's.
+// askToolchain compiles namesSource with the toolchain's options. Of the user's, it adds those that
+// choose a library or an ABI, unless they are for HIP alone.
 func (r *request) askToolchain() (printed string, options clang.Options, err error) {
-	for _, origins := range [][]origin{{fromToolchain, fromUser}, {fromToolchain}} {
-		options = r.given(forHost, func(from origin, options clang.Options) clang.Options {
-			if !slices.Contains(origins, from) {
-				return nil
-			}
-			return options.Without(slices.Concat(clang.LinkTime, clang.Gcov, clang.Profiles, []string{"-g"})...)
-		})
+	own := clang.Parse(r.words(fromToolchain)).Without(slices.Concat(clang.LinkTime, clang.Gcov, clang.Profiles, []string{"-g"})...)
+	chosen := clang.Parse(r.words(fromUser)).Only("-std=", "-stdlib=", "-fabi-", "-fclang-abi-", "--sysroot=", "--target=")
+	for _, options := range []clang.Options{slices.Concat(own, chosen), own} {
 		if printed, err = r.assembly(r.cc, append(options.Words(), "-w", "-v")); err == nil {
 			return printed, options, nil
 		}

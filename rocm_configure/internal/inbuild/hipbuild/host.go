@@ -12,8 +12,8 @@ import (
 
 // hostCall names no GPU, so that the host's object serves every list of targets.
 func hostCall(source, id, output string) []string {
-	// Up to clang 19, the driver gives the ID only to a call that has a GPU.
-	return []string{"--cuda-host-only", "-cuid=" + id, "-Xclang", "-cuid=" + id, "-c", "-x", "hip", source, "-o", output}
+	// Up to clang 19, the driver gives the ID only to a call that has a GPU. It warns of what the GPU ignores even without one.
+	return []string{"--cuda-host-only", "-Wno-option-ignored", "-cuid=" + id, "-Xclang", "-cuid=" + id, "-c", "-x", "hip", source, "-o", output}
 }
 
 // planHost returns the host's jobs. The first reads the source.

@@ -108,3 +108,11 @@ ROUTINE void *__tsan_memmove(void *to, const void *from, __SIZE_TYPE__ size) { r
 #ifdef NEED__tsan_memset
 ROUTINE void *__tsan_memset(void *to, int value, __SIZE_TYPE__ size) { return __builtin_memset(to, value, size); }
 #endif
+
+// The C library gives each shared library such an atexit. gcc's thread sanitizer replaces it with one that runs
+// a library's functions only after the HIP runtime has ended, and one of those unregisters the device code.
+#ifdef NEED__tsan_init
+extern void *__dso_handle __attribute__((visibility("hidden")));
+int __cxa_atexit(void (*)(void), void *, void *);
+ROUTINE int atexit(void (*function)(void)) { return __cxa_atexit(function, 0, &__dso_handle); }
+#endif

@@ -1,0 +1,163 @@
+package tests
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kballard/go-shellquote"
+)
+
+const (
+	modesHeading = "| Mode | Flags | gcc | clang | In HIP sources |"
+	twinsLLVM    = "/usr/lib/llvm-21/bin/"
+	// quickly spares the compiles HIP's large headers. The modes that may clash with them leave it out.
+	quickly = hipCopts + "-nogpuinc"
+)
+
+var withWholeHeaders = []string{"Default", "Address sanitizer", "libc++", "Sibling repositories", "A sysroot"}
+
+// twin is the project of twin.txtar, with one C++ toolchain.
+type twin struct {
+	*project
+	toolchain string
+	// scratch stands in for the manual's /tmp.
+	scratch string
+}
+
+func newTwin(t *testing.T, toolchain string) twin {
+	t.Helper()
+	p := twin{newProject(t, onCompilers(t), "twin"), toolchain, tempDir(t)}
+	p.write(t, "MODULE.bazel", readFile(t, p.path("MODULE.bazel"))+"bazel_dep(name = 'other')\nlocal_path_override(module_name = 'other', path = 'other')\n")
+	p.write(t, ".bazelignore", "other\n")
+	p.env = append(p.env, "TF_ROCM_AMDGPU_TARGETS=gfx90a", "CC="+map[string]string{"gcc": "/usr/bin/gcc", "clang": twinsLLVM + "clang"}[toolchain])
+	return p
+}
+
+// TestTwins takes its modes from the manual.
+func TestTwins(t *testing.T) {
+	slow(t)
+	_, rows, found := strings.Cut(page(t, "docs/modes.md"), modesHeading+"\n|---|---|---|---|---|\n")
+	rows, _, _ = strings.Cut(rows, "\n\n")
+	equal(t, "the manual has the table", found, true)
+	for column, toolchain := range []string{"gcc", "clang"} {
+		t.Run(toolchain, func(t *testing.T) {
+			t.Parallel()
+			p := newTwin(t, toolchain)
+			for row := range strings.Lines(rows) {
+				cells := strings.Split(row, "|")
+				mode := strings.TrimSpace(cells[1])
+				flags := strings.Fields(strings.NewReplacer("`", "", "/tmp", p.scratch).Replace(cells[2]))
+				t.Run(mode, func(t *testing.T) { p.checkMode(t, mode, flags, strings.TrimSpace(cells[3+column]) == "Yes") })
+			}
+		})
+	}
+}
+
+func (p twin) checkMode(t *testing.T, mode string, flags []string, works bool) {
+	command := "test"
+	if len(flags) > 0 && flags[0] == "bazel" {
+		command, flags = flags[1], flags[2:]
+	}
+	flags = append(flags, p.prepare(t, mode)...)
+	if slices.Contains(withWholeHeaders, mode) {
+		flags = append(flags, "--copt=-DWHOLE")
+	} else {
+		flags = append(flags, quickly)
+	}
+	arguments := slices.Concat([]string{command, "--test_output=all", "--run_under=@rules_rocm//rocm:gpu_test_wrapper", emulated(t, "gfx90a")}, flags)
+	if !works {
+		p.doesNotWork(t, mode, arguments)
+		return
+	}
+	output := p.bazel(t, append(arguments, "//cc:all", "//hip:all")...)
+	omits(t, output, "clang: warning")
+	equal(t, "the answers of the C++ tests", strings.Count(output, "the square is 49\n"), 2)
+	equal(t, "the answers of the HIP tests", strings.Count(output, "the square is 1049\n"), 2)
+	mentions(t, p.launch(t, "gfx90a", p.path("bazel-bin/cc/app")), "the answers are 6 8 49\n")
+	mentions(t, p.launch(t, "gfx90a", p.path("bazel-bin/hip/app")), "the answers are 1006 1008 1049\n")
+
+	switch {
+	case mode == "Default":
+		p.bazel(t, slices.Concat([]string{"build", "--action_env=LAUNCHER=" + shellquote.Join(standIn(t, "gfx90a")...), quickly, "//hip:by_tool"}, flags)...)
+		equal(t, "the tool's output", readFile(t, p.path("bazel-bin/hip/by_tool.txt")), "the answers are 1006 1008 1049\n")
+	case command == "coverage":
+		p.checkCoverage(t, flags)
+	case strings.HasSuffix(mode, "sanitizer"):
+		p.findsFault(t, mode, flags)
+	case mode == "OpenMP":
+		equal(t, "the compile says that it is left out", strings.Contains(output, "-fopenmp is left out"), p.toolchain == "gcc")
+	case mode == "Writing a profile":
+		equal(t, "HIP sources write one", strings.Contains(readFile(t, p.path("bazel-bin/hip/_objs/square/src/square.cc.o")), "__llvm_prf"), p.toolchain == "clang")
+	}
+}
+
+// doesNotWork checks a No of the manual: the C++ twin fails, or its toolchain ignores the mode.
+func (p twin) doesNotWork(t *testing.T, mode string, arguments []string) {
+	t.Helper()
+	output, err := p.server.Command(p.dir, p.env, append(arguments, "//cc:user_test")...).CombinedOutput()
+	if err == nil && mode != "ThinLTO" || err == nil && exists(p.path("bazel-bin/cc/user_test.lto")) {
+		t.Errorf("the C++ rules work this way:\n%s", output)
+	}
+}
+
+// prepare makes what a mode needs of the machine, and returns further flags.
+func (p twin) prepare(t *testing.T, mode string) []string {
+	t.Helper()
+	coverage := []string{"--coverage_output_generator=//:merger", "--coverage_report_generator=//:merger", "--instrumentation_filter=^//"}
+	switch mode {
+	case "Coverage, gcov's format":
+		return append(coverage, map[string][]string{"clang": {"--repo_env=GCOV=" + p.path("llvm-gcov")}}[p.toolchain]...)
+	case "Coverage, LLVM's format":
+		return append(coverage, "--repo_env=BAZEL_USE_LLVM_NATIVE_COVERAGE=1", "--repo_env=GCOV="+twinsLLVM+"llvm-profdata", "--repo_env=BAZEL_LLVM_COV="+twinsLLVM+"llvm-cov")
+	case "Using a profile":
+		if p.toolchain == "clang" {
+			p.run(t, "sh", "-c", `cd "$0"/profile && `+twinsLLVM+"llvm-profdata merge -o default.profdata *.profraw", p.scratch)
+		}
+	case "Address sanitizer":
+		// Bazel links with the C driver. Without this, the stacks of ROCm's own leaks end before the frames that suppress them.
+		return map[string][]string{"clang": {"--linkopt=-fsanitize-link-c++-runtime"}}[p.toolchain]
+	case "The linker lld":
+		return []string{"--linkopt=-B" + twinsLLVM}
+	case "An older ABI":
+		return []string{"--copt=-DSAME_NAMES"}
+	case "A sysroot":
+		root := filepath.Join(p.scratch, "sysroot")
+		writeFile(t, filepath.Join(root, "usr/include/only_in_sysroot.h"), "")
+		check(t, os.Symlink("/usr/lib", filepath.Join(root, "usr/lib")))
+		p.run(t, "sh", "-c", `cp -r /usr/include "$0"/usr`, root)
+		return []string{"--copt=-DWITH_SYSROOT"}
+	}
+	return nil
+}
+
+func (p twin) checkCoverage(t *testing.T, flags []string) {
+	t.Helper()
+	const device = "bazel-bin/hip/_objs/square/src/square.cc.gfx90a.hsaco"
+	// Each of the three formats, with a line of that file that ran.
+	ran := func(report, file string) bool {
+		return regexp.MustCompile(`"file": "[^"]*` + file + `"[^\]]*"execution_count": [1-9]|(?m)^(SF|file):\S*` + file + `\n(.+\n)*?(DA|lcount):\d+,[1-9]`).MatchString(report)
+	}
+	for _, test := range []string{"user_test", "dynamic_test"} {
+		theirs, ours := readFile(t, p.path("bazel-testlogs/cc/"+test+"/coverage.dat")), readFile(t, p.path("bazel-testlogs/hip/"+test+"/coverage.dat"))
+		equal(t, test+" reports the cc_library", ran(ours, "src/base.cc"), ran(theirs, "src/base.cc"))
+		equal(t, test+" reports the HIP source", ran(ours, "src/square.cc"), ran(theirs, "src/square.cc") && p.toolchain == "clang")
+		if test == "user_test" {
+			equal(t, "the C++ twin reports both", ran(theirs, "src/base.cc") && ran(theirs, "src/square.cc"), true)
+		}
+	}
+	covered := readFile(t, p.path(device))
+	p.bazel(t, slices.Concat([]string{"build", "//hip:square"}, flags)...)
+	equal(t, "the device code is as without coverage", readFile(t, p.path(device)) == covered, true)
+}
+
+func (p twin) findsFault(t *testing.T, mode string, flags []string) {
+	t.Helper()
+	kind := strings.ToLower(mode[:1])
+	p.bazel(t, slices.Concat([]string{"build", "//hip:fault"}, flags)...)
+	report := map[string]string{"a": "heap-buffer-overflow", "t": "data race", "u": "signed integer overflow", "l": "detected memory leaks"}[kind]
+	mentions(t, fails(t, p.machine.Command(p.dir, nil, "bazel-bin/hip/fault", kind)), report)
+}
