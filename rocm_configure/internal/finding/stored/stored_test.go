@@ -58,7 +58,10 @@ func TestRead(t *testing.T) {
 
 func TestPathsOfAPinnedArchiveAreInTheFolder(t *testing.T) {
 	in := read(t, settings.Flags{}, nil, `ROCM_PATH = "/opt/rocm"`, `ROCM_PATH = _PACKAGE + "rocm_dist"`,
-		`prefixes = ["/opt/rocm"]`, `prefixes = [ROCM_PATH]`, "pinned = False", "pinned = True")
+		`prefixes = ["/opt/rocm"]`, `prefixes = [ROCM_PATH]`, "pinned = False", `pinned = True, defines = ["FOR_XLA"]`)
+	if !in.XLAEntry {
+		t.Error("the folder is not taken for one of XLA's entry")
+	}
 	if want := in.StoredIn + "/rocm/rocm_dist"; in.Root != want || in.ArchiveRoot != want || !slices.Equal(in.Prefixes, []string{want}) {
 		t.Errorf("the root is %q, the archive's %q, and the prefixes %q", in.Root, in.ArchiveRoot, in.Prefixes)
 	}

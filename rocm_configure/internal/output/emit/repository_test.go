@@ -184,3 +184,9 @@ func TestHostCompilers(t *testing.T) {
 		t.Errorf("got %s and %v", target, files[1])
 	}
 }
+
+func TestCString(t *testing.T) {
+	if got, want := cString("/a \"b\"\\??/é1\n"), `"/a \042b\042\134\077\077/\303\2511\012"`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
