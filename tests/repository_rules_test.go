@@ -20,7 +20,7 @@ func TestRepositoryRules(t *testing.T) {
 	t.Run("a program below /tmp runs in the sandbox", func(t *testing.T) {
 		dir, err := os.MkdirTemp("/tmp", "rules_rocm")
 		check(t, err)
-		defer os.RemoveAll(dir)
+		defer func() { check(t, os.RemoveAll(dir)) }()
 		p.run(t, "cp", program, dir)
 		p.bazel(t, "build", "--repo_env=ROCM_CONFIGURE_TOOL="+filepath.Join(dir, filepath.Base(program)), "@rules_rocm//rocm:env")
 		copies, err := filepath.Glob(filepath.Join(external(t), "*rules_rocm_program", "rocm_configure"))

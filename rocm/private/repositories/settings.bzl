@@ -36,6 +36,5 @@ def _folder_of(repository_ctx, name):
 def stored_folder(repository_ctx, settings):
     """Returns the field of settings.Module that TF_ROCM_CONFIG_REPO replaces, if it is set."""
     name = variable(repository_ctx, "TF_ROCM_CONFIG_REPO")
-    if not name or settings.get("always_probe") or is_off(repository_ctx, settings):
-        return {}
-    return {"generated_dir": _folder_of(repository_ctx, name)}
+    applies = name and not settings.get("always_probe") and not is_off(repository_ctx, settings)
+    return {"generated_dir": _folder_of(repository_ctx, name)} if applies else {}
