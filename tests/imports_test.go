@@ -43,8 +43,8 @@ func TestImportsGoOneWay(t *testing.T) {
 				t.Errorf("%s imports %s, but %s may use only %q", name, imported, from, mayImport[from])
 			case from == "output" && slices.Contains(machineReaders, imported):
 				t.Errorf("%s imports %s, which reads the machine. Put what it needs into install.Install", name, imported)
-			case imported == "facts/modelgpu" && !strings.HasSuffix(name, "_test.go"):
-				t.Errorf("%s imports %s, which is only for tests", name, imported)
+			case (imported == "facts/modelgpu" || strings.HasSuffix(spec.Path.Value, `/modelapt"`)) && !strings.HasSuffix(name, "_test.go"):
+				t.Errorf("%s imports %s, which is only for tests", name, spec.Path.Value)
 			}
 		}
 		return nil

@@ -99,8 +99,11 @@ func TestLockOfDebiansPackages(t *testing.T) {
 
 	spawns := p.logged(t, "//:random")
 	tree := resolved(t, p.lockedTrees(t)[0])
-	t.Run("no command line names a path of this machine", func(t *testing.T) {
+	t.Run("no command line names a path of this machine, but for its C++ compiler", func(t *testing.T) {
 		equal(t, "the device compiles", compiledFor(spawns), []string{"gfx942"})
+		// The C++ toolchain is the host's, and the HIP actions are told its compiler.
+		compiler := spawns[slices.IndexFunc(spawns, func(s spawn) bool { return s.Mnemonic == "CppCompile" })].CommandArgs[0]
+		allowed := strings.NewReplacer("/dev/null", "", "/proc/self/cwd", "", compiler, "")
 		for _, s := range spawns {
 			command := strings.Join(s.CommandArgs, " ")
 			for _, variable := range s.EnvironmentVariables {
@@ -108,7 +111,7 @@ func TestLockOfDebiansPackages(t *testing.T) {
 			}
 			omits(t, command, scratch)
 			if strings.HasPrefix(s.Mnemonic, "Hip") {
-				equal(t, "an absolute path in "+s.Mnemonic, absolutePath.FindString(strings.ReplaceAll(command, "/dev/null", "")), "")
+				equal(t, "an absolute path in "+s.Mnemonic, absolutePath.FindString(allowed.Replace(command)), "")
 			}
 		}
 	})
@@ -230,9 +233,9 @@ func TestLocksOfFormat1(t *testing.T) {
 		configuration string
 		flags         []string
 	}{
-		"apt.json":     {"True 71400 gfx90a,gfx942", []string{"--apt=http://packages.invalid stable main", "--require=rocm>=7", "--package=amdrocm-rand7.14"}},
-		"release.json": {"True 71400 gfx942", []string{"--release=7.14", "--amdgpu-targets=gfx942"}},
-		"least.json":   {configuration: "True 71400 "},
+		"apt.json":     {"(7, 14, 0) gfx90a,gfx942 without", []string{"--apt=http://packages.invalid stable main", "--require=rocm>=7", "--package=amdrocm-rand7.14"}},
+		"release.json": {"(7, 14, 0) gfx942 without", []string{"--release=7.14", "--amdgpu-targets=gfx942"}},
+		"least.json":   {configuration: "(7, 14, 0)  without"},
 	} {
 		p.write(t, "rocm.lock.json", readFile(t, filepath.Join(fixture, name)))
 		mentions(t, p.configuration(t), c.configuration)
