@@ -39,6 +39,9 @@ func defineLock(flags *pflag.FlagSet) action {
 		if *check {
 			return in.checkLock(path, given)
 		}
+		if *out == "" && !host.Within(path, workspace) {
+			return fmt.Errorf("the module's lock, %s, belongs to another repository. Run lock there, or name a file with --out", path)
+		}
 		var lock *lockfile.Lock
 		err := in.update(path, func(content []byte) ([]byte, error) {
 			order, err := in.readOrder(path, content, given)

@@ -156,10 +156,14 @@ func (b *packageBuilder) addCompiler() {
 	}
 	hip := b.Component(catalog.HIP)
 	resources := distResourceDir(b.Install)
+	headers := []string{format.Dist + "/include/hip/**", format.Dist + "/share/hip/version"}
+	if b.LLVM.ResourceDir != "" {
+		headers = append(headers, resources+"/include/**", resources+"/share/*.txt")
+	}
 	b.add("rocm_toolchain", "_toolchain", forRules,
 		set("problem", str(b.KernelProblem())),
 		set("programs", b.tree.match(programs...)),
-		set("compile_files", b.tree.match(format.Dist+"/include/hip/**", format.Dist+"/share/hip/version", resources+"/include/**", resources+"/share/*.txt")),
+		set("compile_files", b.tree.match(headers...)),
 		set("bitcode", b.tree.match(format.DistBitcode+"/*.bc")),
 		set("resource_dir", str(resources)),
 		set("clang_major", integer(b.LLVM.Major)),
