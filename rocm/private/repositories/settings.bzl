@@ -5,13 +5,13 @@ load(":siblings.bzl", "canonical_label")
 
 visibility("private")
 
+def _path_of(repository_ctx, name):
+    return str(repository_ctx.path(Label(name)) if name.startswith("@") else repository_ctx.workspace_root.get_child(name))
+
 def module_settings(repository_ctx):
     """Returns the rule's `settings` as settings.Module has them."""
     settings = json.decode(repository_ctx.attr.settings) | {"workspace": str(repository_ctx.workspace_root)}
-    lock = settings.get("lock")
-    if lock:
-        settings["lock"] = str(repository_ctx.path(Label(lock)) if lock.startswith("@") else repository_ctx.workspace_root.get_child(lock))
-    return settings
+    return settings | ({"lock": _path_of(repository_ctx, settings["lock"])} if "lock" in settings else {})
 
 def variable(repository_ctx, name):
     """Returns a variable, or else the rule's own value for it."""

@@ -46,7 +46,9 @@ type Package struct {
 func Parse(content []byte) (*Lock, error) {
 	content = bytes.TrimPrefix(content, []byte("\ufeff"))
 	// A later format may give the other fields other types.
-	var head struct{ Format int }
+	var head struct {
+		Format int `json:"format"`
+	}
 	switch err := json.Unmarshal(content, &head); {
 	case err != nil:
 		return nil, explain(content, err)

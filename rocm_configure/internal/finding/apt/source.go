@@ -31,13 +31,17 @@ func ParseSource(line string) (Source, error) {
 	switch {
 	case strings.HasPrefix(words[0], "["):
 		return Source{}, fmt.Errorf("it has options in brackets. Use --keyring or --trusted for those. %s", form)
-	case err != nil || !(address.Scheme == "file" && path.IsAbs(address.Path) || slices.Contains([]string{"http", "https"}, address.Scheme) && address.Host != ""):
+	case err != nil || !canFetch(address):
 		return Source{}, fmt.Errorf("it starts with no http, https or file URL. %s", form)
 	case len(words) < 2 || strings.HasSuffix(words[1], "/") != (len(words) == 2):
 		return Source{}, fmt.Errorf("it needs a suite and a component, or for a flat repository only a folder such as ./. %s", form)
 	}
 	address.Path, address.RawPath, address.OmitHost = strings.TrimRight(address.Path, "/"), "", false
 	return Source{address, words[1], words[2:]}, nil
+}
+
+func canFetch(address *url.URL) bool {
+	return address.Scheme == "file" && path.IsAbs(address.Path) || slices.Contains([]string{"http", "https"}, address.Scheme) && address.Host != ""
 }
 
 // String returns the line in one spelling, and with no password.

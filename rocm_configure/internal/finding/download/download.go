@@ -81,10 +81,10 @@ func (c *Client) attempt(address *url.URL, limit int64) (content []byte, again b
 		return nil, !errors.Is(err, errRedirect), cause(ctx, errors.Unwrap(err))
 	}
 	defer response.Body.Close()
-	switch status := response.StatusCode; {
-	case status == http.StatusOK:
+	switch status := response.StatusCode; status {
+	case http.StatusOK:
 	// An S3 bucket that may not be listed answers 403 for a file that it lacks.
-	case status == http.StatusNotFound || status == http.StatusForbidden || status == http.StatusGone:
+	case http.StatusNotFound, http.StatusForbidden, http.StatusGone:
 		return nil, false, fmt.Errorf("%w (%s)", ErrNotFound, response.Status)
 	default:
 		return nil, status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout, fmt.Errorf("the server answered %s", response.Status)
