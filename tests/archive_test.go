@@ -54,6 +54,9 @@ func (a packedROCm) pinnedProject(t *testing.T) *project {
 	return p
 }
 
+// toolchainsCompiler is what the action that asks it shares with those of the C++ rules.
+var toolchainsCompiler = regexp.MustCompile(`--cc=\S+`)
+
 var absolutePath = regexp.MustCompile(`(^|[\s=,:]|-[ILB])/[a-z]+/\S*`)
 
 func TestPinnedROCm(t *testing.T) {
@@ -73,18 +76,32 @@ func TestPinnedROCm(t *testing.T) {
 			for _, variable := range s.EnvironmentVariables {
 				command += " " + variable.Value
 			}
-			equal(t, "an absolute path in "+s.Mnemonic, absolutePath.FindString(strings.ReplaceAll(command, "/dev/null", "")), "")
+			equal(t, "an absolute path in "+s.Mnemonic, absolutePath.FindString(toolchainsCompiler.ReplaceAllString(command, "")), "")
 			inputs := fmt.Sprint(s.Inputs)
 			mentions(t, inputs, "llvm/bin/clang", "libLLVM")
 			if s.Mnemonic == "HipDeviceCompile" {
 				mentions(t, inputs, "ocml.bc", "hip_runtime.h", "__clang_hip_runtime_wrapper.h")
 			}
 		}
-		equal(t, "the actions of HIP", compiles, 4)
+		equal(t, "the actions of HIP", compiles, 6)
 		holdsExactly(t, p.path("bazel-bin/plain"), "gfx942")
 		output := p.launch(t, "gfx942", "LD_DEBUG=libs", p.path("bazel-bin/plain"))
 		mentions(t, output, sine, "started with HIP")
 		loadedFrom(t, loadedLibraries(t, output), p.path("bazel-bin"), "libamdhip64", "libhsa-runtime64")
+	})
+
+	t.Run("precompiled headers, and the C++ library that the manual says to name", func(t *testing.T) {
+		p.write(t, "verbose/BUILD.bazel", `load("@rules_rocm//rocm:defs.bzl", "hip_library")
+hip_library(name = "verbose", srcs = ["//:kernel.hip"], copts = ["-v"])`)
+		equal(t, "the header", precompiledHeader(p.bazel(t, "build", cache, "//verbose"), "kernel.hip", "gfx942"), "pch/1.pch")
+
+		p.write(t, "library/mine", "")
+		advice := regexp.MustCompile("`(\\S+-stdlib\\+\\+-isystem)FOLDER`").FindStringSubmatch(page(t, "docs/ci.md"))
+		if advice == nil {
+			t.Fatal("the manual gives no advice")
+		}
+		output := p.bazelFails(t, "build", "--keep_going", advice[1]+p.path("library"), "//verbose", "//:cpu")
+		mentions(t, output, p.path("library"), "file not found", "bazel-bin/cpu")
 	})
 
 	external := filepath.Join(p.answer(t, "info", "output_base"), "external")

@@ -24,10 +24,16 @@ type spawn struct {
 // logged builds, and returns what Bazel ran or took from a cache other than its output folder.
 func (p *project) logged(t *testing.T, args ...string) []spawn {
 	t.Helper()
-	path := filepath.Join(filepath.Dir(p.dir), "execution.json")
-	p.bazel(t, append([]string{"build", "--execution_log_json_file=" + path}, args...)...)
+	p.bazel(t, append([]string{"build", "--execution_log_json_file=" + p.executionLog()}, args...)...)
+	return p.spawns(t)
+}
+
+func (p *project) executionLog() string { return filepath.Join(filepath.Dir(p.dir), "execution.json") }
+
+func (p *project) spawns(t *testing.T) []spawn {
+	t.Helper()
 	var spawns []spawn
-	for decoder := json.NewDecoder(strings.NewReader(readFile(t, path))); decoder.More(); {
+	for decoder := json.NewDecoder(strings.NewReader(readFile(t, p.executionLog()))); decoder.More(); {
 		var s spawn
 		check(t, decoder.Decode(&s))
 		spawns = append(spawns, s)

@@ -14,10 +14,10 @@ const (
 	hipCopts  = "--@rules_rocm//rocm:copts="
 	newDriver = "--offload-new-driver"
 	// kernelsAnswers is how many answers the tests of kernels.txtar check.
-	kernelsAnswers = 2*13 + 2
+	kernelsAnswers = 2*13 + 2*2
 )
 
-var kernelsTests = []string{"//kernels:whole", "//kernels:relocatable", "//kernels:calls"}
+var kernelsTests = []string{"//kernels:whole", "//kernels:relocatable", "//kernels:calls", "//kernels:shared"}
 
 // onCompilers returns a machine with each of the newer clangs.
 func onCompilers(t *testing.T) devenv.Machine {

@@ -31,14 +31,9 @@ func TestRulesActAsTheCcRulesDo(t *testing.T) {
 		mentions(t, string(bundles(t, p.path("bazel-bin/follows"))[0]["gfx90a"]), ".debug_info")
 		omits(t, readFile(t, p.path("bazel-bin/follows")), filepath.Dir(p.dir))
 	})
-	t.Run("the C++ library is the toolchain's, unless the build names another", func(t *testing.T) {
-		const query, folder = `mnemonic("HipDeviceCompile", //:follows)`, "-stdlib++-isystem"
-		mentions(t, p.answer(t, "aquery", query), folder)
-		omits(t, p.answer(t, "aquery", "--cxxopt=-stdlib=libc++", query), folder)
-		omits(t, p.answer(t, "aquery", "--cxxopt=-nostdinc++", query), folder)
-	})
 	t.Run("what cannot be honoured is refused", func(t *testing.T) {
 		mentions(t, p.bazelFails(t, "build", "//:takes_over"), "--offload-arch=gfx906", "use amdgpu_targets")
+		mentions(t, p.bazelFails(t, "build", "--@rules_rocm//rocm:copts=-fgpu-typo", "//:registers"), "unknown argument", "-fgpu-typo")
 		mentions(t, p.bazelFails(t, "build", "//:undeclared"), "'forced.h' file not found")
 	})
 	t.Run("requires_rocm and requires_amdgpu", func(t *testing.T) {

@@ -44,7 +44,17 @@ def header_info(headers, include_dirs = [], defines = []):
     ))
 
 def module_info(ctx, headers, include_dirs, defines):
-    """Is header_info, with the module map that layering_check asks of a dependency. The rule needs the C++ toolchain."""
+    """Is header_info, with the module map that layering_check asks of a dependency.
+
+    Args:
+        ctx: The context of a rule with the C++ toolchain.
+        headers: The files.
+        include_dirs: The folders in which they are sought.
+        defines: Macros for all that include them.
+
+    Returns:
+        A CcInfo.
+    """
     cc, info = configure_cc(ctx), header_info(headers, include_dirs, defines)
     if not headers or not cc_common.is_enabled(feature_configuration = cc["feature_configuration"], feature_name = "module_maps"):
         return info

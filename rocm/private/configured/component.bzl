@@ -3,7 +3,7 @@
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//rocm/private:cc.bzl", "CC_ATTRIBUTES", "module_info", "link_info", "merge_infos", "merge_runfiles")
+load("//rocm/private:cc.bzl", "CC_ATTRIBUTES", "link_info", "merge_infos", "merge_runfiles", "module_info")
 load("//rocm/private:providers.bzl", "RocmInstallInfo")
 load(":install.bzl", "INSTALL_ATTRIBUTES", "dist_path")
 

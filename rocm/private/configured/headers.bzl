@@ -2,7 +2,7 @@
 
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//rocm/private:cc.bzl", "CC_ATTRIBUTES", "module_info", "merge_infos")
+load("//rocm/private:cc.bzl", "CC_ATTRIBUTES", "merge_infos", "module_info")
 load("//rocm/private:providers.bzl", "RocmInstallInfo")
 load(":install.bzl", "INSTALL_ATTRIBUTES", "dist_path")
 

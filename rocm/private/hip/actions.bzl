@@ -25,21 +25,22 @@ def _run(ctx, options, step, arguments, own, inputs, output, more_outputs = [], 
         **kwargs
     )
 
-def find_facts(ctx, options, toolchain, output):
+def find_facts(ctx, options, compiler, toolchain, output):
     """Asks ROCm's clang and the C++ toolchain's compiler how they differ.
 
     Args:
         ctx: The rule's context.
         options: The result of read_options.
-        toolchain: Text that changes with the toolchain's compiler, which need be no input.
+        compiler: The path of the toolchain's compiler.
+        toolchain: Text that changes with that compiler, which need be no input.
         output: The folder to fill.
     """
-    own = section(ctx, "settings").add(hash(toolchain), format = "--id=%s")
+    own = section(ctx, "settings").add(compiler, format = "--cc=%s").add(hash(toolchain), format = "--id=%s")
     inputs = depset(transitive = [options.tools, options.rocm.headers])
     _run(ctx, options, "facts", [options.common, options.host], own, inputs, output, mnemonic = "HipCompilers", progress_message = "Comparing the compilers")
 
 def new_setup(ctx, options, facts, context, rdc, local_defines = [], inputs = [], header = None, header_list = None):
-    """Returns what the compiles of one target have in common.
+    """Gathers what the compiles of one target have in common.
 
     Args:
         ctx: The rule's context.
@@ -51,6 +52,9 @@ def new_setup(ctx, options, facts, context, rdc, local_defines = [], inputs = []
         inputs: Further files that the compiles may read.
         header: The file to include first, or None.
         header_list: A file that lists the context's headers. With it, the edit of one that was not read runs nothing.
+
+    Returns:
+        A struct for the functions that compile.
     """
     args = section(ctx, "settings")
     _add_file(args, "--facts=%s", facts)
@@ -86,7 +90,7 @@ def _compile(ctx, options, setup, step, target, own, inputs, precompiled, output
     _run(ctx, options, step, arguments, own, inputs, output, more_outputs + ([unused] if unused else []), unused_inputs_list = unused, **kwargs)
 
 def precompile(ctx, options, setup, target, precompiled, output):
-    """Precompiles the setup's header or, without one, the headers that all targets share.
+    """Precompiles the setup's header or, without one, the headers that most sources start with.
 
     Args:
         ctx: The rule's context.

@@ -13,6 +13,9 @@ load(":shared.bzl", "SharedInfo")
 
 visibility("private")
 
+# A target with this many sources precompiles HIP's headers itself, if its options rule out the shared ones.
+_SOURCES_WORTH_OWN_HEADERS = 3
+
 def declare(ctx, name, folder = False):
     """Declares a file or folder that only this target's actions use."""
     return (ctx.actions.declare_directory if folder else ctx.actions.declare_file)("_objs/{}/{}".format(ctx.label.name, name))
@@ -34,7 +37,7 @@ def _contexts(deps):
 def _c_options(ctx):
     return words_of(ctx, "copts") + words_of(ctx, "conlyopts") + words_of(ctx, "host_copts")
 
-def _precompiled(ctx, options, setup, rdc):
+def _precompiled(ctx, options, setup, sources, rdc):
     """Maps each GPU target, and None for the host, to the precompiled headers that its compiles may start from."""
     sides = {target: [] for target in [None] + options.targets}
     if "hip_pch" in ctx.disabled_features:
@@ -42,7 +45,7 @@ def _precompiled(ctx, options, setup, rdc):
     shared = ctx.attr._shared[SharedInfo].precompiled
     for target in sides.keys():
         sides[target] = [shared[target, rdc]] if (target, rdc) in shared else []
-        if ctx.file.pch:
+        if ctx.file.pch or len(sources.hip) >= _SOURCES_WORTH_OWN_HEADERS:
             own = declare(ctx, "_pch." + file_name(target or "host"), folder = True)
             precompile(ctx, options, setup, target, sides[target], own)
             sides[target] = [own] + sides[target]
@@ -95,7 +98,7 @@ def prepare(ctx, cc, options, sources, rdc):
         ctx.actions.write(header_list, ctx.actions.args().set_param_file_format("multiline").add_all(own.headers, expand_directories = False))
         facts = ctx.attr._shared[SharedInfo].facts
         setup = new_setup(ctx, options, facts, own, rdc, local_defines, ctx.files.additional_compiler_inputs, ctx.file.pch, header_list)
-        precompiled = _precompiled(ctx, options, setup, rdc)
+        precompiled = _precompiled(ctx, options, setup, sources, rdc)
     if any([source.file.is_directory for source in sources.hip]):
         given = ctx.fragments.cpp.copts + ctx.fragments.cpp.conlyopts + _c_options(ctx)
         c_flags = [section(ctx, "c").add_all(toolchain_flags(cc, ACTION_NAMES.c_compile, options.pic, given))]

@@ -11,12 +11,15 @@ TEST_COVERAGE_ATTRIBUTES = {
 }
 
 def coverage_info(ctx, notes, programs = []):
-    """Returns a target's InstrumentedFilesInfo.
+    """Lists what the coverage of a target needs.
 
     Args:
         ctx: The rule's context.
         notes: gcov's files.
         programs: A binary and the libraries that it loads, in which LLVM's format keeps what gcov's has in notes.
+
+    Returns:
+        InstrumentedFilesInfo.
     """
     if programs and ctx.configuration.coverage_enabled:
         # Bazel's collector knows this file by the end of its name.

@@ -21,8 +21,10 @@ def given_libraries(ctx, cc, files):
         stem, form = file.short_path.rpartition(".so")[0], "dynamic_library"
         if file.extension in ["a", "lo"]:
             stem = file.short_path.rpartition(".")[0]
-            stem, form = stem.removesuffix(".pic"), "pic_static_library" if stem.endswith(".pic") else "static_library"
-        forms = libraries.setdefault(file.short_path if form in libraries.get(stem, {}) else stem, {"alwayslink": False})
+            form = "pic_static_library" if stem.endswith(".pic") else "static_library"
+            stem = stem.removesuffix(".pic")
+        taken = form in libraries.get(stem, {})
+        forms = libraries.setdefault(file.short_path if taken else stem, {"alwayslink": False})
         forms.update({form: file, "alwayslink": forms["alwayslink"] or file.extension == "lo"})
     return [cc_common.create_library_to_link(actions = ctx.actions, **(cc | forms)) for forms in libraries.values()]
 

@@ -25,13 +25,6 @@ OPTION_ATTRIBUTES = CC_ATTRIBUTES | {
     "_runtime": attr.label(default = "@local_config_rocm//rocm:hip_runtime"),
 }
 
-_ENVIRONMENT = {
-    # Has glibc give clang its heap in huge pages, which makes a compile about 7% faster.
-    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216",
-    # clang then takes every sandbox for the same place.
-    "PWD": "/proc/self/cwd",
-}
-
 def section(ctx, name):
     """Returns new arguments for package hipbuild, which start with a section of this name."""
     return ctx.actions.args().use_param_file("--rules_rocm_arguments=%s").add(name, format = "--rules_rocm=%s")
@@ -58,7 +51,7 @@ def _environment(ctx, cc, rocm):
         variables = cc_common.create_compile_variables(**cc),
     )
     given = ctx.configuration.default_shell_env
-    return own | (rocm.env or {name: given[name] for name in ["LD_LIBRARY_PATH", "PATH"] if name in given}) | _ENVIRONMENT
+    return own | (rocm.env or {name: given[name] for name in ["LD_LIBRARY_PATH", "PATH"] if name in given})
 
 def read_options(ctx, cc):
     """Reads all that the actions of one target share.
@@ -78,7 +71,6 @@ def read_options(ctx, cc):
 
     common = section(ctx, "settings")
     common.add(rocm.programs.get("clang", ""), format = "--clang=%s")
-    common.add(cc_common.get_tool_for_action(feature_configuration = cc["feature_configuration"], action_name = ACTION_NAMES.cpp_compile), format = "--cc=%s")
     common.add(ctx.var["COMPILATION_MODE"], format = "--mode=%s")
     common.add(ctx.label, format = "--label=%s")
     common.add_all("--rules_rocm=rules", rocm.flags)

@@ -1,5 +1,7 @@
 """The work that all HIP targets of a build share."""
 
+load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
+load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "configure_cc")
 load(":actions.bzl", "file_name", "find_facts", "new_setup", "precompile")
@@ -18,7 +20,8 @@ SharedInfo = provider(
 def _shared_impl(ctx):
     cc = configure_cc(ctx)
     options, facts = read_options(ctx, cc), ctx.actions.declare_directory("facts")
-    find_facts(ctx, options, str(cc["cc_toolchain"].built_in_include_directories), facts)
+    compiler = cc_common.get_tool_for_action(feature_configuration = cc["feature_configuration"], action_name = ACTION_NAMES.cpp_compile)
+    find_facts(ctx, options, compiler, str(cc["cc_toolchain"].built_in_include_directories), facts)
     precompiled = {}
     for rdc in [False, True]:
         setup = new_setup(ctx, options, facts, ctx.attr._runtime[CcInfo].compilation_context, rdc)

@@ -4,10 +4,6 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
-	"time"
 
 	"github.com/rules-rocm/rules_rocm/tools/devenv"
 )
@@ -22,12 +18,6 @@ const (
 	kernelFiles   = 4
 	compileRounds = 5
 )
-
-const compileModule = `bazel_dep(name = "rules_cc", version = "0.0.11")
-bazel_dep(name = "rules_rocm", version = "0.1.0")
-local_path_override(module_name = "rules_rocm", path = %q)
-use_repo(use_extension("@rules_rocm//rocm:extensions.bzl", "rocm"), "local_config_rocm")
-`
 
 // Both sides end in a library that can be linked. The genrule declares nothing of ROCm, so its sandbox costs it little.
 const compileBuild = `load("@local_config_rocm//rocm:config.bzl", "ROCM_AMDGPU_TARGETS", "ROCM_LLVM_BIN_DIR")
@@ -53,13 +43,8 @@ FILES = glob(["*.hip"])
 [filegroup(name = side, srcs = [side + "_" + file for file in FILES]) for side in ["split", "whole"]]
 `
 
-// compileRace builds the same kernels with hip_library and with a genrule, on one warm server.
-type compileRace struct {
-	bazel   *devenv.Bazel
-	dir     string
-	program string
-	times   map[string][]time.Duration
-}
+// compileRace builds the same kernels with hip_library and with a genrule.
+type compileRace struct{ *workspace }
 
 func benchCompile(scratch string) ([]figure, error) {
 	r, err := newCompileRace(scratch)
@@ -92,26 +77,15 @@ func benchCompile(scratch string) ([]figure, error) {
 }
 
 func newCompileRace(scratch string) (*compileRace, error) {
-	sid, err := newOnSid(scratch)
+	w, err := newWorkspace(scratch, devenv.Sid)
 	if err != nil {
 		return nil, err
 	}
-	checkout, checkoutErr := devenv.CheckoutDir()
-	bazel, err := devenv.NewBazel(sid.Machine, filepath.Join(scratch, "bazel"))
-	if err := errors.Join(checkoutErr, err); err != nil {
-		return nil, err
-	}
-	r := &compileRace{bazel, filepath.Join(scratch, "workspace"), sid.program, map[string][]time.Duration{}}
-	err = errors.Join(os.Mkdir(r.dir, 0o755),
-		r.write("WORKSPACE.bzlmod", ""), r.write("MODULE.bazel", fmt.Sprintf(compileModule, checkout)), r.write("BUILD.bazel", compileBuild))
+	err = w.write("BUILD.bazel", compileBuild)
 	for i := range kernelFiles {
-		err = errors.Join(err, r.write(fmt.Sprintf("%d.hip", i), kernel))
+		err = errors.Join(err, w.write(fmt.Sprintf("%d.hip", i), kernel))
 	}
-	return r, err
-}
-
-func (r *compileRace) write(name, content string) error {
-	return os.WriteFile(filepath.Join(r.dir, name), []byte(content), 0o644)
+	return &compileRace{w}, err
 }
 
 func (r *compileRace) round(side string, round int) error {
@@ -130,30 +104,5 @@ func (r *compileRace) round(side string, round int) error {
 
 // checkOutputs makes sure that the two sides did the same work.
 func (r *compileRace) checkOutputs() error {
-	err := r.build("", tenTargets, "//:whole_0.hip", "//:split_0.hip")
-	for _, file := range []string{"bazel-bin/libwhole_0.hip.a", "bazel-bin/libsplit_0.hip.a"} {
-		listing, inspectErr := output(devenv.Host().Command(r.dir, nil, r.program, "inspect", file))
-		if err = errors.Join(err, inspectErr); err == nil && !slices.Equal(targetsIn(listing), targetsIn(tenTargets)) {
-			err = fmt.Errorf("not built for %s: %s", tenTargets, listing)
-		}
-	}
-	return err
-}
-
-// build times a whole `bazel build`, under this name.
-func (r *compileRace) build(name, targets string, args ...string) error {
-	start := time.Now()
-	err := r.run(append([]string{"build", "-c", "opt", "--jobs=2", "--repo_env=TF_ROCM_AMDGPU_TARGETS=" + targets}, args...)...)
-	r.times[name] = append(r.times[name], time.Since(start))
-	return err
-}
-
-func (r *compileRace) run(args ...string) error {
-	_, err := output(r.bazel.Command(r.dir, []string{"ROCM_CONFIGURE_TOOL=" + r.program}, args...))
-	return err
-}
-
-func (r *compileRace) median(name string) measurement {
-	times := slices.Sorted(slices.Values(r.times[name]))
-	return measurement{Time: times[len(times)/2]}
+	return errors.Join(r.build("", tenTargets, "//:whole_0.hip", "//:split_0.hip"), r.checkTargets(tenTargets, "bazel-bin/libwhole_0.hip.a", "bazel-bin/libsplit_0.hip.a"))
 }

@@ -25,6 +25,8 @@ var benchmarks = []benchmark{
 	{"prefixes", benchPrefixes},
 	{"inspect", benchInspect},
 	{"compile", benchCompile},
+	{"cmake", benchCMake},
+	{"analysis", benchAnalysis},
 }
 
 func main() {

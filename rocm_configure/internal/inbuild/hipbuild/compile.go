@@ -39,14 +39,14 @@ func (r *request) compile(jobs []clang.Job, more ...string) error {
 func (r *request) compileFrom(header *pch.Header, job clang.Job) bool {
 	printed, err := r.Output(header.Into(job), "")
 	result, readErr := os.ReadFile(job.Value("-o"))
-	if err != nil || readErr != nil || bytes.Contains(result, []byte(workingDir)) {
+	if err != nil || readErr != nil || bytes.Contains(result, []byte(clang.WorkingDir)) {
 		return false
 	}
-	fmt.Fprint(r.Messages, strings.ReplaceAll(printed, workingDir+"/", ""))
+	fmt.Fprint(r.Messages, strings.ReplaceAll(printed, clang.WorkingDir+"/", ""))
 	return true
 }
 
-// precompile fills the output folder for one side: with the target's header if it has one, and otherwise with the shared ones.
+// precompile fills the output folder for one side: with the target's header if it has one, and otherwise with the common ones.
 func (r *request) precompile() error {
 	if err := os.MkdirAll(r.output, 0o777); err != nil {
 		return err
@@ -63,10 +63,11 @@ func (r *request) precompile() error {
 	if len(jobs) != 1 {
 		return r.listUnused(nil, "")
 	}
-	if r.header == "" {
-		return pch.MakeShared(r.Runner, jobs[0], r.output)
+	makeHeader := pch.MakeCommon
+	if r.header != "" {
+		makeHeader = pch.MakeOwn
 	}
-	header, err := pch.MakeOwn(r.Runner, jobs[0], r.output, r.precompiled)
+	header, err := makeHeader(r.Runner, jobs[0], r.output, r.precompiled)
 	if err != nil {
 		return err
 	}

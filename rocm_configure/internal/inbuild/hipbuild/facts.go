@@ -15,7 +15,9 @@ import (
 
 // facts is how ROCm's clang differs from the C++ toolchain's compiler. One action asks both, for a whole build.
 type facts struct {
-	// Clang says that the toolchain's compiler is a clang too, and SameProfiles that the two write one format.
+	// Compiler is the toolchain's.
+	Compiler string
+	// Clang says that it is a clang too, and SameProfiles that the two write one format.
 	Clang, SameProfiles bool
 	// SearchPath has the folders of the toolchain's C++ library.
 	SearchPath []string
@@ -81,7 +83,8 @@ func (r *request) writeFacts() error {
 	if err != nil {
 		return err
 	}
-	f := facts{Clang: strings.Contains(printed, "is_clang:")}
+	r.facts.Compiler = r.cc
+	f := facts{Compiler: r.cc, Clang: strings.Contains(printed, "is_clang:")}
 	if match := searchPath.FindStringSubmatch(printed); match != nil {
 		for line := range strings.Lines(match[1]) {
 			if folder := strings.TrimSpace(line); strings.Contains(folder, "/c++/") && !slices.ContainsFunc(options.Words(), func(word string) bool { return strings.HasSuffix(word, folder) }) {
@@ -146,9 +149,9 @@ func (r *request) profileFormat(compiler string) string {
 
 // local returns a path from the working directory, if it is below that. A sandbox has another place in each action.
 func local(path string) string {
-	real, err := filepath.EvalSymlinks(workingDir)
-	if rest, inside := strings.CutPrefix(path, real+"/"); err == nil && inside {
+	resolved, err := filepath.EvalSymlinks(clang.WorkingDir)
+	if rest, inside := strings.CutPrefix(path, resolved+"/"); err == nil && inside {
 		return rest
 	}
-	return strings.TrimPrefix(path, workingDir+"/")
+	return strings.TrimPrefix(path, clang.WorkingDir+"/")
 }

@@ -71,5 +71,5 @@ func (r *request) compileC(u unit) error {
 	// Of the rules' options, those ahead of ROCm's own are the target's macros and include paths.
 	preprocessor := r.sections[slices.IndexFunc(r.sections, func(s section) bool { return s.origin == fromRules })].words
 	options := clang.Parse(r.words(forC)).Without(slices.Concat(clang.LinkTime, clang.Gcov)...)
-	return r.Run(slices.Concat(clang.Job{r.cc}, preprocessor, options.Words(), []string{"-c", u.source, "-o", u.output}), "")
+	return r.Run(slices.Concat(clang.Job{r.facts.Compiler}, preprocessor, options.Words(), []string{"-c", u.source, "-o", u.output}), "")
 }

@@ -28,11 +28,8 @@ var (
 	ofTheHostsFrames = []string{"-fno-omit-frame-pointer", "-ffunction-sections", "-fdata-sections"}
 
 	// overrides come last. clang finds its programs beside its real self, and no path of the machine gets into a result.
-	overrides = []string{"-canonical-prefixes", "-fdebug-compilation-dir=.", "-ffile-prefix-map=" + workingDir + "/="}
+	overrides = []string{"-canonical-prefixes", "-fdebug-compilation-dir=.", "-ffile-prefix-map=" + clang.WorkingDir + "/="}
 )
-
-// workingDir is the PWD of every action.
-const workingDir = "/proc/self/cwd"
 
 // given returns the options for one side as they were given, each section after adapt has had it.
 func (r *request) given(side origin, adapt func(origin, clang.Options) clang.Options) clang.Options {
@@ -146,7 +143,7 @@ func (r *request) plan(options clang.Options, args ...string) (plan clang.Plan, 
 
 // ccTakes reports whether the toolchain's compiler accepts an option. One that neither takes is a mistake.
 func (r *request) ccTakes(option clang.Option) bool {
-	_, err := r.Output(slices.Concat(clang.Job{r.cc}, clang.Job(option), clang.Job{"-E", "-x", "c++", "-", "-o", r.Dir + "/taken"}), "\n")
+	_, err := r.Output(slices.Concat(clang.Job{r.facts.Compiler}, clang.Job(option), clang.Job{"-E", "-x", "c++", "-", "-o", r.Dir + "/taken"}), "\n")
 	return err == nil
 }
 

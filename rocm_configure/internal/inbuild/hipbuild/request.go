@@ -52,7 +52,7 @@ type request struct {
 
 	// label is the target, for messages. mode is Bazel's compilation mode.
 	label, mode string
-	// cc is the compiler of the C++ toolchain.
+	// cc is the compiler of the C++ toolchain, for the step that finds the facts.
 	cc  string
 	rdc bool
 	// header is the attribute pch, and precompiled are the files that a compile may start from.

@@ -29,16 +29,17 @@ func (s setting) canServe() bool {
 	return !debug && len(s.Includes) > 0 && strings.HasPrefix(s.Includes[0], "__clang_hip")
 }
 
-// MakeShared precompiles clang's implicit header into dir, and hip_runtime.h on top of that.
-// What does not compile is left out. The sources then report why.
-func MakeShared(r clang.Runner, job clang.Job, dir string) error {
+// MakeCommon precompiles clang's implicit header into dir, and hip_runtime.h on top of that, unless
+// shared ones fit the job. What does not compile is left out: the sources then report why.
+// It returns the largest header, or nil.
+func MakeCommon(r clang.Runner, job clang.Job, dir string, shared []string) (*Header, error) {
 	s, rest := split(job)
-	if !s.canServe() {
-		return nil
+	if base := Choose(job, shared); base != nil || !s.canServe() {
+		return base, nil
 	}
 	before, after := filepath.Join(dir, "before.h"), filepath.Join(dir, "after.h")
 	if err := errors.Join(os.WriteFile(before, []byte(beforeImplicit), 0o666), os.WriteFile(after, []byte(afterImplicit), 0o666)); err != nil {
-		return err
+		return nil, err
 	}
 	// In a project's own header, this could change which declarations a template sees.
 	rest = append(rest, "-fpch-instantiate-templates")
@@ -51,14 +52,14 @@ func MakeShared(r clang.Runner, job clang.Job, dir string) error {
 		s.Includes = level.includes
 		h := &Header{Path: filepath.Join(dir, fmt.Sprint(i, ".pch")), setting: s}
 		if _, made := h.compile(r, including(rest, level.read), base); !made {
-			return nil
+			break
 		}
 		if err := errors.Join(h.scan(), h.save()); err != nil {
-			return err
+			return nil, err
 		}
 		base = h
 	}
-	return nil
+	return base, nil
 }
 
 // MakeOwn precompiles all that the job includes ahead of its source into dir. It starts from one of
@@ -70,7 +71,7 @@ func MakeOwn(r clang.Runner, job clang.Job, dir string, shared []string) (*Heade
 	}
 	base := Choose(job, shared)
 	if base == nil {
-		if err := MakeShared(r, job, dir); err != nil {
+		if _, err := MakeCommon(r, job, dir, nil); err != nil {
 			return nil, err
 		}
 		base = Choose(job, []string{dir})
