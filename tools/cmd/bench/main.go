@@ -26,6 +26,8 @@ var benchmarks = []benchmark{
 	{"inspect", benchInspect},
 	{"lock", benchLock},
 	{"compile", benchCompile},
+	{"cmake", benchCMake},
+	{"analysis", benchAnalysis},
 }
 
 func main() {
