@@ -107,7 +107,7 @@ hip_library(name = "verbose", srcs = ["//:kernel.hip"], copts = ["-v"])`)
 			t.Fatal("the manual gives no advice")
 		}
 		output := p.bazelFails(t, "build", "--keep_going", advice[1]+p.path("library"), "//verbose", "//:cpu")
-		mentions(t, output, p.path("library"), "file not found", "bazel-bin/cpu")
+		mentions(t, output, p.path("library"), "file not found", "only 1 of 2 top-level targets")
 	})
 
 	external := filepath.Join(p.answer(t, "info", "output_base"), "external")

@@ -182,6 +182,19 @@ def bundle(ctx, options, code, output, host = None):
     inputs = depset(code + ([host] if host else []), transitive = [options.rocm.program_files])
     _run(ctx, options, "embed" if host else "bundle", [options.common, options.device], own, inputs, output, mnemonic = "HipBundle", progress_message = "Bundling %{output}")
 
+def join(ctx, options, folders, output):
+    """Links the objects in folders into one.
+
+    Args:
+        ctx: The rule's context.
+        options: The result of read_options.
+        folders: Folders of host objects.
+        output: The object to make.
+    """
+    own = section(ctx, "settings").add_all(folders, format_each = "--object=%s")
+    inputs = depset(folders, transitive = [options.rocm.program_files])
+    _run(ctx, options, "join", [options.common, options.host], own, inputs, output, mnemonic = "HipJoin", progress_message = "Joining the objects of %{label}")
+
 def register(ctx, options, facts, code, hosts, output):
     """Makes the object that gives the result of a device link to the host's objects.
 

@@ -6,7 +6,7 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "header_info")
 load("//rocm/private:program.bzl", "run_helper")
-load(":actions.bzl", "bundle", "compile_device", "compile_host", "file_name", "new_setup", "precompile")
+load(":actions.bzl", "bundle", "compile_device", "compile_host", "file_name", "join", "new_setup", "precompile")
 load(":expand.bzl", "words_of")
 load(":options.bzl", "section", "toolchain_flags")
 load(":shared.bzl", "SharedInfo")
@@ -154,6 +154,12 @@ def compile_sources(ctx, options, prepared):
             units.append(unit_of(ctx, options, code, host))
         else:
             bundle(ctx, options, code, objects[-1], host)
+
+    # Bazel links a folder as it does an archive, even for a binary or with alwayslink.
+    folders = [file for file in objects if file.is_directory]
+    if folders and getattr(ctx.attr, "alwayslink", True):
+        objects = [file for file in objects if not file.is_directory] + [declare(ctx, "_folders.o")]
+        join(ctx, options, folders, objects[-1])
     return struct(notes = notes, objects = objects, units = units)
 
 def compilation_outputs(options, prepared, objects):

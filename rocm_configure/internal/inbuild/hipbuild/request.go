@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/clang"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/hostlib"
 )
 
 const (
@@ -81,7 +82,10 @@ var steps = map[string]func(*request) error{
 	"link":       func(r *request) error { return r.linkDevice(r.targets[0], r.code, r.output) },
 	"bundle":     func(r *request) error { return r.bundle(r.code, r.output) },
 	"embed":      (*request).embed,
-	"register":   (*request).register,
+	"join": func(r *request) error {
+		return hostlib.Add(r.Runner, r.given(forHost, unchanged), "", r.output, r.objects...)
+	},
+	"register": (*request).register,
 }
 
 // Run runs the step that args[0] names. What the compilers print goes to messages.

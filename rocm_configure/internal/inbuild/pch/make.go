@@ -54,6 +54,9 @@ func MakeCommon(r clang.Runner, job clang.Job, dir string, shared []string) (*He
 		if _, made := h.compile(r, including(rest, level.read), base); !made {
 			break
 		}
+		if base != nil {
+			h.Definitions = definitions(r, including(rest, level.read), h)
+		}
 		if err := errors.Join(h.scan(), h.save()); err != nil {
 			return nil, err
 		}
@@ -82,7 +85,9 @@ func MakeOwn(r clang.Runner, job clang.Job, dir string, shared []string) (*Heade
 	if !made {
 		return nil, nil
 	}
-	if code := definitions(r, rest, h); code == "" || code != definitions(r, rest, base) {
+	// Most headers add no definition, and are then spared a second reading.
+	code := definitions(r, rest, h)
+	if code == "" || (base == nil || code != base.Definitions) && code != definitions(r, rest, base) {
 		fmt.Fprintf(r.Messages, "%s is included and not precompiled, since clang would then reorder its variables or functions. "+
 			"Make them inline functions, or define them in a source.\n", s.Includes[1])
 		return h, os.Remove(h.Path)
@@ -123,6 +128,7 @@ func (h *Header) compile(r clang.Runner, job clang.Job, base *Header) (printed s
 		h.Read = slices.Clone(base.Read)
 	}
 	for _, path := range paths {
+		path = strings.TrimPrefix(path, clang.WorkingDir+"/")
 		if filepath.Ext(path) == ".pch" || slices.ContainsFunc(h.Read, func(f File) bool { return f.Path == path }) {
 			continue
 		}

@@ -4,6 +4,7 @@
 package pch
 
 import (
+	"bytes"
 	"encoding/json"
 	"hash/crc32"
 	"os"
@@ -27,6 +28,8 @@ type Header struct {
 	// Present are the files that the names lead to, in the folders of the build.
 	Words          string
 	Names, Present []string
+	// Definitions is the code that the header makes by itself, if that is known.
+	Definitions string
 }
 
 // File is a file that was read.
@@ -87,9 +90,21 @@ func (h *Header) mayRead(macro string) bool {
 	return strings.HasPrefix(macro, "_") || strings.HasPrefix(macro, "HIP") || strings.Contains(h.Words, " "+macro+" ")
 }
 
+// isCurrent checks the system's files. The others were inputs of the action that made the header.
 func (h *Header) isCurrent() bool {
+	// One buffer, since this runs in every compile.
+	var content bytes.Buffer
 	return !slices.ContainsFunc(h.Read, func(f File) bool {
-		content, err := os.ReadFile(f.Path)
-		return err != nil || crc32.ChecksumIEEE(content) != f.Sum
+		if !filepath.IsAbs(f.Path) {
+			return false
+		}
+		file, err := os.Open(f.Path)
+		if err != nil {
+			return true
+		}
+		defer file.Close()
+		content.Reset()
+		_, err = content.ReadFrom(file)
+		return err != nil || crc32.ChecksumIEEE(content.Bytes()) != f.Sum
 	})
 }

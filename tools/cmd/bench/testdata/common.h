@@ -2,8 +2,11 @@
 #pragma once
 
 #include <hip/hip_runtime.h>
+#include <hip/hip_fp16.h>
 
 #include <cstdint>
+#include <cstdio>
+#include <vector>
 
 constexpr int kBlock = 256;
 
