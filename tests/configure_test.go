@@ -79,7 +79,9 @@ func TestFolderOfFormat1(t *testing.T) {
 	if in := probe(t, p.machine); in.LLVM.BinDir != "/usr/lib/llvm-15/bin" {
 		t.Skip("the folder links to Debian 12's ROCm, and this host has another")
 	}
-	fixture := filepath.Join(checkout, "tests/testdata/format1")
+	// A copy, since the checkout may lie below /tmp, where no action sees a source file.
+	fixture := filepath.Join(tempDir(t), "format1")
+	p.run(t, "cp", "-a", filepath.Join(checkout, "tests/testdata/format1"), fixture)
 	p.configure(t, `generated_dir = "`+fixture+`", require = ["hiprand"]`)
 	for _, mode := range []string{"system", "hermetic"} {
 		p.bazel(t, "build", "--@local_config_rocm//rocm:rocm_path_type="+mode, "//:random", "@rules_rocm//rocm:env")
