@@ -104,6 +104,7 @@ func TestOldestClang(t *testing.T) {
 	t.Run("kernels", func(t *testing.T) { p.checkClang(t, c) })
 	t.Run("hipcc", func(t *testing.T) { p.equalsHipcc(t, c) })
 	t.Run("options", func(t *testing.T) { p.optionsFollowTheDriver(t, c) })
+	t.Run("levels", func(t *testing.T) { p.checkLevels(t, c) })
 	t.Run("the distributions' options", func(t *testing.T) { p.runsKernels(t, c, copts(distributionsOptions)...) })
 	t.Run("a bundle that this HIP cannot load", func(t *testing.T) {
 		if !strings.HasPrefix(probe(t, p.machine).Components["hip_runtime"].Version, "5.") {
@@ -125,7 +126,7 @@ func TestNewerClangs(t *testing.T) {
 			for name, test := range map[int]map[string]func(*project, *testing.T, compiler){
 				19: {"gcc's libraries": (*project).linksWithAnOlderGcc},
 				21: {"hipcc": (*project).equalsHipcc, "the new driver": (*project).runsWithNewDriver, "wrong links": (*project).refusesWrongLinks},
-				22: {"the new driver": (*project).runsWithNewDriver},
+				22: {"the new driver": (*project).runsWithNewDriver, "its programs in rocm_dist": (*project).findsHelpersThroughLinks},
 			}[major] {
 				t.Run(name, func(t *testing.T) { test(p, t, c) })
 			}
@@ -139,6 +140,14 @@ func (p *project) runsWithNewDriver(t *testing.T, c compiler) {
 	output := p.runsKernels(t, c, hipCopts+"-v")
 	mentions(t, strings.Join(jobsOf(output, "Linking //kernels:calls for gfx90a"), " "), "clang-linker-wrapper")
 	p.optionsFollowTheDriver(t, c)
+	// Nothing refers to the list of kernels but by the name of its section.
+	p.bazel(t, c.command("test", "-c", "opt", "--linkopt=-fuse-ld=lld", "--linkopt=-B"+c.llvm, "--features=-hip_pch", emulated(t, "gfx90a"), "//kernels:calls")...)
+}
+
+func (p *project) findsHelpersThroughLinks(t *testing.T, c compiler) {
+	t.Helper()
+	p.bazel(t, c.command("build", "//kernels:through_links")...)
+	holdsExactly(t, p.path("bazel-bin/kernels/through_links.o"), "gfx90a")
 }
 
 func (p *project) refusesWrongLinks(t *testing.T, c compiler) {

@@ -181,3 +181,24 @@ func (p *project) optionsFollowTheDriver(t *testing.T, c compiler) {
 		}
 	}
 }
+
+// checkLevels reads each side's optimisation level off its job.
+func (p *project) checkLevels(t *testing.T, c compiler) {
+	t.Helper()
+	p.write(t, "levels/levels.hip", bareSource)
+	p.write(t, "levels/BUILD.bazel", `load("@rules_rocm//rocm:defs.bzl", "hip_library")
+hip_library(name = "levels", srcs = ["levels.hip"], copts = ["-v", "-nogpuinc"], features = ["-hip_pch"])`)
+	shown := regexp.MustCompile(`(?: |^)(-O\w|-debug-info-kind)`)
+	for flags, want := range map[string][2]string{
+		"":                  {"-O3", ""},
+		"-c opt":            {"-O2", "-O2"},
+		"-c dbg":            {"-O0 -debug-info-kind", "-debug-info-kind"},
+		"--copt=-O1":        {"-O1", "-O1"},
+		"-c dbg --copt=-Os": {"-Os -debug-info-kind", "-Os -debug-info-kind"},
+	} {
+		output := p.bazel(t, c.command("build", append(strings.Fields(flags), "//levels")...)...)
+		for i, side := range []string{"gfx90a", "the host"} {
+			equal(t, "the level for "+side+" with "+flags, strings.Join(matches(shown, strings.Join(jobsOf(output, "Compiling levels/levels.hip for "+side), " ")), " "), want[i])
+		}
+	}
+}

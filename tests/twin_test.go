@@ -33,7 +33,7 @@ func newTwin(t *testing.T, toolchain string) twin {
 	p := twin{newProject(t, onCompilers(t), "twin"), toolchain, tempDir(t)}
 	p.write(t, "MODULE.bazel", readFile(t, p.path("MODULE.bazel"))+"bazel_dep(name = 'other')\nlocal_path_override(module_name = 'other', path = 'other')\n")
 	p.write(t, ".bazelignore", "other\n")
-	p.env = append(p.env, "TF_ROCM_AMDGPU_TARGETS=gfx90a", "CC="+map[string]string{"gcc": "/usr/bin/gcc", "clang": twinsLLVM + "clang"}[toolchain])
+	p.env = append(p.env, "TF_ROCM_AMDGPU_TARGETS=gfx90a", "CC="+map[string]string{"gcc": "/usr/bin/gcc", "clang": twinsLLVM + "clang", "newer clang": "/usr/lib/llvm-23/bin/clang"}[toolchain])
 	return p
 }
 
@@ -55,6 +55,14 @@ func TestTwins(t *testing.T) {
 			}
 		})
 	}
+}
+
+// TestTwinsWithAnotherClang has a toolchain whose profiles have another format than those of ROCm's clang.
+func TestTwinsWithAnotherClang(t *testing.T) {
+	slow(t)
+	p := newTwin(t, "newer clang")
+	p.checkMode(t, "Writing a profile", []string{"--copt=-fprofile-generate=" + p.scratch, "--linkopt=-fprofile-generate"}, true)
+	p.checkMode(t, "Undefined behaviour sanitizer", []string{"--features=ubsan", "--linkopt=-fsanitize-link-c++-runtime"}, true)
 }
 
 func (p twin) checkMode(t *testing.T, mode string, flags []string, works bool) {

@@ -27,6 +27,7 @@ func xlaCrosstool(t *testing.T, m devenv.Machine) {
 
 	t.Run("gcc builds the host's side", func(t *testing.T) {
 		buildsApp(t, "gcc", resolution, "//:names_headers", "//:selects_headers")
+		omits(t, string(bundles(t, app)[0]["gfx90a"]), "hostcall")
 		mentions(t, p.bazel(t, "test", resolution, "--test_output=all", "--run_under="+shellquote.Join(standIn(t, "gfx90a")...), "//:app_test"), sine)
 	})
 	t.Run("an edit of a header that only one GPU's code includes rebuilds", func(t *testing.T) {
@@ -65,7 +66,7 @@ func xlaCrosstool(t *testing.T, m devenv.Machine) {
 			flags = []string{"--config=suite", "--action_env=PATH=/nonexistent", "--repo_env=PATH=/usr/bin:/bin"}
 		}
 		clang := filepath.Join(probe(t, m).LLVM.BinDir, "clang")
-		buildsApp(t, "clang", slices.Concat(flags, []string{"-c", "opt", "--repo_env=CLANG_COMPILER_PATH=" + clang,
+		buildsApp(t, "clang", slices.Concat(flags, []string{"-c", "opt", "--copt=-fcf-protection", "--repo_env=CLANG_COMPILER_PATH=" + clang,
 			"--@local_config_rocm//rocm:rocm_path_type=hermetic"})...)
 		mentions(t, loadedLibraries(t, p.start(t, app, "LD_DEBUG=libs"))["libamdhip64"], "/bazel-out/")
 	})

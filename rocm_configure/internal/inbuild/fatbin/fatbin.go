@@ -19,32 +19,41 @@ const (
 // Fill returns the object with bundle in place of the placeholder that it was compiled with.
 // An object with no kernels and no device variables has none, and stays as it is.
 func Fill(object, bundle []byte) ([]byte, error) {
+	// Nothing in an object depends on where in the file a section lies.
+	var added []byte
+	err := editSections(object, []string{sectionName}, func(section *elf.Section64) {
+		padding := make([]byte, -len(object)&(alignment-1))
+		section.Off, section.Size, section.Addralign = uint64(len(object)+len(padding)), uint64(len(bundle)), alignment
+		added = append(padding, bundle...)
+	})
+	return append(object, added...), err
+}
+
+// editSections changes the headers of the sections with these names, in place.
+func editSections(object []byte, names []string, edit func(*elf.Section64)) error {
 	f, err := elf.NewFile(bytes.NewReader(object))
 	if err != nil {
-		return nil, err
-	}
-	index := slices.IndexFunc(f.Sections, func(s *elf.Section) bool { return s.Name == sectionName })
-	if index < 0 {
-		return object, nil
-	}
-	if f.Class != elf.ELFCLASS64 {
-		return nil, errors.New("HIP needs a 64-bit host")
+		return err
 	}
 	var header elf.Header64
-	var section elf.Section64
-	if _, err := binary.Decode(object, f.ByteOrder, &header); err != nil {
-		return nil, err
+	if _, err := binary.Decode(object, f.ByteOrder, &header); err != nil || f.Class != elf.ELFCLASS64 {
+		return errors.New("it is no object for a 64-bit host")
 	}
-	at := header.Shoff + uint64(index)*uint64(header.Shentsize)
-	if _, err := binary.Decode(object[at:], f.ByteOrder, &section); err != nil {
-		return nil, err
+	for index, named := range f.Sections {
+		if !slices.Contains(names, named.Name) {
+			continue
+		}
+		place := object[header.Shoff+uint64(index)*uint64(header.Shentsize):]
+		var section elf.Section64
+		if _, err := binary.Decode(place, f.ByteOrder, &section); err != nil {
+			return err
+		}
+		edit(&section)
+		if _, err := binary.Encode(place, f.ByteOrder, section); err != nil {
+			return err
+		}
 	}
-	// Nothing in an object depends on where in the file a section lies.
-	padding := make([]byte, -len(object)&(alignment-1))
-	section.Off, section.Size, section.Addralign = uint64(len(object)+len(padding)), uint64(len(bundle)), alignment
-	filled := slices.Concat(object, padding, bundle)
-	_, err = binary.Encode(filled[at:], f.ByteOrder, section)
-	return filled, err
+	return nil
 }
 
 // CodeObject returns the device code of a bundle for one GPU. The bundle may lie in an object.

@@ -5,6 +5,7 @@ import (
 	"debug/elf"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,6 +20,22 @@ const markerPrefix = "rdc_library_must_be_linked_by_hip_binary_or_hip_test_"
 func Marker(unitID string) string {
 	symbol := fmt.Sprintf("%s%.6x", markerPrefix, sha256.Sum256([]byte(unitID)))
 	return asm(`.pushsection .data.rel.ro.rules_rocm,"awR",%progbits`, ".p2align 3", ".hidden "+symbol, ".quad "+symbol, ".popsection")
+}
+
+// kernelLists are the sections in which the new driver's objects list their kernels.
+var kernelLists = []string{"llvm_offload_entries", "hip_offloading_entries"}
+
+// KeepKernelLists marks those sections of an object as used. Only their name leads to them, so lld's --gc-sections would drop them.
+func KeepKernelLists(path string) error {
+	const retain = 0x200000 // SHF_GNU_RETAIN
+	object, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if err := editSections(object, kernelLists, func(section *elf.Section64) { section.Flags |= retain }); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return os.WriteFile(path, object, 0o666)
 }
 
 // Units is what the host objects of relocatable units leave to their device link.
@@ -64,7 +81,7 @@ func (u *Units) read(object string) error {
 			u.markers[name] = true
 		}
 	}
-	if f.Section("llvm_offload_entries") != nil || f.Section("hip_offloading_entries") != nil {
+	if slices.ContainsFunc(f.Sections, func(s *elf.Section) bool { return slices.Contains(kernelLists, s.Name) }) {
 		u.Listed = append(u.Listed, object)
 	}
 	return nil

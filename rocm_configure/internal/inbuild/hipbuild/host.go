@@ -63,6 +63,11 @@ func (r *request) compileHost(u unit) error {
 	if err := r.compile(plan.Jobs, option, extra); err != nil {
 		return fmt.Errorf("%s does not compile for the host: %w", u.source, err)
 	}
+	if r.rdc {
+		if err := fatbin.KeepKernelLists(u.output); err != nil {
+			return err
+		}
+	}
 	return hostlib.Complete(r.Runner, options, u.output)
 }
 
