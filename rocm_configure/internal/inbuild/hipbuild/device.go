@@ -18,9 +18,11 @@ const HostLinker = "host-linker"
 // deviceJobs are a GPU's share of a plain call.
 type deviceJobs struct {
 	compiles []clang.Job
-	// The old driver links with lld. The new one packs the code, and has a wrapper around the host's linker link it.
-	lld, packager, wrapper clang.Job
-	warnings               string
+	// With the old driver, links lead from there to a code object. The last is lld.
+	links []clang.Job
+	// The new driver packs the code, and has a wrapper around the host's linker link it.
+	packager, wrapper clang.Job
+	warnings          string
 }
 
 // planDevice asks for a whole call. With --cuda-device-only, the new driver would take other steps.
@@ -32,24 +34,29 @@ func (r *request) planDevice(target string, args ...string) (deviceJobs, error) 
 	if err != nil {
 		return deviceJobs{}, err
 	}
-	jobs := deviceJobs{warnings: plan.Warnings}
-	for _, job := range plan.Jobs {
-		switch {
-		case job.ForHost():
-		case job.IsCompiler():
-			jobs.compiles = append(jobs.compiles, job)
-		case job.Is("clang-offload-packager", "llvm-offload-binary"):
-			jobs.packager = job
-		case job.Is("clang-linker-wrapper"):
-			jobs.wrapper = job
-		case job.Is("lld", "ld.lld") && jobs.lld == nil && len(jobs.compiles) > 0 && slices.Contains(job, jobs.compiled()):
-			jobs.lld = job
-		}
-	}
+	jobs := sortJobs(plan)
 	if len(jobs.compiles) == 0 {
 		return jobs, fmt.Errorf("with the options of %s, clang would compile nothing for %s", r.label, target)
 	}
 	return jobs, nil
+}
+
+func sortJobs(plan clang.Plan) deviceJobs {
+	jobs, latest := deviceJobs{warnings: plan.Warnings}, ""
+	for _, job := range plan.Jobs {
+		switch {
+		case job.ForHost():
+		case job.IsCompiler():
+			jobs.compiles, latest = append(jobs.compiles, job), job.Value("-o")
+		case job.Is("clang-offload-packager", "llvm-offload-binary"):
+			jobs.packager = job
+		case job.Is("clang-linker-wrapper"):
+			jobs.wrapper = job
+		case latest != "" && slices.Contains(job, latest):
+			jobs.links, latest = append(jobs.links, job), job.Value("-o")
+		}
+	}
+	return jobs
 }
 
 // compiled is the file in which the compiles leave their result.
@@ -113,10 +120,16 @@ func (r *request) emptyBitcode(jobs deviceJobs) ([]string, error) {
 
 func (r *request) link(jobs deviceJobs, inputs []string, output string) error {
 	if jobs.wrapper == nil {
-		if jobs.lld == nil {
+		if len(jobs.links) == 0 {
 			return fmt.Errorf("with the options of %s, clang would link no device code", r.label)
 		}
-		return r.Run(jobs.lld.Replace(jobs.compiled(), inputs...).Replace(jobs.lld.Value("-o"), output), "")
+		result := jobs.links[len(jobs.links)-1].Value("-o")
+		for _, job := range jobs.links {
+			if err := r.Run(job.Replace(jobs.compiled(), inputs...).Replace(result, output), ""); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
 	wrapped, err := r.wrap(jobs, inputs)
 	if err != nil {
