@@ -175,7 +175,8 @@ func (r *request) wrap(jobs deviceJobs, inputs []string) (string, error) {
 	}
 	wrapped := filepath.Join(r.Dir, "wrapped.o")
 	hostLink := []string{"--linker-path=" + self, "internal", HostLinker, jobs.packager.Value("-o"), "-o", wrapped}
-	return wrapped, r.Run(slices.Concat(jobs.wrapper[:linker], hostLink), "")
+	// Saved files are named after the package, so those of its images would overwrite each other.
+	return wrapped, r.Run(slices.Concat(jobs.wrapper[:linker].Replace("--save-temps"), hostLink), "")
 }
 
 // KeepWrapped is HostLinker. The wrapper puts its object right after the output, and this keeps that object as the output.
