@@ -19,7 +19,7 @@ func init() {
 }
 
 var install = Resolver{
-	Supported: strings.Fields("gfx906 gfx90a gfx942 gfx1100 gfx1101 gfx1102 gfx1200 gfx1201 gfx1310 gfx11-generic"),
+	Supported: strings.Fields("gfx906 gfx90a gfx942 gfx1100 gfx1101 gfx1102 gfx1200 gfx1201 gfx1410 gfx11-generic"),
 	Detected:  []string{"gfx942", "gfx1100"},
 }
 
@@ -50,7 +50,7 @@ func TestResolve(t *testing.T) {
 		"MI300X,mi250,gfx94X-dcgpu":       "gfx942 gfx90a",
 		"gfx94X,gfx120x":                  "gfx942 gfx1200 gfx1201",
 		"gfx1100,Native":                  "gfx1100 gfx942",
-		"gfx1310:xnack+,gfx906-dgpu,MI50": "gfx1310:xnack+ gfx906",
+		"gfx1410:xnack+,gfx906-dgpu,MI50": "gfx1410:xnack+ gfx906",
 	} {
 		got, found := install.Resolve(list, "LIST")
 		if strings.Join(Names(got), " ") != want || found != nil {
@@ -148,11 +148,11 @@ func TestCanRun(t *testing.T) {
 		{"gfx12-generic", "gfx1200", false},
 		{"gfx1201", SPIRV, true},
 		// Newer than the table.
-		{"gfx1310", "gfx1310", true},
+		{"gfx1410", "gfx1410", true},
 		{"gfx1154", "gfx11-generic", true},
 		{"gfx1170", "gfx11-generic", false},
 		{"gfx1170", "gfx11-7-generic", true},
-		{"gfx1310", "gfx13-generic", true},
+		{"gfx1410", "gfx13-generic", true},
 		{"gfx1252", "gfx12-generic", false},
 	} {
 		if got := CanRun(targets(t, c.device)[0], targets(t, c.code)); got != c.want {
@@ -191,7 +191,7 @@ func TestClangReleases(t *testing.T) {
 		{"gfx942", 17, true, false},
 		{"gfx940", 20, true, false},
 		{"gfx940", 21, false, true},
-		{"gfx1310", 99, false, false},
+		{"gfx1410", 99, false, false},
 	} {
 		if known, removed := InUpstreamClang(c.name, c.major), RemovedFromClang(c.name, c.major); known != c.known || removed != c.removed {
 			t.Errorf("%s in clang %d: known %v, removed %v", c.name, c.major, known, removed)

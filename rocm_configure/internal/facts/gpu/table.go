@@ -77,17 +77,24 @@ var processors = []processor{
 	{name: "gfx1151", machine: 0x4a, generic: "gfx11-generic", family: "gfx115X", class: "igpu", sinceClang: 17, products: []string{"StrixHalo", "8060S"}},
 	{name: "gfx1152", machine: 0x55, generic: "gfx11-generic", family: "gfx115X", class: "igpu", sinceClang: 19},
 	{name: "gfx1153", machine: 0x58, generic: "gfx11-generic", family: "gfx115X", class: "igpu", sinceClang: 20, products: []string{"820M"}},
+	{name: "gfx1154", machine: 0x57, generic: "gfx11-generic", sinceClang: 23},
+	{name: "gfx1170", machine: 0x5d, generic: "gfx11-7-generic", sinceClang: 23},
+	{name: "gfx1171", machine: 0x5e, generic: "gfx11-7-generic", sinceClang: 23},
+	{name: "gfx1172", machine: 0x5c, generic: "gfx11-7-generic", sinceClang: 23},
 	{name: "gfx1200", machine: 0x48, generic: "gfx12-generic", family: "gfx120X", class: "dgpu", sinceClang: 18, products: []string{"RX9060", "RX9060XT"}},
 	{name: "gfx1201", machine: 0x4e, generic: "gfx12-generic", family: "gfx120X", class: "dgpu", sinceClang: 18, products: []string{"RX9070", "RX9070XT"}},
-	{name: "gfx1250", machine: 0x49, features: xnack | sramecc, generic: "gfx12-5-generic", family: "gfx125X", class: "dcgpu", sinceClang: 21, products: []string{"MI450", "MI455X"}},
-	{name: "gfx1251", machine: 0x5a, features: xnack | sramecc, generic: "gfx12-5-generic", sinceClang: 22},
+	{name: "gfx1250", machine: 0x49, features: sramecc, generic: "gfx12-5-generic", family: "gfx125X", class: "dcgpu", sinceClang: 21, products: []string{"MI450", "MI455X"}},
+	{name: "gfx1251", machine: 0x5a, features: sramecc, generic: "gfx12-5-generic", sinceClang: 22},
+	{name: "gfx1310", machine: 0x50, generic: "gfx13-generic", sinceClang: 23},
 	{name: "gfx9-generic", machine: 0x51, features: xnack, sinceClang: 19},
 	{name: "gfx9-4-generic", machine: 0x5f, features: xnack | sramecc, sinceClang: 20},
 	{name: "gfx10-1-generic", machine: 0x52, features: xnack, sinceClang: 19},
 	{name: "gfx10-3-generic", machine: 0x53, sinceClang: 19},
 	{name: "gfx11-generic", machine: 0x54, sinceClang: 19},
+	{name: "gfx11-7-generic", machine: 0x62, sinceClang: 23},
 	{name: "gfx12-generic", machine: 0x59, sinceClang: 19},
-	{name: "gfx12-5-generic", machine: 0x5b, features: xnack | sramecc, sinceClang: 22},
+	{name: "gfx12-5-generic", machine: 0x5b, features: sramecc, sinceClang: 23},
+	{name: "gfx13-generic", machine: 0x63, sinceClang: 23},
 }
 
 // WheelFamilies had a wheel of math libraries each, before kpack. Each is also an item of a target list.
@@ -128,7 +135,7 @@ func Members(name string) []string {
 }
 
 // covers reports whether code for the processor generic runs on the GPU name. One that is newer than
-// the table goes with its nearest kin, as gfx1154 with gfx1150, or else by its name.
+// the table goes with its nearest kin, as gfx1159 with gfx1150, or else by its name.
 func covers(generic, name string) bool {
 	if row, known := lookup(name); known {
 		return row.generic == generic

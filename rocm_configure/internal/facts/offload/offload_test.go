@@ -40,9 +40,9 @@ func goodFiles() []sample {
 		{"padded bundles", withFatbin(one, make([]byte, 9000), two, one, make([]byte, 1)), oneAndTwo},
 		{"one set in two orders", withFatbin(model.Bundle("gfx906", "gfx908"), model.Bundle("gfx908", "gfx906")), "[[gfx906 gfx908]]"},
 		{"IDs of every age", model.BundleOfIDs(
-			"hip-amdgcn-amd-amdhsa-gfx900", "hcc-amdgcn-amd-amdhsa--gfx906+xnack+sram-ecc", "openmp-amdgcn-amd-amdhsa-unknown-gfx1310",
+			"hip-amdgcn-amd-amdhsa-gfx900", "hcc-amdgcn-amd-amdhsa--gfx906+xnack+sram-ecc", "openmp-amdgcn-amd-amdhsa-unknown-gfx1410",
 			"hip-spirv64-amd-amdhsa-unknown-amdgcnspirv", "openmp-nvptx64-nvidia-cuda--sm_80",
-		), "[[gfx900 gfx906:sramecc+:xnack+ gfx1310 amdgcnspirv]]"},
+		), "[[gfx900 gfx906:sramecc+:xnack+ gfx1410 amdgcnspirv]]"},
 		{"relocatable device code", withSections(
 			model.Section{Name: bundleMagic + "hip-amdgcn-amd-amdhsa--gfx90a:xnack-"},
 			model.Section{Name: bundleMagic + "host-x86_64-unknown-linux-gnu-"},
@@ -55,8 +55,8 @@ func goodFiles() []sample {
 		{"code object with features", codeObject(2, 0xb4c, ""), "[[gfx942:sramecc-:xnack+]]"},
 		{"code object of version 3", codeObject(1, 0x12f, ""), "[[gfx906:sramecc-:xnack+]]"},
 		{"code object of version 3 without features", codeObject(1, 0x036, ""), "[[gfx1030]]"},
-		{"code object of a new GPU", codeObject(4, 0xfe, strings.Repeat("k", 9000)+"\xadamdhsa.target\xbaamdgcn-amd-amdhsa--gfx1310\xae"), "[[gfx1310]]"},
-		{"code object with a long ID", codeObject(4, 0xfe, "\xadamdhsa.target\xd9\x21amdgcn-amd-amdhsa--gfx1310:xnack+"), "[[gfx1310:xnack+]]"},
+		{"code object of a new GPU", codeObject(4, 0xfe, strings.Repeat("k", 9000)+"\xadamdhsa.target\xbaamdgcn-amd-amdhsa--gfx1410\xae"), "[[gfx1410]]"},
+		{"code object with a long ID", codeObject(4, 0xfe, "\xadamdhsa.target\xd9\x21amdgcn-amd-amdhsa--gfx1410:xnack+"), "[[gfx1410:xnack+]]"},
 		{"empty archive", archive(), "[]"},
 		{"archive", archive(
 			member("/", one), member("//", []byte("a_rather_long_name.o/\n")), member("notes.txt/", []byte("odd")),
