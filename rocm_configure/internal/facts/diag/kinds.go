@@ -51,4 +51,5 @@ var (
 	RuntimeOnly      = kind("runtime-only", Note)
 	TargetsDetected  = kind("targets-detected", Note)
 	TargetsNone      = kind("targets-none", Note)
+	WSL              = kind("wsl", Note)
 )

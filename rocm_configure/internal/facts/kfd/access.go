@@ -19,7 +19,9 @@ const containerFlags = "--device=/dev/kfd --device=/dev/dri"
 func Check(h *host.Host, gpus []GPU) diag.List {
 	var found diag.List
 	devices := []string{h.Rooted("/dev/kfd")}
-	if dri := h.Rooted("/dev/dri"); !h.IsDir(dri) {
+	if device := WSLDevice(h); device != "" {
+		devices = []string{device}
+	} else if dri := h.Rooted("/dev/dri"); !h.IsDir(dri) {
 		devices = append(devices, dri)
 	} else {
 		for _, g := range gpus {
@@ -56,4 +58,13 @@ func howToOpen(gid, mode uint32) string {
 // howToJoin gives a container the group's number, since names differ there.
 func howToJoin(name, id string) string {
 	return fmt.Sprintf("Run `sudo usermod -aG %s $USER` and log in again. Start a container with %s --group-add %s.", name, containerFlags, id)
+}
+
+// WSLDevice returns the device by which WSL 2 reaches the GPUs of Windows, or "" on any other system.
+// There is no amdgpu driver there, and so no topology.
+func WSLDevice(h *host.Host) string {
+	if device := h.Rooted("/dev/dxg"); h.Exists(device) && !h.Exists(h.Rooted("/dev/kfd")) {
+		return device
+	}
+	return ""
 }

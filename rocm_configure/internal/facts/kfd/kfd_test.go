@@ -171,8 +171,14 @@ func FuzzVariables(f *testing.F) {
 			}
 		}
 		var g GPU
-		if g.override(h) == nil && g.Processor != "" && strings.Count(override, ".") != 2 {
+		if g.override(h, 0) == nil && g.Processor != "" && strings.Count(override, ".") != 2 {
 			t.Errorf("%q is taken for %s", override, g.Processor)
 		}
 	})
+}
+
+func TestOverrideCountsOnlyNodesThatOpen(t *testing.T) {
+	m := model.NewMachine(t, model.CPU, model.Gfx90a, model.Gfx942, model.Gfx1100)
+	model.Must(t, os.Remove(m.RenderNode(1)))
+	wantGPUs(t, m.Host("HSA_OVERRIDE_GFX_VERSION_2=11.5.1"), "0:gfx942 1:gfx1151")
 }

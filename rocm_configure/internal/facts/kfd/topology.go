@@ -39,14 +39,16 @@ type GPU struct {
 // The runtime skips a GPU whose render node it cannot open, and so does Detect, unless that is all
 // of them: a container that only builds still learns its host's GPUs. Check tells the two apart.
 func Detect(h *host.Host) ([]GPU, error) {
-	gpus := readTopology(h)
+	gpus, cpus := readTopology(h)
 	open := slices.DeleteFunc(slices.Clone(gpus), func(g GPU) bool { return access(h, g.RenderNode) != nil })
 	if len(open) > 0 {
 		gpus = open
 	}
 	for i := range gpus {
 		gpus[i].Index = i
-		if err := gpus[i].override(h); err != nil {
+		// The runtime numbers only the nodes that it can use.
+		cpusBefore, _ := slices.BinarySearch(cpus, gpus[i].Node)
+		if err := gpus[i].override(h, cpusBefore+i); err != nil {
 			return nil, err
 		}
 	}
@@ -64,18 +66,21 @@ func Processors(gpus []GPU) []string {
 	return names
 }
 
-func readTopology(h *host.Host) []GPU {
-	var gpus []GPU
+// readTopology returns the GPUs and the numbers of the other nodes, both in order.
+func readTopology(h *host.Host) (gpus []GPU, cpus []int) {
 	for _, name := range h.List(h.Rooted(nodesDir)) {
 		node, err := strconv.Atoi(name)
 		if err != nil {
 			continue
 		}
 		// A scheduler hides a GPU by making this read fail.
-		text, _ := h.Read(filepath.Join(h.Rooted(nodesDir), name, "properties"))
+		text, readable := h.Read(filepath.Join(h.Rooted(nodesDir), name, "properties"))
 		properties := parseProperties(text)
 		encoded := properties["gfx_target_version"]
 		if encoded == 0 {
+			if readable {
+				cpus = append(cpus, node)
+			}
 			continue
 		}
 		g := GPU{
@@ -89,7 +94,8 @@ func readTopology(h *host.Host) []GPU {
 		gpus = append(gpus, g)
 	}
 	slices.SortFunc(gpus, func(a, b GPU) int { return cmp.Compare(a.Node, b.Node) })
-	return gpus
+	slices.Sort(cpus)
+	return gpus, cpus
 }
 
 func parseProperties(text string) map[string]uint64 {
@@ -108,8 +114,8 @@ func processorName(major, minor, stepping uint64) string {
 	return fmt.Sprintf("gfx%d%x%x", major, minor, stepping)
 }
 
-func (g *GPU) override(h *host.Host) error {
-	for _, variable := range []string{fmt.Sprintf("%s_%d", OverrideVariable, g.Node), OverrideVariable} {
+func (g *GPU) override(h *host.Host, number int) error {
+	for _, variable := range []string{fmt.Sprintf("%s_%d", OverrideVariable, number), OverrideVariable} {
 		value := h.Getenv(variable)
 		if value == "" {
 			continue

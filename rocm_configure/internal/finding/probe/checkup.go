@@ -31,6 +31,10 @@ func Checkup(h *host.Host, s *settings.Settings, in *install.Install) {
 	}
 	checkPin(s, in, report)
 	checkVariables(site{finder: newFinder(h), prefixes: in.Prefixes, root: in.Root, archiveRoot: in.ArchiveRoot}, s, in.Components, report)
+	if kfd.WSLDevice(h) != "" {
+		report.Add(diag.WSL, "This is WSL, where the GPU cannot be detected. Targets must be named, and are not checked against it.",
+			"Set "+s.How(variables.Targets, "LIST")+" to the name that rocminfo shows, such as gfx1100.")
+	}
 	gpus, _ := kfd.Detect(h)
 	*report = append(*report, kfd.Check(h, gpus)...)
 }

@@ -80,9 +80,39 @@ func useGiven(f *finder, s *settings.Settings, report *diag.List) site {
 		return site{}
 	}
 	if !f.holdsHIP(prefixes) {
-		prefixSetting.reject(f.host, s, s.Prefixes[0], "holds no HIP. Tried below it: "+strings.Join(hipPlaces(), ", "), report)
+		fault := "holds no HIP. Tried below it: " + strings.Join(hipPlaces(), ", ")
+		if near := f.installsNear(folders[0]); near != nil {
+			fault += ". There is ROCm close by: name " + strings.Join(near, " or ")
+		}
+		prefixSetting.reject(f.host, s, s.Prefixes[0], fault, report)
 		reportUnreadable(f.host, prefixes, report)
 		return site{}
 	}
 	return site{prefixes: f.withNamed(prefixes, true), source: strings.Join(sources, " and "), chosen: folders}
+}
+
+// installsNear returns the installs that a user may have meant by folder: its children, else theirs, else its parent.
+func (f *finder) installsNear(folder string) []string {
+	const maxTried = 256
+	installs := func(folders []string) (found []string) {
+		for _, folder := range folders {
+			if f.holdsHIP(f.expand(folder)) {
+				found = append(found, folder)
+			}
+		}
+		return found
+	}
+	level := []string{folder}
+	for range 2 {
+		var below []string
+		for _, parent := range level {
+			names := f.host.List(parent)
+			below = append(below, f.dirs([]string{parent}, names[:min(len(names), max(0, maxTried-len(below)))]...)...)
+		}
+		if found := installs(below); found != nil {
+			return found
+		}
+		level = below
+	}
+	return installs([]string{filepath.Dir(folder)})
 }

@@ -25,7 +25,7 @@ func chooseTargets(at site, s *settings.Settings, supported []string, report *di
 	case s.Targets.Text != "":
 		return listedTargets(at.host, s, resolver, report)
 	case at.found():
-		return detectedTargets(s, resolver, report)
+		return detectedTargets(at.host, s, resolver, report)
 	}
 	return install.Targets{Resolver: resolver}
 }
@@ -53,10 +53,14 @@ func listedTargets(h *host.Host, s *settings.Settings, resolver gpu.Resolver, re
 	return install.Targets{Selected: selected, Source: list.Source, Resolver: resolver}
 }
 
-func detectedTargets(s *settings.Settings, resolver gpu.Resolver, report *diag.List) install.Targets {
+func detectedTargets(h *host.Host, s *settings.Settings, resolver gpu.Resolver, report *diag.List) install.Targets {
 	selected := resolver.Native(report)
 	if len(selected) == 0 {
-		report.Add(diag.TargetsNone, "No GPU targets are set, and this host has no GPU to take them from. Only host code can be built.",
+		cause := "this host has no GPU to take them from"
+		if kfd.WSLDevice(h) != "" {
+			cause = "WSL does not tell its GPU"
+		}
+		report.Add(diag.TargetsNone, "No GPU targets are set, and "+cause+". Only host code can be built.",
 			"Set "+s.How(variables.Targets, "LIST")+", such as gfx90a,gfx942.")
 		return install.Targets{Resolver: resolver}
 	}

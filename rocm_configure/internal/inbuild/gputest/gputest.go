@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/kfd"
 )
 
 // BinarySuffix follows the name of a hip_test's launcher to give that of its real binary.
@@ -81,18 +82,28 @@ func run(h *host.Host, argv []string, stderr io.Writer) (status int, err error) 
 	if err != nil {
 		return statusFailed, err
 	}
-	usable, err := usableGPUs(h, n)
-	if err != nil {
-		return statusFailed, err
+	// WSL does not tell its GPUs. Tests take turns at the one device, and see all that is behind it.
+	wsl := kfd.WSLDevice(h)
+	usable, count := []kfd.GPU{{RenderNode: wsl}}, 1
+	if wsl == "" {
+		if usable, err = usableGPUs(h, n); err != nil {
+			return statusFailed, err
+		}
+		count = n.gpus
 	}
-	held, err := acquire(h, usable, n.gpus, slots, func() {
+	held, err := acquire(h, usable, count, slots, func() {
 		say(stderr, fmt.Sprintf("waiting for %s that other tests hold. The wait counts towards the test's timeout.", countOfGPUs(n.gpus)))
 	})
 	if err != nil {
 		return statusFailed, err
 	}
 	defer held.release()
-	return supervise(argv[0], &exec.Cmd{Path: path, Args: argv, Env: environment(held.gpus)})
+	env := append(os.Environ(), heldVariable+"=1")
+	if wsl == "" {
+		// Of two values for one name, exec.Cmd passes on the last.
+		env = append(env, showOnly(held.gpus)...)
+	}
+	return supervise(argv[0], &exec.Cmd{Path: path, Args: argv, Env: env})
 }
 
 func find(program string) (path string, err error) {

@@ -195,6 +195,21 @@ func TestSharing(t *testing.T) {
 		large.runsOn("0,1").finish()
 		small.runsOn("0")
 	})
+	scenario("a test that waits for one GPU holds up no other", 4, func(_ *testing.T, _ model.Machine, hold func(string) *process) {
+		first := hold("ROCR_VISIBLE_DEVICES=0").runsOn("0")
+		waiter := hold("ROCR_VISIBLE_DEVICES=0").waits()
+		hold("").runsOn("1")
+		hold("ROCM_TEST_GPUS=2").runsOn("2,3")
+		first.finish()
+		waiter.runsOn("0")
+	})
+	scenario("WSL's one device", 0, func(t *testing.T, m model.Machine, hold func(string) *process) {
+		model.Must(t, os.Rename(m.Path("dev/kfd"), m.Path("dev/dxg")))
+		first := hold("").runsOn("any")
+		second := hold("ROCM_TEST_GPUS=2").waits()
+		first.finish().want(t, 0, "")
+		second.runsOn("any")
+	})
 	scenario("opposite orders do not deadlock", 2, func(t *testing.T, m model.Machine, _ func(string) *process) {
 		orders := slices.Repeat([]string{"0,1", "1,0"}, 4)
 		var all []*process

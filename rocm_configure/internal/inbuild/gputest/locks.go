@@ -1,11 +1,10 @@
 package gputest
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
-	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -18,9 +17,9 @@ import (
 // do, since Bazel's sandbox gives each test a /tmp of its own. The kernel drops these locks when the
 // wrapper ends, however it ends.
 const (
-	// gateByte is held by the one test that may take this GPU's slots. It stays held while that test
-	// waits, so that a stream of small tests cannot starve one that needs several GPUs.
-	gateByte = 1 << 30
+	// firstGate is where the gates start. A GPU's gate is held by the one test that may take its slots. It stays
+	// held while that test waits, so that a stream of small tests cannot starve one that needs several GPUs.
+	firstGate = 1 << 30
 	// pollInterval is how often a test at the gates looks again: the kernel cannot wait for one of several locks.
 	pollInterval = 20 * time.Millisecond
 	// patience is how long a test waits in silence. Tests that start together pass the gates well within it.
@@ -66,35 +65,55 @@ func (l *lease) open(h *host.Host, candidates []kfd.GPU) error {
 }
 
 func (l *lease) wait(count, slots int) error {
-	// All tests pass the gates in one order, whatever GPUs they see, so that none can deadlock.
-	gates := slices.SortedFunc(slices.Values(l.nodes), func(a, b node) int { return cmp.Compare(a.gpu.RenderNode, b.gpu.RenderNode) })
-	gates = slices.CompactFunc(gates, func(a, b node) bool { return a.gpu.RenderNode == b.gpu.RenderNode })
-	for _, n := range gates {
-		if err := n.lock(unix.F_OFD_SETLKW, unix.F_WRLCK, gateByte, 1); err != nil {
-			return err
-		}
-	}
 	for {
-		done, err := l.takeSlots(count, slots)
+		passed, firstShut, err := l.passGates()
 		if err != nil {
 			return err
 		}
-		if done {
-			return l.unlock(gateByte, 1)
+		done, err := l.takeSlots(passed, count, slots)
+		switch {
+		case done:
+			return l.unlock(firstGate, toTheEnd)
+		case err == nil && len(passed) < count:
+			// While it waits for a gate, a test keeps only those before it. So no two can deadlock.
+			err = l.unlock(firstShut, toTheEnd)
+		}
+		if err != nil {
+			return err
 		}
 		time.Sleep(pollInterval)
 	}
 }
 
+// toTheEnd is the length of a lock on all bytes that follow.
+const toTheEnd = 0
+
+// passGates takes each gate that is free, and returns the lowest that is not. It waits for none: the
+// test that holds a gate may be waiting for that very GPU, while others are idle.
+func (l *lease) passGates() (passed []node, firstShut int64, err error) {
+	firstShut = math.MaxInt32
+	for _, n := range l.nodes {
+		switch err := n.lock(unix.F_WRLCK, n.gateByte(), 1); {
+		case err == nil:
+			passed = append(passed, n)
+		case errors.Is(err, unix.EAGAIN):
+			firstShut = min(firstShut, n.gateByte())
+		default:
+			return nil, 0, err
+		}
+	}
+	return passed, firstShut, nil
+}
+
 // takeSlots takes all that it needs or nothing. It fills slot 0 of every GPU before any slot 1.
-func (l *lease) takeSlots(count, slots int) (done bool, err error) {
+func (l *lease) takeSlots(passed []node, count, slots int) (done bool, err error) {
 	taken := map[kfd.GPU]bool{}
 	for slot := range int64(slots) {
-		for _, n := range l.nodes {
+		for _, n := range passed {
 			if taken[n.gpu] || len(taken) == count {
 				continue
 			}
-			switch err := n.lock(unix.F_OFD_SETLK, unix.F_WRLCK, n.slotByte(slot), 1); {
+			switch err := n.lock(unix.F_WRLCK, n.slotByte(slot), 1); {
 			case err == nil:
 				taken[n.gpu] = true
 			case !errors.Is(err, unix.EAGAIN):
@@ -103,9 +122,9 @@ func (l *lease) takeSlots(count, slots int) (done bool, err error) {
 		}
 	}
 	if len(taken) < count {
-		return false, l.unlock(0, gateByte)
+		return false, l.unlock(0, firstGate)
 	}
-	for _, n := range l.nodes {
+	for _, n := range passed {
 		if taken[n.gpu] {
 			l.gpus = append(l.gpus, n.gpu)
 		}
@@ -115,7 +134,7 @@ func (l *lease) takeSlots(count, slots int) (done bool, err error) {
 
 func (l *lease) unlock(start, length int64) error {
 	for _, n := range l.nodes {
-		if err := n.lock(unix.F_OFD_SETLK, unix.F_UNLCK, start, length); err != nil {
+		if err := n.lock(unix.F_UNLCK, start, length); err != nil {
 			return err
 		}
 	}
@@ -131,9 +150,11 @@ func (l *lease) release() {
 // slotByte gives each GPU bytes of its own, since partitions of one card may share a render node.
 func (n node) slotByte(slot int64) int64 { return int64(n.gpu.Node)*maxCount + slot }
 
-func (n node) lock(command int, kind int16, start, length int64) error {
+func (n node) gateByte() int64 { return firstGate + int64(n.gpu.Node) }
+
+func (n node) lock(kind int16, start, length int64) error {
 	for {
-		switch err := unix.FcntlFlock(n.file.Fd(), command, &unix.Flock_t{Type: kind, Start: start, Len: length}); {
+		switch err := unix.FcntlFlock(n.file.Fd(), unix.F_OFD_SETLK, &unix.Flock_t{Type: kind, Start: start, Len: length}); {
 		case err == nil:
 			return nil
 		case !errors.Is(err, unix.EINTR):

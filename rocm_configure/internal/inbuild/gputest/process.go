@@ -16,18 +16,17 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/kfd"
 )
 
-// environment shows the test only gpus. HIP's variables count among the GPUs that ROCr's leaves.
-func environment(gpus []kfd.GPU) []string {
+// showOnly returns the variables that hide all but gpus. HIP's count among the GPUs that ROCr's leaves.
+func showOnly(gpus []kfd.GPU) []string {
 	var ofMachine, ofTest []string
 	for i, g := range gpus {
 		ofMachine, ofTest = append(ofMachine, strconv.Itoa(g.Index)), append(ofTest, strconv.Itoa(i))
 	}
-	// Of two values for one name, exec.Cmd passes on the last.
-	return append(os.Environ(),
-		kfd.ROCrVisible+"="+strings.Join(ofMachine, ","),
-		kfd.HIPVisible+"="+strings.Join(ofTest, ","),
-		kfd.CUDAVisible+"="+strings.Join(ofTest, ","),
-		heldVariable+"=1")
+	return []string{
+		kfd.ROCrVisible + "=" + strings.Join(ofMachine, ","),
+		kfd.HIPVisible + "=" + strings.Join(ofTest, ","),
+		kfd.CUDAVisible + "=" + strings.Join(ofTest, ","),
+	}
 }
 
 // forwarded are the signals that are meant for the test, and would otherwise end the wrapper first.
