@@ -38,8 +38,9 @@ def _build(repository_ctx, module):
     repository_ctx.watch(module.get_child("go.mod"))
     repository_ctx.report_progress("Building rocm_configure")
     result = repository_ctx.execute(
-        [go, "build", "-mod=readonly", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", repository_ctx.path(_NAME), "./" + _NAME],
-        environment = {"CGO_ENABLED": "0", "GO111MODULE": "on", "GOARCH": "", "GOOS": "", "GOWORK": "off"},
+        [go, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", repository_ctx.path(_NAME), "./" + _NAME],
+        # The user's GOFLAGS are for other programs. An empty value would let those of `go env -w` in.
+        environment = {"CGO_ENABLED": "0", "GO111MODULE": "on", "GOARCH": "", "GOFLAGS": "-mod=readonly", "GOOS": "", "GOWORK": "off"},
         working_directory = str(module),
     )
     if result.return_code:

@@ -59,6 +59,7 @@ var errReported = errors.New("failed")
 
 // Run runs the program, and returns its exit status.
 func Run(p Process) int {
+	p.Args = append([]string{startedAs(p.Args[0])}, p.Args[1:]...)
 	if status, played := playRole(p); played {
 		return status
 	}
@@ -117,9 +118,14 @@ func runCommand(p Process) error {
 	return run(in)
 }
 
-// cutCommand takes the command's name out of args. Shared flags may come before it.
+// cutCommand takes the command's name out of args. Any command's flags may come before it.
 func cutCommand(args []string) (name string, rest []string) {
 	flags := new(sharedFlags).flagSet()
+	for _, c := range commands {
+		own := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
+		c.define(own)
+		flags.AddFlagSet(own)
+	}
 	flags.SetInterspersed(false)
 	if flags.Parse(args) != nil || flags.NArg() == 0 {
 		return "", args

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,9 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/probe"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/output/project"
 )
 
@@ -57,13 +54,21 @@ func defineInit(flags *pflag.FlagSet) action {
 		}
 		workspace, _ := in.workspace()
 		path := filepath.Join(workspace, moduleFile)
-		err = in.update(path, func(content []byte) ([]byte, error) {
-			content, err := project.InitModule(path, content, Version, source)
-			if err != nil || targets == nil {
-				return content, err
-			}
-			return project.PinModule(path, content, targets)
-		})
+		module, err := project.ReadModule(path)
+		if err != nil {
+			return err
+		}
+		if source != "" && !filepath.IsAbs(*local) && !strings.HasPrefix(*local, "~") {
+			source = fromWorkspace(workspace, source)
+		}
+		setUp := func(content []byte) ([]byte, error) {
+			return project.InitModule(path, content, Version, source, module[1:]...)
+		}
+		if targets == nil {
+			err = in.update(path, setUp)
+		} else {
+			err = in.pinModule(module, targets, setUp)
+		}
 		if err != nil {
 			return err
 		}
@@ -76,54 +81,10 @@ func defineInit(flags *pflag.FlagSet) action {
 	}
 }
 
-func definePin(flags *pflag.FlagSet) action {
-	config := flags.String("config", "", "pin for --config=`NAME` in .bazelrc, not in "+moduleFile)
-	bazelrc := flags.String("bazelrc", "", "pin in `FILE`, not in "+moduleFile)
-	return func(in *invocation) error {
-		if flags.Changed("config") && *config == "" {
-			return usageError("--config needs a name.")
-		}
-		workspace, found := in.workspace()
-		if !found && *bazelrc == "" {
-			return fmt.Errorf("%s is in no Bazel workspace. Go into one, or make one with `rocm_configure init`", in.Dir)
-		}
-		targets, err := in.targetsToPin()
-		if err != nil {
-			return err
-		}
-		path := filepath.Join(workspace, moduleFile)
-		edit := func(content []byte) ([]byte, error) { return project.PinModule(path, content, targets) }
-		if *config != "" || *bazelrc != "" {
-			if path = in.path(*bazelrc); path == "" {
-				path = filepath.Join(workspace, ".bazelrc")
-			}
-			edit = func(content []byte) ([]byte, error) { return project.PinBazelrc(path, content, *config, targets) }
-		}
-		if err := in.update(path, edit); err != nil {
-			return err
-		}
-		_, err = fmt.Fprintln(in.Stdout, strings.Join(targets, ","))
-		return err
-	}
-}
-
-// targetsToPin returns the given or detected targets. With no install, only their spelling is checked.
-func (in *invocation) targetsToPin() ([]string, error) {
-	s := in.settings()
-	found := probe.Run(in.host, s)
-	targets, diagnostics := found.Targets.Selected, found.Diagnostics.Urgent()
-	if s.Off && in.flags.Targets != "" {
-		s.Targets = settings.Value{Text: in.flags.Targets, Source: "--amdgpu-targets"}
-	}
-	if !found.Found() && !diagnostics.Failed() && s.Targets.Text != "" {
-		targets, diagnostics = in.resolveWithoutInstall(s.Targets.Text, s.Targets.Source)
-	}
-	if err := in.tell(diagnostics); err != nil {
-		return nil, err
-	}
-	if len(targets) == 0 {
-		return nil, errors.New("there is nothing to pin: no targets are given, and this host has no GPU that a ROCm here can compile for. " +
-			"Pass --amdgpu-targets=LIST, such as gfx90a,gfx942")
-	}
-	return gpu.Names(targets), nil
+// fromWorkspace returns path as others can use it too. Bazel starts from where the workspace really lies.
+func fromWorkspace(workspace, path string) string {
+	resolve := host.New("", nil).Real
+	// Both are absolute, so there is a relative path.
+	relative, _ := filepath.Rel(resolve(workspace), filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path)))
+	return relative
 }

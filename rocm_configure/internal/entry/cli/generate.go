@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/probe"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/output/emit"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/output/folder"
@@ -34,6 +35,10 @@ func defineGenerate(flags *pflag.FlagSet) action {
 		}
 		if err := in.tell(messages); err != nil {
 			return err
+		}
+		if !found.Found() && !s.Off && folder.HoldsROCm(dir) {
+			return fmt.Errorf("%s is left untouched: it was generated for a ROCm, and there is none here. "+
+				"Run this where ROCm is installed, or set %s to store that it is off", dir, s.How(variables.Need, "0"))
 		}
 		// The folder is for other machines too, where `native` must not mean this one's GPUs.
 		found.Targets.Detected = nil

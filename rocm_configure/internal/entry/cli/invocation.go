@@ -77,7 +77,7 @@ func newInvocation(p Process, shared sharedFlags, operands []string) (*invocatio
 
 // path makes a path from the command line absolute. Its ~ is the user's, whatever the build has for HOME.
 func (in *invocation) path(text string) string {
-	return settings.UserPath(host.New("", in.LookupEnv).Getenv, text, in.Dir)
+	return settings.UserPath(in.userVariable, text, in.Dir)
 }
 
 func (in *invocation) settings() *settings.Settings {

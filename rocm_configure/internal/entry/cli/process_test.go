@@ -51,6 +51,36 @@ func TestBuiltProgram(t *testing.T) {
 	t.Run("bad input under caps", p.testBadInput)
 	t.Run("full disk", p.testFullDisk)
 	t.Run("kill", p.testKill)
+	t.Run("many pins at once", p.testConcurrentPins)
+	t.Run("started from PATH", p.testStartedFromPath)
+}
+
+func (p program) testConcurrentPins(t *testing.T) {
+	m := newTree(t, "touch /work/MODULE.bazel")
+	var all []*exec.Cmd
+	for i := range 8 {
+		cmd, _ := p.command(m, "-c 0", "pin", "--config", fmt.Sprint("c", i), "--amdgpu-targets", "gfx90a")
+		modelgpu.Must(t, cmd.Start())
+		all = append(all, cmd)
+	}
+	for _, cmd := range all {
+		modelgpu.Must(t, cmd.Wait())
+	}
+	if rc := snapshot(t, m.path("/work"))[".bazelrc"]; strings.Count(rc, "gfx90a") != len(all) {
+		t.Errorf("pins were lost:\n%s", rc)
+	}
+}
+
+func (p program) testStartedFromPath(t *testing.T) {
+	m := newTree(t, "use rocm /opt/rocm 1", "script /work/rocm_configure.hip_bin 'echo obeyed'",
+		`file /work/rocm_configure.context.json '{"module": {"rocm_paths": ["/obeyed"]}}'`)
+	for _, path := range []string{filepath.Dir(string(p)), "/nonexistent"} {
+		cmd := exec.Command(string(p), "--sysroot", m.root, "version", "--rocm")
+		cmd.Args[0], cmd.Dir, cmd.Env = "rocm_configure", m.path("/work"), []string{"PATH=" + path}
+		if output, err := cmd.CombinedOutput(); err != nil || string(output) != "6.4.1\n" {
+			t.Errorf("with PATH=%s: %v\n%s", path, err, output)
+		}
+	}
 }
 
 // All of it is in one tree, so that the compiler's time limit is waited for once.

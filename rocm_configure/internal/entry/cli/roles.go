@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/entry/bridge"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
@@ -42,4 +45,18 @@ func shareRunfiles(launcher string) {
 	if _, absent := os.Stat(dir); err == nil && absent == nil && os.Getenv("RUNFILES_DIR") == "" {
 		_ = os.Setenv("RUNFILES_DIR", dir)
 	}
+}
+
+// startedAs returns the path that the program was started by, since the files beside it steer it. A bare
+// name was found on PATH, and says nothing of the working folder.
+func startedAs(name string) string {
+	if strings.Contains(name, "/") {
+		return name
+	}
+	// Bazel has "." on a test's PATH.
+	if path, err := exec.LookPath(name); err == nil || errors.Is(err, exec.ErrDot) {
+		return path
+	}
+	self, _ := os.Executable()
+	return filepath.Join("/", filepath.Dir(self), name)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/format"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/output/emit"
 )
 
@@ -56,4 +57,17 @@ func text(f emit.File) string {
 		return "link to " + f.Link + "\n"
 	}
 	return strings.ReplaceAll(string(f.Content), "\r\n", "\n")
+}
+
+// HoldsROCm reports whether dir was generated for an install, and not with ROCm off.
+func HoldsROCm(dir string) bool {
+	manifest, _ := Manifest(dir)
+	_, configured := manifest.Versions["rocm"]
+	return configured
+}
+
+// Manifest returns what a generated folder tells of itself.
+func Manifest(dir string) (format.Manifest, error) {
+	content, _ := readFile(filepath.Join(dir, format.ManifestName))
+	return format.ParseManifest(string(content))
 }

@@ -96,8 +96,7 @@ func ownFiles(dir string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	content, _ := readFile(filepath.Join(dir, format.ManifestName))
-	manifest, err := format.ParseManifest(string(content))
+	manifest, err := Manifest(dir)
 	if err != nil {
 		return nil, fmt.Errorf("%s is left untouched: %w", dir, err)
 	}

@@ -17,9 +17,9 @@ const (
 )
 
 // InitModule adds what a MODULE.bazel lacks to use rules_rocm. With a localPath, rules_rocm comes
-// from that folder, unless the file overrides it already.
-func InitModule(name string, content []byte, rulesVersion, localPath string) ([]byte, error) {
-	s, err := parseSource(name, string(content))
+// from that folder, unless the module overrides it already. What the included files have is not added.
+func InitModule(name string, content []byte, rulesVersion, localPath string, included ...File) ([]byte, error) {
+	s, err := parseSource(name, string(content), included...)
 	if err != nil {
 		return nil, err
 	}
@@ -27,9 +27,6 @@ func InitModule(name string, content []byte, rulesVersion, localPath string) ([]
 		return nil, err
 	}
 	if err := s.ensureOverride(localPath); err != nil {
-		return nil, err
-	}
-	if err := s.ensureExtension(); err != nil {
 		return nil, err
 	}
 	if err := s.ensureRepository(); err != nil {
@@ -40,9 +37,11 @@ func InitModule(name string, content []byte, rulesVersion, localPath string) ([]
 
 // dependency returns the call that gives rules_rocm a name in this module, or nil.
 func (s *source) dependency() *build.CallExpr {
-	for _, call := range append(s.calls("bazel_dep"), s.calls("module")...) {
-		if stringValue(keyword(call, "name")) == moduleName {
-			return call
+	for _, file := range s.module {
+		for _, call := range append(file.calls("bazel_dep"), file.calls("module")...) {
+			if stringValue(keyword(call, "name")) == moduleName {
+				return call
+			}
 		}
 	}
 	return nil
@@ -60,15 +59,19 @@ func (s *source) ensureDependency(version string) error {
 }
 
 func (s *source) ensureOverride(path string) error {
-	overridden := slices.ContainsFunc(s.statements, func(statement build.Expr) bool {
+	isOverride := func(statement build.Expr) bool {
 		call, ok := statement.(*build.CallExpr)
 		return ok && strings.HasSuffix(identName(call.X), "_override") && stringValue(keyword(call, "module_name")) == moduleName
-	})
+	}
+	overridden := slices.ContainsFunc(s.module, func(file *source) bool { return slices.ContainsFunc(file.statements, isOverride) })
 	if path == "" || overridden || s.isRulesROCm() {
 		return nil
 	}
 	call := newCall("local_path_override", newAssignment("module_name", newString(moduleName)), newAssignment("path", newString(path)))
 	call.ForceCompact = false
+	if !slices.Contains(s.statements, build.Expr(s.dependency())) {
+		return s.appendStatement(call)
+	}
 	return s.insertAfter(s.dependency(), call)
 }
 
@@ -128,16 +131,25 @@ func (s *source) ensureExtension() error {
 	return s.appendStatement(newAssignment(s.freeName(extensionName), call))
 }
 
+func (s *source) hasRepository() bool {
+	return slices.ContainsFunc(s.calls("use_repo"), func(call *build.CallExpr) bool {
+		return len(call.List) > 0 && s.isProxy(call.List[0]) && slices.ContainsFunc(call.List[1:], importsRepository)
+	})
+}
+
 func (s *source) ensureRepository() error {
-	for _, call := range s.calls("use_repo") {
-		if len(call.List) > 0 && s.isProxy(call.List[0]) && slices.ContainsFunc(call.List[1:], importsRepository) {
-			return nil
+	if slices.ContainsFunc(s.module, (*source).hasRepository) {
+		return nil
+	}
+	for _, file := range s.module {
+		for _, statement := range file.statements {
+			if call, ok := statement.(*build.CallExpr); ok && takesRepositoryName(call) {
+				return fmt.Errorf("%s:%d: the name %s is taken by another repository; remove that one and run init again", file.name, call.ListStart.Line, repositoryName)
+			}
 		}
 	}
-	for _, statement := range s.statements {
-		if call, ok := statement.(*build.CallExpr); ok && takesRepositoryName(call) {
-			return fmt.Errorf("%s:%d: the name %s is taken by another repository; remove that one and run init again", s.name, call.ListStart.Line, repositoryName)
-		}
+	if err := s.ensureExtension(); err != nil {
+		return err
 	}
 	proxy := s.proxies()[0]
 	var last build.Expr = proxy

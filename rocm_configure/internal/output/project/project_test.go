@@ -134,3 +134,16 @@ func TestUpdateRefusesWhatIsNoFile(t *testing.T) {
 		}
 	}
 }
+
+func TestUpdateRefusesAReadOnlyFile(t *testing.T) {
+	dir := t.TempDir()
+	path := model.Write(t, dir+"/file", []byte("old"))
+	model.Must(t, os.Chmod(path, 0o444))
+	if changed, err := Update(path, setTo("new")); changed || err == nil || !strings.Contains(err.Error(), "read-only") {
+		t.Errorf("got %v, %v", changed, err)
+	}
+	if changed, err := Update(path, setTo("old")); changed || err != nil {
+		t.Errorf("with nothing to change: got %v, %v", changed, err)
+	}
+	wantFolder(t, dir, map[string]string{"file": "old"})
+}

@@ -12,10 +12,23 @@ import (
 type source struct {
 	name, mark, text string
 	statements       []build.Expr
+	// module is all files of the module. They share repositories, but no variable.
+	module []*source
 }
 
-func parseSource(name, content string) (*source, error) {
+func parseSource(name, content string, others ...File) (*source, error) {
 	s := &source{name: name}
+	s.module = []*source{s}
+	for _, f := range others {
+		other, err := parseSource(f.Path, string(f.Content))
+		if err != nil {
+			return nil, err
+		}
+		s.module = append(s.module, other)
+	}
+	for _, other := range s.module {
+		other.module = s.module
+	}
 	s.mark, s.text = cutMark(content)
 	if err := s.parse(); err != nil {
 		return nil, fmt.Errorf("%w; the file is left as it was, so correct that line and run this again", err)

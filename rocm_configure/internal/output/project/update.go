@@ -10,32 +10,55 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // Update replaces the file at path with what edit makes of it, in one step. An absent file counts as
-// empty. A link stays a link, and the file keeps its mode.
+// empty. A link stays a link, and the file keeps its mode. Runs at the same time take turns.
 func Update(path string, edit func([]byte) ([]byte, error)) (changed bool, err error) {
-	var content []byte
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-	case err != nil:
+	if _, err := os.Stat(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return false, err
-	case !info.Mode().IsRegular():
-		return false, fmt.Errorf("%s is not a regular file", path)
-	default:
-		if content, err = os.ReadFile(path); err != nil {
-			return false, err
-		}
+	}
+	// The lock is the folder's, since the file may be absent, and each run replaces it.
+	parent, _ := filepath.Split(followLinks(path))
+	lock, err := os.Open(parent + ".")
+	if err == nil {
+		defer lock.Close()
+		err = unix.Flock(int(lock.Fd()), unix.LOCK_EX)
+	}
+	if err != nil {
+		return false, fmt.Errorf("cannot lock the folder of %s: %w", path, err)
+	}
+	content, info, err := read(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return false, err
 	}
 	edited, err := edit(bytes.Clone(content))
 	if err != nil || bytes.Equal(edited, content) {
 		return false, err
 	}
+	// A rename would succeed, and root may write anything. Neither is what the owner of such a file meant.
+	if info != nil && (info.Mode()&0o222 == 0 || unix.Access(path, unix.W_OK) != nil) {
+		return false, fmt.Errorf("%s is read-only, and is left as it was. Make it writable, and run this again", path)
+	}
 	if err := replace(followLinks(path), edited, info); err != nil {
 		return false, fmt.Errorf("cannot write %s, which is left as it was: %w", path, err)
 	}
 	return true, nil
+}
+
+// read refuses what would block or never end, such as a FIFO.
+func read(path string) ([]byte, fs.FileInfo, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, nil, fmt.Errorf("%s is not a regular file", path)
+	}
+	content, err := os.ReadFile(path)
+	return content, info, err
 }
 
 // followLinks returns the file that a write to path would reach, even if it does not exist yet.
