@@ -66,6 +66,31 @@ XLA_VARIABLE_NAMES = [
     "TF_NEED_SYCL",
 ]
 
+# The names in @local_config_rocm//rocm that no component may take.
+OWN_LABELS = [
+    "all_files",
+    "bitcode",
+    "build_defs_bzl",
+    "build_hermetic",
+    "clang",
+    "include",
+    "ld_lld",
+    "lib",
+    "link_only",
+    "linux_x64",
+    "multiple_rocm_paths",
+    "rocm",
+    "rocm_config",
+    "rocm_dist",
+    "rocm_headers",
+    "rocm_path_type",
+    "rocm_root",
+    "rocm_rpath",
+    "rocminfo",
+    "toolchain_data",
+    "using_hipcc",
+]
+
 # The GPU families that had a wheel of math libraries each.
 WHEEL_FAMILIES = [
     "gfx900",

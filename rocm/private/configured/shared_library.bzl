@@ -37,7 +37,8 @@ def _hermetic(ctx, install):
     # The tree keeps the shape of /opt/rocm, in which a library finds its data from its own path.
     tree = {}
     for file in [ctx.file.src] + ctx.files.data:
-        place = file.path.removeprefix(dist_path(ctx) + "/")
+        # No label can have the colon of a pack for gfx90a:xnack-, so its link has format.Colon.
+        place = file.path.removeprefix(dist_path(ctx) + "/").replace("%3A", ":")
         if file == ctx.file.src or not names or _is_wanted(place, names):
             tree[place] = ctx.actions.declare_file(hermetic_tree(install) + "/" + place)
             ctx.actions.symlink(output = tree[place], target_file = file)

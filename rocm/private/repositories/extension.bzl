@@ -15,9 +15,19 @@ _ROOT_SETTINGS = {
     "urls": attr.string_list(doc = "Where to download an archive of ROCm, to use in place of an install. It cannot be combined with `rocm_paths`."),
 }
 
+_COMPONENT_ATTRIBUTES = {
+    "data": attr.string_list(doc = "The files and folders that the library reads at run time, from the install's root, such as `lib/hipdnn_plugins`. `*` stands for part of one name. Kernel packs need not be listed."),
+    "deps": attr.string_list(doc = "The components whose headers its headers include, such as `hip_runtime`."),
+    "header": attr.string(mandatory = True, doc = "Its main header, as it is included. All of that header's top folder belongs to the component."),
+    "library": attr.string(doc = "The `X` of `libX.so` or `libX.a`. Leave it out for headers alone."),
+    "name": attr.string(mandatory = True, doc = "Its label in `@local_config_rocm//rocm`, of `a-z`, `0-9` and `_`. It replaces a built-in component of that name."),
+}
+
 def _rocm_impl(module_ctx):
-    settings = {"require": []}
+    settings = {"components": [], "require": []}
     for module in module_ctx.modules:
+        for tag in module.tags.component:
+            settings["components"].append({"module": module.name} | {name: getattr(tag, name) for name in _COMPONENT_ATTRIBUTES})
         for tag in module.tags.configure:
             settings["require"] += [{"module": module.name, "root": module.is_root, "text": text} for text in tag.require]
             for name in _ROOT_SETTINGS if module.is_root else []:
@@ -30,8 +40,14 @@ def _rocm_impl(module_ctx):
 rocm = module_extension(
     implementation = _rocm_impl,
     doc = "Finds ROCm, and makes the repository `@local_config_rocm` for it.",
-    tag_classes = {"configure": tag_class(
-        doc = "Chooses the install and the GPUs. Only the root module's attributes count, except for `require`.",
-        attrs = _ROOT_SETTINGS | {"require": attr.string_list(doc = "What the install must have, such as `rocm>=6.2` or `hipblas`. Every module's list is checked.")},
-    )},
+    tag_classes = {
+        "component": tag_class(
+            doc = "Adds a library that rules_rocm does not know. Any module may, and two entries of one name must agree.",
+            attrs = _COMPONENT_ATTRIBUTES,
+        ),
+        "configure": tag_class(
+            doc = "Chooses the install and the GPUs. Only the root module's attributes count, except for `require`.",
+            attrs = _ROOT_SETTINGS | {"require": attr.string_list(doc = "What the install must have, such as `rocm>=6.2` or `hipblas`. Every module's list is checked.")},
+        ),
+    },
 )

@@ -2,13 +2,18 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/offload"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/probe"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/gputest"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/output/report"
 )
@@ -32,8 +37,9 @@ func defineInspect(flags *pflag.FlagSet) action {
 			}
 			file, err := offload.Inspect(path)
 			if err == nil {
-				results = append(results, report.FileJSON{Path: name, Targets: gpu.Names(file.Targets()), Rpaths: file.Rpaths})
-				err = in.checkDevices(name, file, devices)
+				code := in.withLibraries(name, file)
+				results = append(results, code.result())
+				err = in.checkDevices(code, devices)
 			}
 			if err != nil {
 				fmt.Fprintln(in.Stderr, "rocm_configure:", err)
@@ -54,25 +60,85 @@ func (in *invocation) devicesToCheck(given bool) ([]gpu.Target, error) {
 	return devices, in.tell(diagnostics)
 }
 
-func (in *invocation) checkDevices(name string, file offload.File, devices []gpu.Target) error {
-	if len(devices) > 0 && len(file.Bundles) == 0 {
-		fmt.Fprintf(in.Stderr, "%s holds no device code, so no GPU is ruled out.\n", name)
-	}
-	var missed []string
-	for _, device := range devices {
-		if !file.CanRun(device) {
-			missed = append(missed, device.String())
+// deviceCode is a file, and those of the libraries that it loads that have device code.
+type deviceCode struct {
+	name      string
+	file      offload.File
+	libraries []offload.File
+	// unread says of each other library why nothing is known of it.
+	unread []string
+}
+
+func (in *invocation) withLibraries(name string, file offload.File) deviceCode {
+	code := deviceCode{name: name, file: file}
+	loaded, missing := probe.LoadedBy(in.host, file.Path)
+	for _, soname := range missing {
+		// A binary may be meant to find ROCm on another machine.
+		if _, isROCm := catalog.OfLibrary(soname); !isROCm {
+			code.unread = append(code.unread, soname+" is not found")
 		}
 	}
-	if missed == nil {
+	for _, path := range loaded {
+		if library, err := offload.Inspect(in.host.Reach(path)); err != nil {
+			code.unread = append(code.unread, err.Error())
+		} else if len(library.Bundles) > 0 {
+			code.libraries = append(code.libraries, library)
+		}
+	}
+	return code
+}
+
+func (c deviceCode) result() report.FileJSON {
+	result := report.FileJSON{Path: c.name, Targets: gpu.Names(c.file.Targets()), Rpaths: c.file.Rpaths}
+	for _, library := range c.libraries {
+		result.Libraries = append(result.Libraries, report.LibraryJSON{Path: library.Path, Targets: gpu.Names(library.Targets())})
+	}
+	return result
+}
+
+func (in *invocation) checkDevices(code deviceCode, devices []gpu.Target) error {
+	unread := strings.Join(code.unread, "; ")
+	switch hasCode := len(code.file.Bundles) > 0 || code.libraries != nil; {
+	case len(devices) == 0:
+		return nil
+	case !hasCode && unread != "":
+		return fmt.Errorf("%s holds no device code, and that of its libraries cannot be checked: %s. "+
+			"Inspect it where it was built, or set LD_LIBRARY_PATH", code.name, unread)
+	case !hasCode:
+		fmt.Fprintf(in.Stderr, "%s holds no device code, so no GPU is ruled out.\n", code.name)
+	case unread != "":
+		fmt.Fprintf(in.Stderr, "Not all libraries of %s are checked: %s.\n", code.name, unread)
+	}
+	faults := []error{cannotRun(code.name, "It", code.file, devices)}
+	for _, library := range code.libraries {
+		row, isROCm := catalog.OfLibrary(filepath.Base(library.Path))
+		if isROCm {
+			// ROCm's libraries have some kernels for only some GPUs, and choose among them.
+			library.Bundles = [][]gpu.Target{library.Targets()}
+		}
+		if !row.Spare {
+			faults = append(faults, cannotRun(code.name, "It loads "+library.Path+", which", library, devices))
+		}
+	}
+	return errors.Join(faults...)
+}
+
+func cannotRun(name, subject string, file offload.File, devices []gpu.Target) error {
+	missed := slices.DeleteFunc(slices.Clone(devices), file.CanRun)
+	if len(missed) == 0 {
 		return nil
 	}
-	holds := "It holds code for "
-	if len(file.Bundles) > 1 {
-		holds = "Its parts were built for different targets, which together are "
+	targets := strings.Join(gpu.Names(file.Targets()), ", ")
+	holds, fix := "holds code for "+targets, "Build it with that GPU among its targets"
+	switch {
+	case file.PackPaths != nil:
+		holds = "has kernel packs for " + cmp.Or(targets, "no GPU") + " in " + strings.Join(file.PackPaths, " or ")
+		fix = "Install its pack for that GPU"
+	case len(file.Bundles) > 1:
+		holds = "has parts that were built for different targets, which together are " + targets
 	}
-	return fmt.Errorf("%s cannot run on %s, where a launch would fail with hipError_t(98). %s%s. Build it with that GPU among its targets",
-		name, strings.Join(missed, ", "), holds, strings.Join(gpu.Names(file.Targets()), ", "))
+	return fmt.Errorf("%s cannot run on %s, where a launch would fail with hipError_t(98). %s %s. %s",
+		name, strings.Join(gpu.Names(missed), ", "), subject, holds, fix)
 }
 
 func (in *invocation) showFiles(files []report.FileJSON, asJSON bool) error {
@@ -82,6 +148,9 @@ func (in *invocation) showFiles(files []report.FileJSON, asJSON bool) error {
 	for _, f := range files {
 		_, err := fmt.Fprintf(in.Stdout, "%s\n  GPU targets  %s\n  Rpaths       %s\n", f.Path,
 			cmp.Or(strings.Join(f.Targets, " "), "none"), cmp.Or(strings.Join(f.Rpaths, "\n               "), "none"))
+		for i := 0; i < len(f.Libraries) && err == nil; i++ {
+			_, err = fmt.Fprintf(in.Stdout, "  Loads        %s: %s\n", f.Libraries[i].Path, cmp.Or(strings.Join(f.Libraries[i].Targets, " "), "none"))
+		}
 		if err != nil {
 			return err
 		}

@@ -133,6 +133,8 @@ func (m *tree) do(verb, name string, args []string) {
 		}
 	case "gpus":
 		m.gpus(append([]string{name}, args...))
+	case "pack":
+		m.write(name, string(modelgpu.Kpack(args[0], args[1:]...)))
 	case "bundle":
 		m.write(name, string(modelgpu.Bundle(args...)))
 	default:
@@ -183,6 +185,8 @@ func (m *tree) library(name string, options []string) {
 			file.Dynamic = append(file.Dynamic, modelgpu.Entry{Tag: elf.DT_RUNPATH, Text: value})
 		case "gpus":
 			file.Sections = []modelgpu.Section{{Name: ".hip_fatbin", Data: modelgpu.Bundle(strings.Split(value, ",")...)}}
+		case "kpack":
+			file.Sections = []modelgpu.Section{{Name: ".hip_fatbin", NoBits: true}, {Name: ".rocm_kpack_ref", Data: modelgpu.KpackRef(stem, value)}}
 		case "soname":
 			file.Dynamic[0].Text = value
 		case "foreign":

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/format"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 )
@@ -34,6 +35,7 @@ func starlarkTables() string {
 	table("STEP_VARIABLES", "The variables that a repository rule passes to the program.", "[]", variables.OfSteps())
 	table("VARIABLE_PREFIXES", "It also passes each that starts with one of these.", "()", variables.Prefixes)
 	table("XLA_VARIABLE_NAMES", "The variables that go into the repository with ROCm off too.", "[]", variables.Names(variables.ForXLA))
+	table("OWN_LABELS", "The names in @local_config_rocm//rocm that no component may take.", "[]", format.OwnLabels)
 	table("WHEEL_FAMILIES", "The GPU families that had a wheel of math libraries each.", "[]", gpu.WheelFamilies)
 	table("LIST_SEPARATORS", "These stand between the items of a list of GPU targets.", "[]", separators())
 	return s.String()

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
@@ -49,3 +51,18 @@ func ParseManifest(content string) (Manifest, error) {
 	}
 	return manifest, nil
 }
+
+// OwnLabels are the names in Package that are no component's, but for those that start with "_" or "has_".
+var OwnLabels = strings.Fields(`all_files bitcode build_defs_bzl build_hermetic clang include ld_lld lib link_only linux_x64
+	multiple_rocm_paths rocm rocm_config rocm_dist rocm_headers rocm_path_type rocm_root rocm_rpath rocminfo toolchain_data using_hipcc`)
+
+// MayHoldData reports whether a path below Dist is free for a library's data. The others hold the
+// headers and the compiler, or are shared with all else that a prefix has.
+func MayHoldData(name string) bool {
+	isBelow := func(place string) bool { return strings.HasPrefix(name+"/", place+"/") }
+	return strings.Contains(name, "/") && filepath.IsLocal(name) &&
+		!slices.ContainsFunc([]string{"include", "lib/llvm", "llvm", "amdgcn", "share/hip"}, isBelow)
+}
+
+// Colon stands for ":" in the name of a link to data, as for the pack of gfx90a:xnack-. No label can have a colon.
+const Colon = "%3A"

@@ -152,7 +152,7 @@ func TestCanRun(t *testing.T) {
 		{"gfx1154", "gfx11-generic", true},
 		{"gfx1170", "gfx11-generic", false},
 		{"gfx1170", "gfx11-7-generic", true},
-		{"gfx1410", "gfx13-generic", true},
+		{"gfx1410", "gfx14-generic", true},
 		{"gfx1252", "gfx12-generic", false},
 	} {
 		if got := CanRun(targets(t, c.device)[0], targets(t, c.code)); got != c.want {

@@ -204,6 +204,35 @@ func (h *Host) List(folder string) []string {
 	return names
 }
 
+// Entry is a name in a folder. Unusable is set for a link to itself, and for what is neither a file nor a folder.
+type Entry struct {
+	Name            string
+	IsDir, Unusable bool
+}
+
+// Entries is List for a walk. It tells what each name leads to, and watches none of the files.
+func (h *Host) Entries(folder string) []Entry {
+	if h.look(folder).kind != dir {
+		return nil
+	}
+	h.watchListing(folder)
+	found, _ := os.ReadDir(h.Reach(folder))
+	entries := make([]Entry, len(found))
+	for i, e := range found {
+		mode := e.Type()
+		if mode&fs.ModeSymlink != 0 {
+			if info, err := os.Stat(h.Reach(filepath.Join(folder, e.Name()))); err == nil {
+				mode = info.Mode()
+			} else if errors.Is(err, fs.ErrNotExist) {
+				// Bazel passes over a link to nothing by itself.
+				mode = 0
+			}
+		}
+		entries[i] = Entry{e.Name(), mode.IsDir(), !mode.IsDir() && !mode.IsRegular()}
+	}
+	return entries
+}
+
 // Open opens a regular file. It returns nil, never blocking, for anything else.
 func (h *Host) Open(path string) *os.File {
 	if !h.IsFile(path) {

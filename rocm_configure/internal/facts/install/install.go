@@ -28,8 +28,15 @@ type Install struct {
 	LLVM          LLVM
 	Bitcode       Bitcode
 	Targets       Targets
-	// Components has one entry for each row of the catalog, in its order.
+	// Catalog is set where modules have added to the built-in one. See Rows.
+	Catalog catalog.Table
+	// Components has one entry for each of Rows, in its order.
 	Components []Component
+	// HeaderParts has those names in the include folder that cannot be one link: several folders share the name, or
+	// the folder holds what Bazel cannot read. It maps each to the paths inside it, and those to their files and folders.
+	HeaderParts map[string]map[string]string
+	// Placeholders are the components whose version header XLA's toolchain wants and the install lacks.
+	Placeholders []string
 	// Libraries maps a SONAME to its file, for all that any component needs.
 	Libraries map[string]Library
 	Rpaths    []string
@@ -49,6 +56,14 @@ type Install struct {
 // Found reports whether there is a ROCm to build with.
 func (in *Install) Found() bool { return len(in.Prefixes) > 0 }
 
+// Rows returns the components that this build knows, installed or not.
+func (in *Install) Rows() catalog.Table {
+	if in.Catalog == nil {
+		return catalog.Components
+	}
+	return in.Catalog
+}
+
 // Component returns the component of this name, which is absent where there is no ROCm.
 func (in *Install) Component(name string) Component {
 	for _, c := range in.Components {
@@ -56,7 +71,7 @@ func (in *Install) Component(name string) Component {
 			return c
 		}
 	}
-	row, _ := catalog.Find(name)
+	row, _ := in.Rows().Find(name)
 	return Component{Component: row, State: Absent}
 }
 
@@ -155,6 +170,8 @@ type Library struct {
 	System bool
 	// Data maps a path of the /opt/rocm shape to a file or folder that the library reads at run time.
 	Data map[string]string
+	// Folders are those keys of Data that are no files, sorted.
+	Folders []string
 }
 
 // Versions maps "rocm" and each usable component to its version.

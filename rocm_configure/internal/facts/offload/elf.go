@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/elffile"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/kpack"
 )
 
 const elfMagic = elf.ELFMAG
@@ -29,8 +32,26 @@ func (s *scanner) scanELF(r *io.SectionReader, depth int) error {
 			return err
 		}
 		s.file.Rpaths, s.file.Needed = dynamic.RunPaths, dynamic.Needed
+		ref, err := kpack.ReadRef(r, r.Size())
+		if err != nil {
+			return err
+		}
+		if ref != nil {
+			return s.scanPacks(ref)
+		}
 	}
 	return s.scanSections(r)
+}
+
+func (s *scanner) scanPacks(ref *kpack.Ref) error {
+	path, err := filepath.Abs(s.file.Path)
+	h := host.New("", nil)
+	var targets []gpu.Target
+	for _, pack := range ref.Packs(h, path) {
+		targets = append(targets, pack.Targets(h, ref)...)
+	}
+	s.file.PackPaths, s.file.Bundles = ref.SearchPaths, [][]gpu.Target{distinct(targets)}
+	return err
 }
 
 func (s *scanner) scanSections(r *io.SectionReader) error {

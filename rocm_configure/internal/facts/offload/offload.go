@@ -36,8 +36,7 @@ var (
 	// ErrFormat is the error for a file of a kind that holds no device code, such as a script.
 	ErrFormat = errors.New("it is not an ELF file, an archive or an offload bundle")
 	// ErrSplit is the error for a binary whose device code has been moved to other files.
-	ErrSplit = errors.New("its device code has been moved out of it, as kpack does and as in a debug file; " +
-		"the names of the files in the install's .kpack folder give a split library's GPU targets")
+	ErrSplit = errors.New("its device code has been moved out of it, as in a debug file, and it does not say where to")
 
 	errCutOff = errors.New("it is cut off")
 )
@@ -47,6 +46,8 @@ type File struct {
 	Path string
 	// Bundles are the distinct sets of targets. The runtime picks one code object from each bundle.
 	Bundles [][]gpu.Target
+	// PackPaths is set where the code is in kernel packs. There is then one bundle, which is empty if no pack was found.
+	PackPaths []string
 	// Rpaths are as written, with $ORIGIN.
 	Rpaths []string
 	Needed []string

@@ -27,10 +27,11 @@ func Checkup(h *host.Host, s *settings.Settings, in *install.Install) {
 	}
 	if in.StoredIn != "" {
 		checkReleases(h, in, report)
-		checkKernels(h, in, report)
+		checkKernels(h, s, in, report)
 	}
+	checkDeviceCode(h, s, in, report)
 	checkPin(s, in, report)
-	checkVariables(site{finder: newFinder(h), prefixes: in.Prefixes, root: in.Root, archiveRoot: in.ArchiveRoot}, s, in.Components, report)
+	checkVariables(site{finder: newFinder(h, in.Rows()), prefixes: in.Prefixes, root: in.Root, archiveRoot: in.ArchiveRoot}, s, in.Components, report)
 	if kfd.WSLDevice(h) != "" {
 		report.Add(diag.WSL, "This is WSL, where the GPU cannot be detected. Targets must be named, and are not checked against it.",
 			"Set "+s.How(variables.Targets, "LIST")+" to the name that rocminfo shows, such as gfx1100.")

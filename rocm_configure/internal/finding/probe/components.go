@@ -3,6 +3,7 @@ package probe
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
@@ -23,8 +24,17 @@ func places(patterns []string, row catalog.Component) []string {
 
 // findHeaders returns the folder below prefix that holds a component's main header, or "".
 func (f *finder) findHeaders(prefix string, row catalog.Component) string {
-	for _, place := range places(catalog.Places.Headers, row) {
-		if folder := filepath.Join(prefix, place); f.host.IsFile(filepath.Join(folder, filepath.Base(row.Header))) {
+	if row.Bundled {
+		prefix = filepath.Join(prefix, catalog.BundledPrefix)
+	}
+	// These come first, since the old place may be a link to them that lacks the Extras beside it.
+	var tried []string
+	for _, parent := range row.Below {
+		tried = append(tried, filepath.Join("include", parent, row.HeaderFolder()))
+	}
+	for _, place := range append(tried, places(catalog.Places.Headers, row)...) {
+		folder := filepath.Join(prefix, place)
+		if slices.ContainsFunc(row.MainHeaders(), func(name string) bool { return f.host.IsFile(filepath.Join(folder, name)) }) {
 			return folder
 		}
 	}
@@ -64,7 +74,7 @@ func (at site) findParts(row catalog.Component) parts {
 // findComponents returns what the install has of each row of the catalog.
 func findComponents(at site, s *settings.Settings, report *diag.List) []install.Component {
 	var components []install.Component
-	for _, row := range catalog.Components {
+	for _, row := range at.rows {
 		found := at.findParts(row)
 		c := install.Component{Component: row}
 		if lib := found.library; lib != nil {
@@ -138,6 +148,10 @@ func problemOf(at site, s *settings.Settings, c install.Component) string {
 	case install.HeadersOnly:
 		return fmt.Sprintf("%s has its headers in %s, but no lib%s.so.\nInstall the package with its library.", c.Name, c.IncludeDir, c.Library)
 	case install.Absent:
+		if c.Bundled {
+			return fmt.Sprintf("%s is not in %s of %s. Only TheRock's builds of ROCm ship it there.\nUse such a build, or link the system's with -l%s.",
+				c.Name, catalog.BundledPrefix, at.where(), c.Library)
+		}
 		return fmt.Sprintf("%s is not installed in %s.\nInstall it there, or add its prefix with %s.", c.Name, at.where(), s.How(variables.MultiplePaths, "DIR:DIR"))
 	}
 	return ""

@@ -1,32 +1,77 @@
 package probe
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/format"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/kpack"
 )
 
 // findData returns what a library reads at run time, under the paths that it has in /opt/rocm.
-func (f *finder) findData(lib *library) map[string]string {
-	row, _ := catalog.OfLibrary(lib.Soname)
+func (f *finder) findData(lib *library, system bool) map[string]string {
 	libDir := filepath.Dir(lib.path)
 	prefix := filepath.Dir(strings.TrimSuffix(libDir, "/"+catalog.Multiarch))
-	data := map[string]string{}
-	for _, pattern := range row.Data {
-		root, shaped := prefix, ""
-		if rest, beside := strings.CutPrefix(pattern, "lib/"); beside {
-			root, shaped, pattern = libDir, "lib", rest
+	data, isROCm := map[string]string{}, false
+	// A user's entry may name the library of a built-in one.
+	for _, row := range f.rows {
+		if !catalog.IsLibrary(lib.Soname, row.Library) && !catalog.IsLibrary(filepath.Base(lib.path), row.Library) {
+			continue
 		}
-		for _, match := range f.dataMatches(root, pattern, lib) {
-			if plainName.MatchString(strings.ReplaceAll(match, "/", "")) {
-				data[filepath.Join(shaped, match)] = f.host.Reach(filepath.Join(root, match))
+		isROCm = true
+		for _, pattern := range row.Data {
+			root, shaped := prefix, ""
+			if rest, beside := strings.CutPrefix(pattern, "lib/"); beside {
+				root, shaped, pattern = libDir, "lib", rest
+			}
+			for _, match := range f.dataMatches(root, pattern, lib) {
+				if name := filepath.Join(shaped, match); canCarry(name) {
+					data[name] = f.host.Reach(filepath.Join(root, match))
+				}
 			}
 		}
 	}
+	if isROCm || !system {
+		f.addPacks(data, lib)
+	}
 	return data
+}
+
+func canCarry(name string) bool {
+	return format.MayHoldData(name) && plainName.MatchString(strings.ReplaceAll(name, "/", ""))
+}
+
+// addPacks adds the kernel packs that a library names. One with an absolute path is found from anywhere.
+func (f *finder) addPacks(data map[string]string, lib *library) {
+	file := f.host.Open(lib.path)
+	if file == nil {
+		return
+	}
+	defer file.Close()
+	var ref *kpack.Ref
+	info, err := file.Stat()
+	if err == nil {
+		ref, err = kpack.ReadRef(file, info.Size())
+	}
+	if err != nil {
+		f.host.Reject(lib.path+"'s list of kernel packs", err)
+	}
+	if ref == nil {
+		return
+	}
+	for _, pack := range ref.Packs(f.host, lib.path) {
+		switch name := filepath.Join("lib", pack.Name); {
+		case filepath.IsAbs(pack.Name):
+		case canCarry(strings.ReplaceAll(name, ":", "")):
+			data[strings.ReplaceAll(name, ":", format.Colon)] = f.host.Reach(pack.Path)
+		default:
+			f.host.Reject(pack.Path, fmt.Errorf("a build cannot carry it along with %s as %q", lib.Soname, pack.Name))
+		}
+	}
 }
 
 func (f *finder) dataMatches(root, pattern string, lib *library) []string {

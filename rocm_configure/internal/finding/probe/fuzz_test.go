@@ -17,7 +17,7 @@ func finderOf(t *testing.T, files map[string]string) *finder {
 	for name, content := range files {
 		modelgpu.Write(t, filepath.Join(root, name), []byte(content))
 	}
-	return newFinder(modelgpu.Machine(root).Host())
+	return newFinder(modelgpu.Machine(root).Host(), catalog.Components)
 }
 
 func checkFolders(t *testing.T, p *finder, folders []string) {

@@ -70,8 +70,13 @@ func (g *needGraph) resolveNeeds(node *dependency) {
 			node.needs = append(node.needs, soname)
 		}
 	}
-	row, _ := catalog.OfLibrary(node.Soname)
+	row, _ := g.rows.OfLibrary(node.Soname)
 	for _, name := range row.Loads {
+		// A release that is linked with the rival does not open this one.
+		loaded, _ := g.rows.OfLibrary("lib" + name + ".so")
+		if slices.ContainsFunc(node.Needed, func(soname string) bool { return catalog.IsLibrary(soname, loaded.Rival) }) {
+			continue
+		}
 		if lib := g.findLoaded(name); lib != nil {
 			if g.nodes[lib.Soname] == nil {
 				g.add(lib.Soname, lib, false)
@@ -82,7 +87,7 @@ func (g *needGraph) resolveNeeds(node *dependency) {
 }
 
 func (g *needGraph) findLoaded(name string) *library {
-	row, known := catalog.OfLibrary("lib" + name + ".so")
+	row, known := g.rows.OfLibrary("lib" + name + ".so")
 	if !known {
 		row = catalog.Component{Library: name, Header: hipRow.Header}
 	}

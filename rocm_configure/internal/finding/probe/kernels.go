@@ -12,46 +12,100 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/offload"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
 )
 
-// checkKernels warns of each library that has no kernels for one of the targets.
-func checkKernels(h *host.Host, in *install.Install, report *diag.List) {
-	var wanted []string
-	for _, t := range in.Targets.Selected {
-		for _, member := range gpu.Members(t.Processor) {
-			if !slices.Contains(wanted, member) {
-				wanted = append(wanted, member)
-			}
-		}
-	}
-	for _, c := range in.Components {
-		if c.KernelIndex != "" && c.Soname != "" {
-			checkKernelsOf(h, c, slices.Sorted(maps.Values(in.Libraries[c.Soname].Data)), wanted, report)
+// checkKernels warns of each library in use whose data has no kernels for one of the targets.
+func checkKernels(h *host.Host, s *settings.Settings, in *install.Install, report *diag.List) {
+	for _, c := range librariesInUse(s, in) {
+		if missing, have := lackingIndex(h, in, c); len(missing) > 0 {
+			reportKernels(c, missing, have, "None were found beside its library", report)
 		}
 	}
 }
 
-func checkKernelsOf(h *host.Host, c install.Component, data, wanted []string, report *diag.List) {
-	// Trying the usual name spares most runs the listing of a folder with thousands of kernels.
-	missing := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool {
-		return slices.ContainsFunc(data, func(folder string) bool { return h.Guess(folder, c.KernelIndex+"_lazy_"+name+".dat") })
-	})
-	if len(missing) == 0 {
+// checkDeviceCode does the same for the code in each library, or in its kernel packs. That takes too long for a build.
+func checkDeviceCode(h *host.Host, s *settings.Settings, in *install.Install, report *diag.List) {
+	devices := targetedGPUs(in)
+	if len(devices) == 0 {
 		return
 	}
-	have, all := kernelGPUs(h, c, data)
-	missing = slices.DeleteFunc(missing, func(name string) bool {
-		return all || slices.ContainsFunc(have, func(named string) bool { return gpu.StandsFor(named, name) })
-	})
-	if len(missing) == 0 {
-		return
+	for _, c := range librariesInUse(s, in) {
+		file, err := offload.Inspect(h.Reach(c.Path))
+		if err != nil || len(file.Bundles) == 0 {
+			continue
+		}
+		// A library may have some kernels for only some GPUs, so one bundle is enough.
+		have := file.Targets()
+		told, _ := lackingIndex(h, in, c)
+		missing := slices.DeleteFunc(slices.Clone(devices), func(device gpu.Target) bool {
+			return gpu.CanRun(device, have) || slices.Contains(told, device.Processor)
+		})
+		if len(missing) > 0 {
+			reportKernels(c, gpu.Names(missing), gpu.Names(have), "No kernel pack in "+strings.Join(file.PackPaths, " or ")+" holds any", report)
+		}
 	}
+}
+
+func reportKernels(c install.Component, missing, have []string, none string, report *diag.List) {
 	others := "It has them for " + strings.Join(have, ", ")
-	if have == nil {
-		others = "None were found beside its library"
+	if len(have) == 0 {
+		others = none
 	}
 	report.Add(diag.KernelsMissing, fmt.Sprintf("%s has no kernels for %s. %s.", c.Name, strings.Join(missing, ", "), others),
 		"If your programs call "+c.Name+", install a build of it for that GPU.")
+}
+
+// librariesInUse returns the required components and those that they need. Where none is required, any may be in use.
+func librariesInUse(s *settings.Settings, in *install.Install) []install.Component {
+	var required, needed []string
+	for _, r := range s.Requirements {
+		if r.Name != "rocm" {
+			required, needed = append(required, r.Name), append(needed, in.Component(r.Name).Needs...)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(in.Components), func(c install.Component) bool {
+		used := required == nil || slices.Contains(required, c.Name) || slices.Contains(needed, c.Soname) && !c.Spare
+		return c.Soname == "" || !used
+	})
+}
+
+// targetedGPUs returns the targets, with a generic one as its members. Those newer than the install are left out.
+func targetedGPUs(in *install.Install) (devices []gpu.Target) {
+	for _, t := range in.Targets.Selected {
+		members := gpu.Members(t.Processor)
+		for _, member := range members {
+			device := gpu.Target{Processor: member, Sramecc: t.Sramecc, Xnack: t.Xnack}
+			known := len(members) == 1 || len(in.Targets.Supported) == 0 || slices.Contains(in.Targets.Supported, member)
+			if known && !slices.Contains(devices, device) {
+				devices = append(devices, device)
+			}
+		}
+	}
+	return devices
+}
+
+// lackingIndex returns the targeted GPUs that a component has no index of kernels for, and then those that it has one for.
+func lackingIndex(h *host.Host, in *install.Install, c install.Component) (missing, have []string) {
+	if c.KernelIndex == "" {
+		return nil, nil
+	}
+	data := slices.Sorted(maps.Values(in.Libraries[c.Soname].Data))
+	// Trying the usual name spares most runs the listing of a folder with thousands of kernels.
+	for _, device := range targetedGPUs(in) {
+		hasIndex := func(folder string) bool { return h.Guess(folder, c.KernelIndex+"_lazy_"+device.Processor+".dat") }
+		if !slices.Contains(missing, device.Processor) && !slices.ContainsFunc(data, hasIndex) {
+			missing = append(missing, device.Processor)
+		}
+	}
+	if missing == nil {
+		return nil, nil
+	}
+	have, all := kernelGPUs(h, c, data)
+	return slices.DeleteFunc(missing, func(name string) bool {
+		return all || slices.ContainsFunc(have, func(named string) bool { return gpu.StandsFor(named, name) })
+	}), have
 }
 
 // kernelGPUs returns the GPUs that a component has an index for. all is set by an index for every GPU.

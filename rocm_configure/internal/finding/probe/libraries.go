@@ -24,6 +24,9 @@ type libraryKey struct{ prefix, name string }
 
 // findLibrary returns a component's library below prefix, or nil.
 func (f *finder) findLibrary(prefix string, row catalog.Component) *library {
+	if row.Bundled {
+		prefix = filepath.Join(prefix, catalog.BundledPrefix)
+	}
 	key := libraryKey{prefix, row.Library}
 	lib, known := f.located[key]
 	if !known && row.Library != "" {

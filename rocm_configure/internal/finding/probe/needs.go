@@ -3,6 +3,7 @@ package probe
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -40,7 +41,9 @@ func findNeeds(at site, s *settings.Settings, components []install.Component, re
 				continue
 			}
 			node := g.nodes[soname]
-			linked.libraries[soname] = install.Library{Path: at.host.Reach(node.path), System: node.system, Data: at.findData(node.library)}
+			data := at.findData(node.library, node.system)
+			dataFolders := slices.DeleteFunc(slices.Sorted(maps.Keys(data)), func(name string) bool { return !at.host.IsDir(data[name]) })
+			linked.libraries[soname] = install.Library{Path: at.host.Reach(node.path), System: node.system, Data: data, Folders: dataFolders}
 			if !node.system {
 				folders = append(folders, filepath.Dir(node.path))
 			}
@@ -61,7 +64,7 @@ func findNeeds(at site, s *settings.Settings, components []install.Component, re
 func withNeeds(g *needGraph, s *settings.Settings, c install.Component, all []install.Component, report *diag.List) install.Component {
 	addPrefix := "or add its prefix with " + s.How(variables.MultiplePaths, "DIR:DIR") + "."
 	for _, soname := range g.closure(c.Soname, func(string, *dependency) bool { return true }) {
-		_, isROCm := catalog.OfLibrary(soname)
+		_, isROCm := g.rows.OfLibrary(soname)
 		switch node := g.nodes[soname]; {
 		case node != nil:
 			c.Needs = append(c.Needs, soname)

@@ -112,7 +112,7 @@ func (f *finder) withNamed(prefixes []string, follow bool) []string {
 // runPathPrefixes returns the prefixes with a part of ROCm that the libraries of prefix have run paths into.
 func (f *finder) runPathPrefixes(prefix string) []string {
 	var named, tried []string
-	for _, row := range catalog.Components {
+	for _, row := range f.rows {
 		lib := f.findLibrary(prefix, row)
 		if lib == nil {
 			continue
@@ -123,7 +123,7 @@ func (f *finder) runPathPrefixes(prefix string) []string {
 				continue
 			}
 			tried = append(tried, dir)
-			if slices.ContainsFunc(catalog.Components, func(c catalog.Component) bool { return f.findLibrary(other, c) != nil }) {
+			if slices.ContainsFunc(f.rows, func(c catalog.Component) bool { return f.findLibrary(other, c) != nil }) {
 				named = append(named, other)
 			}
 		}

@@ -15,13 +15,13 @@ import (
 
 // Run probes the host. A fault is a diagnostic in the result, so that all are told at once.
 func Run(h *host.Host, s *settings.Settings) *install.Install {
-	in := &install.Install{XLAEntry: s.Module.XLAEntry, XLAVariables: xlaVariables(h), Diagnostics: slices.Clone(s.Diagnostics)}
+	in := &install.Install{Catalog: s.Catalog, XLAEntry: s.Module.XLAEntry, XLAVariables: xlaVariables(h), Diagnostics: slices.Clone(s.Diagnostics)}
 	report := &in.Diagnostics
 	if s.Off {
 		report.Add(diag.ROCmOff, "ROCm is switched off.", "Set "+s.How(variables.Need, "1")+" to switch it on.")
 		return in
 	}
-	at := locate(newFinder(h), s, report)
+	at := locate(newFinder(h, s.Catalog), s, report)
 	if !at.found() {
 		// A wrong setting is still worth telling along with what is already wrong.
 		if report.Failed() {
@@ -35,6 +35,10 @@ func Run(h *host.Host, s *settings.Settings) *install.Install {
 
 	linked := findNeeds(at, s, findComponents(at, s, report), report)
 	in.Components, in.Libraries, in.Rpaths = linked.components, linked.libraries, linked.rpaths
+	if in.XLAEntry {
+		in.Placeholders = findPlaceholders(h, in.Components)
+	}
+	in.HeaderParts = findHeaderParts(h, in.Components, in.Placeholders)
 
 	hip := findHIPVersion(at, in.Component(catalog.HIP))
 	in.Components[0].Version = hip.version
@@ -51,7 +55,7 @@ func Run(h *host.Host, s *settings.Settings) *install.Install {
 
 	checkPaths(s, in, report)
 	checkReleases(h, in, report)
-	checkKernels(h, in, report)
+	checkKernels(h, s, in, report)
 	s.CheckRequirements(in, report)
 	reportUnreadable(h, append([]string{in.LLVM.BinDir, in.Bitcode.Dir}, in.Prefixes...), report)
 	return in

@@ -6,12 +6,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
 )
 
 // finder looks for files. It keeps what it has read, only so as not to read that again.
 type finder struct {
 	host *host.Host
+	rows catalog.Table
 	// libraries holds each ELF file by path. A file that is of no use is nil.
 	libraries  map[string]*library
 	located    map[libraryKey]*library
@@ -22,9 +24,9 @@ type finder struct {
 	spackStores map[string]bool
 }
 
-func newFinder(h *host.Host) *finder {
+func newFinder(h *host.Host, rows catalog.Table) *finder {
 	return &finder{
-		host: h, libraries: map[string]*library{}, located: map[libraryKey]*library{},
+		host: h, rows: rows, libraries: map[string]*library{}, located: map[libraryKey]*library{},
 		spackPrefixes: map[string]string{}, spackStores: map[string]bool{},
 	}
 }

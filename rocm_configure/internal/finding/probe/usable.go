@@ -68,7 +68,8 @@ func ask(at site, llvm install.LLVM, variables []string, program string, args ..
 func startPrograms(at site, tools compiler) error {
 	// Under its bare name, lld always fails.
 	for _, name := range []string{"clang", "ld.lld", bundler} {
-		if slices.Contains(tools.incomplete, name) && at.archiveRoot == "" || !at.host.CanExecute(tools.llvm.Programs[name]) {
+		isIt := func(file string) bool { return file == name || file == fmt.Sprint(name, "-", tools.llvm.Major) }
+		if slices.ContainsFunc(tools.incomplete, isIt) && at.archiveRoot == "" || !at.host.CanExecute(tools.llvm.Programs[name]) {
 			if _, err := ask(at, tools.llvm, nil, name, "--version"); err != nil {
 				return err
 			}

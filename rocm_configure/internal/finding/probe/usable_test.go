@@ -16,7 +16,7 @@ func TestObjcopyIsTakenFromPathButNotForAnArchive(t *testing.T) {
 	onPath := modelgpu.Write(t, filepath.Join(dir, "bin", objcopy), nil)
 	llvm := install.LLVM{BinDir: filepath.Dir(script), Programs: map[string]string{bundler: script}}
 	for archiveRoot, want := range map[string]string{"": onPath, dir: ""} {
-		at := site{finder: newFinder(modelgpu.Machine("").Host("PATH=" + filepath.Dir(onPath))), archiveRoot: archiveRoot}
+		at := site{finder: newFinder(modelgpu.Machine("").Host("PATH="+filepath.Dir(onPath)), nil), archiveRoot: archiveRoot}
 		if programs, usable := withObjcopy(at, llvm); programs[objcopy] != want || usable != (want != "") {
 			t.Errorf("with the archive %q: got %v, %v", archiveRoot, programs, usable)
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
@@ -26,7 +25,7 @@ func (s *Settings) readRequirements(flags Flags) {
 func (s *Settings) addRequirements(list, source string) {
 	for _, text := range strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ';' }) {
 		r, err := version.ParseRequirement(text)
-		component, known := catalog.Find(r.Name)
+		component, known := s.Catalog.Find(r.Name)
 		switch {
 		case err != nil:
 			s.Diagnostics.Add(diag.SettingInvalid, fmt.Sprintf("%s: %v.", source, err),
@@ -37,7 +36,7 @@ func (s *Settings) addRequirements(list, source string) {
 		case r.Name == "rocm":
 			s.Requirements = append(s.Requirements, Requirement{r, source})
 		default:
-			names := append(catalog.Names(), "rocm")
+			names := append(s.Catalog.Names(), "rocm")
 			s.Diagnostics.Add(diag.SettingInvalid, fmt.Sprintf("%s requires %s, which is no component.%s", source, r.Name, diag.Suggest(r.Name, names)),
 				"Choose from: "+strings.Join(names, " ")+".")
 		}

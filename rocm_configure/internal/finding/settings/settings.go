@@ -10,6 +10,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
@@ -40,6 +41,7 @@ type Module struct {
 		Root   bool   `json:"root"`
 		Text   string `json:"text"`
 	} `json:"require"`
+	Components []Entry `json:"components"`
 	// XLAEntry is set for third_party/gpus/rocm_configure.bzl.
 	XLAEntry bool `json:"xla_entry"`
 	// ArchiveRepository is where Bazel unpacks a pinned archive.
@@ -74,6 +76,8 @@ type Settings struct {
 	LLVM, Bitcode []Value
 	Targets       Value
 	Requirements  []Requirement
+	// Catalog is the built-in components, with the modules' own.
+	Catalog catalog.Table
 	// Generated is a folder from `generate` that stands in for the probe, unless a flag names a place.
 	// Outside Bazel it may be a label, which is left as it is.
 	Generated   Value
@@ -86,12 +90,13 @@ type Settings struct {
 // Read resolves the settings. Relative paths in variables and the module start from the
 // workspace, or outside Bazel from dir.
 func Read(h *host.Host, flags Flags, module Module, dir string) Settings {
-	s := Settings{Module: module, host: h, dir: cmp.Or(module.Workspace, dir)}
+	s := Settings{Module: module, Catalog: catalog.Components, host: h, dir: cmp.Or(module.Workspace, dir)}
 	if s.readSwitch(); s.Off {
 		return s
 	}
 	s.readPlaces(flags)
 	s.readTargets(flags)
+	s.readComponents()
 	s.readRequirements(flags)
 	s.readGenerated(flags)
 	return s

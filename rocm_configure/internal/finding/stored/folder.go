@@ -68,6 +68,16 @@ func (f *folder) link(name string) string {
 	return f.host.Link(f.path(name))
 }
 
+// origin is link for a name that may also lie behind a link.
+func (f *folder) origin(name string) string {
+	for at := name; at != "."; at = filepath.Dir(at) {
+		if target := f.link(at); target != "" {
+			return target + name[len(at):]
+		}
+	}
+	return ""
+}
+
 // links returns what each link right inside a folder of the package leads to.
 func (f *folder) links(dir string) map[string]string {
 	links := map[string]string{}

@@ -34,7 +34,8 @@ func (f *folder) fill(in *install.Install, source string) {
 	in.XLAEntry = f.attribute("_install", "defines") != nil
 	in.ExtraFlags = f.word("_toolchain", "extra_flags")
 
-	for _, row := range catalog.Components {
+	in.HeaderParts, in.Placeholders = f.headerParts()
+	for _, row := range in.Rows() {
 		in.Components = append(in.Components, f.component(row, in.Components))
 	}
 	in.Components[0].Version = version.FromText(f.word("_toolchain", "hip_version"))
@@ -102,26 +103,63 @@ func (f *folder) sonameOf(target string) string {
 	return filepath.Base(target)
 }
 
-func (f *folder) headers(row catalog.Component, usable bool) (includeDir string, headers map[string]string) {
-	const include = format.Dist + "/include/"
-	main, names := row.Header, append([]string{row.HeaderFolder()}, row.Extras...)
-	if row.Flat != nil && f.link(include+row.HeaderFolder()) == "" {
-		main, names = row.Flat[0], row.Flat
-	}
-	first := f.link(include + names[0])
-	if first == "" || !usable && !f.host.IsFile(f.path(include+main)) {
-		return "", nil
-	}
-	headers = map[string]string{}
-	for _, name := range names {
-		if target := f.link(include + path.Base(name)); target != "" {
-			headers[path.Base(name)] = target
+const include = format.Dist + "/include/"
+
+func (f *folder) headerParts() (parts map[string]map[string]string, placeholders []string) {
+	parts = map[string]map[string]string{}
+	for _, file := range f.manifest.Files {
+		below, isHeader := strings.CutPrefix(file, format.Package+include)
+		if name, inner, isPart := strings.Cut(below, "/"); isHeader && isPart {
+			if target := f.host.Link(filepath.Join(f.dir, file)); target != "" {
+				if parts[name] == nil {
+					parts[name] = map[string]string{}
+				}
+				parts[name][inner] = target
+			}
 		}
 	}
-	if filepath.Base(first) != names[0] {
-		return first, headers
+	for _, name := range catalog.XLAProbed {
+		row, _ := catalog.Find(name)
+		if header := include + row.VersionHeader(); slices.Contains(f.manifest.Files, format.Package+header) && f.link(header) == "" {
+			placeholders = append(placeholders, name)
+		}
 	}
-	return filepath.Dir(first), headers
+	return parts, placeholders
+}
+
+// headerFolder returns where the component's folder lies. Several may be merged, so its main header is asked.
+func (f *folder) headerFolder(row catalog.Component, usable bool) string {
+	for _, main := range row.MainHeaders() {
+		name := include + row.HeaderFolder() + "/" + main
+		if origin := f.origin(name); origin != "" && (usable || f.host.IsFile(f.path(name))) {
+			return strings.TrimSuffix(origin, "/"+main)
+		}
+	}
+	return ""
+}
+
+func (f *folder) headers(row catalog.Component, usable bool) (includeDir string, headers map[string]string) {
+	headers = map[string]string{}
+	own, others := f.headerFolder(row, usable), row.Extras
+	switch {
+	case own != "" && !slices.Contains(row.Flat, row.Header):
+		headers[row.HeaderFolder()], includeDir = own, own
+		if filepath.Base(own) == row.HeaderFolder() {
+			includeDir = filepath.Dir(own)
+		}
+	case row.Flat != nil && f.link(include+row.Flat[0]) != "":
+		includeDir, others = filepath.Dir(f.link(include+row.Flat[0])), row.Flat
+	default:
+		return "", nil
+	}
+	for _, name := range others {
+		if target := f.link(include + path.Base(name)); target != "" {
+			headers[path.Base(name)] = target
+		} else if beside := filepath.Join(includeDir, name); f.host.IsDir(f.path(include+path.Base(name))) && f.host.IsDir(beside) {
+			headers[path.Base(name)] = beside
+		}
+	}
+	return includeDir, headers
 }
 
 func (f *folder) libraries(rpaths []string) map[string]install.Library {
@@ -133,8 +171,11 @@ func (f *folder) libraries(rpaths []string) map[string]install.Library {
 		library := install.Library{Path: f.link(f.word(name, "src")), Data: map[string]string{}}
 		library.System = !slices.Contains(rpaths, filepath.Dir(library.Path)) && f.literal("_install", "pinned") != "True"
 		for _, pattern := range f.attribute(name, "data") {
-			place := strings.TrimSuffix(pattern, "/**")
-			library.Data[strings.TrimPrefix(place, format.Dist+"/")] = f.link(place)
+			place, isFolder := strings.CutSuffix(pattern, "/**")
+			shaped := strings.TrimPrefix(place, format.Dist+"/")
+			if library.Data[shaped] = f.origin(place); isFolder {
+				library.Folders = append(library.Folders, shaped)
+			}
 		}
 		libraries[strings.TrimPrefix(name, "_")] = library
 	}

@@ -21,7 +21,7 @@ const generateCommand = "`bazel run @rules_rocm//rocm:configure -- generate --ou
 
 // Read returns the install in the folder that s names, with what keeps it from serving these settings on this host.
 func Read(h *host.Host, s *settings.Settings) *install.Install {
-	in := &install.Install{StoredIn: s.Generated.Text, Diagnostics: slices.Clone(s.Diagnostics)}
+	in := &install.Install{Catalog: s.Catalog, StoredIn: s.Generated.Text, Diagnostics: slices.Clone(s.Diagnostics)}
 	report, named := &in.Diagnostics, s.Generated.Source+" names "+in.StoredIn
 	if !filepath.IsAbs(in.StoredIn) {
 		report.Add(diag.SettingInvalid, named+", a label, which only Bazel can look up.",
@@ -55,6 +55,11 @@ func Read(h *host.Host, s *settings.Settings) *install.Install {
 	in.Targets.Detected = kfd.Processors(gpus)
 	in.Targets = weighTargets(s, in, report)
 	reportIgnored(s, in, report)
+	for _, e := range s.Module.Components {
+		if f.targets[e.Name] == nil {
+			report.Add(diag.VariablesIgnored, fmt.Sprintf("The build uses the folder %s, so %s had no effect.", in.StoredIn, e), "Run "+generateCommand+" again.")
+		}
+	}
 	return in
 }
 

@@ -46,7 +46,8 @@ func (n *needs) add(path string) (offload.File, error) {
 	file, err := offload.Inspect(path)
 	switch {
 	case errors.Is(err, offload.ErrFormat):
-	case errors.Is(err, offload.ErrSplit):
+	case errors.Is(err, offload.ErrSplit), file.PackPaths != nil && len(file.Targets()) == 0:
+		// The runtime has variables that name other places for packs.
 		n.gpus = 1
 	case err != nil:
 		return file, fmt.Errorf("cannot tell which GPUs the test needs: %w. %s", err, runAnyway)

@@ -40,7 +40,7 @@ func configHeader(in *install.Install) File {
 	h.WriteString("\n/* major * 10000 + minor * 100 + patch, or 0 for what cannot be used. */\n")
 	define("RULES_ROCM_VERSION", in.Version.Number())
 	versions := in.Versions()
-	for _, name := range catalog.Names() {
+	for _, name := range in.Rows().Names() {
 		v, usable := versions[name]
 		define("RULES_ROCM_HAS_"+strings.ToUpper(name), flag[usable])
 		define("RULES_ROCM_"+strings.ToUpper(name)+"_VERSION", v.Number())

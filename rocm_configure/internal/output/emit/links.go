@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -35,9 +36,17 @@ func linkTree(in *install.Install, dir string) links {
 	for soname, library := range in.Libraries {
 		add(distLibrary(soname), library.Path)
 	}
+	for _, soname := range slices.Sorted(maps.Keys(in.Libraries)) {
+		addAll(format.Dist, in.Libraries[soname].Data)
+	}
 	for _, c := range in.Components {
-		addAll(format.Dist+"/include", c.Headers)
-		addAll(format.Dist, in.Libraries[c.Soname].Data)
+		for name, target := range c.Headers {
+			if parts, isSplit := in.HeaderParts[name]; isSplit {
+				addAll(distInclude+name, parts)
+			} else {
+				add(distInclude+name, target)
+			}
+		}
 		switch {
 		case c.Soname != "":
 			add(distLibrary("lib"+c.Library+".so"), c.Soname)
@@ -60,9 +69,20 @@ func linkTree(in *install.Install, dir string) links {
 			add(xlaClangHeaders(in), filepath.Join(in.LLVM.ResourceDir, "include"))
 		}
 	}
+	if own := path.Base(path.Dir(in.LLVM.BinDir)); in.XLAEntry && strings.HasPrefix(own, "llvm-") {
+		// XLA's toolchain runs hipcc, and Debian's seeks clang in lib/llvm-N below the root that it is given.
+		add(distLibrary(own), "llvm")
+	}
 	add(format.DistBitcode, in.Bitcode.Dir)
+	// A link inside a linked folder would be written into the install. The folder shows the file already.
+	maps.DeleteFunc(tree, func(name, _ string) bool { return tree.has(path.Dir(name)) })
 	return tree
 }
+
+const distInclude = format.Dist + "/include/"
+
+// has reports whether name is a link, or lies behind one.
+func (l links) has(name string) bool { return name != "." && (l[name] != "" || l.has(path.Dir(name))) }
 
 func distLibrary(name string) string { return format.Dist + "/lib/" + name }
 
@@ -82,17 +102,20 @@ func (l links) files() []File {
 	return files
 }
 
+// notLabels names the patterns of files that no label can name, such as the x.dat:Zone.Identifier that Windows leaves.
+const notLabels = "_NOT_LABELS"
+
 // match returns the files of these patterns. One without a wildcard is listed if the tree has it.
 func (l links) match(patterns ...string) build.Expr {
 	var wild, present []string
 	for _, pattern := range slices.Compact(slices.Sorted(slices.Values(patterns))) {
 		if strings.Contains(pattern, "*") {
 			wild = append(wild, pattern)
-		} else if l[pattern] != "" {
+		} else if l.has(pattern) {
 			present = append(present, pattern)
 		}
 	}
-	glob := call("glob", strs(wild...), set("allow_empty", boolean(true)))
+	glob := call("glob", strs(wild...), set("allow_empty", boolean(true)), set("exclude", ident(notLabels)))
 	switch {
 	case wild == nil:
 		return strs(present...)

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/bazelbuild/buildtools/build"
 
@@ -32,12 +33,13 @@ func rocmPackage(in *install.Install, tree links) File {
 	b.add("rocm_settings", "rocm_path_type", set("xla_variables", ident("XLA_VARIABLES")))
 	b.addShared()
 	b.addCompiler()
-	for _, row := range catalog.Components {
+	for _, row := range in.Rows() {
 		b.addComponent(in.Component(row.Name))
 	}
 	for _, soname := range slices.Sorted(maps.Keys(in.Libraries)) {
 		b.addLibrary(soname)
 	}
+	b.targets = slices.Insert(b.targets, 0, set(notLabels, strs("**/*:*", "**/*:*/**")))
 	return b.file(format.BuildFile, formatRules,
 		load(":config.bzl", "ROCM_AMDGPU_TARGETS", "ROCM_BITCODE_DIR", "ROCM_LLVM_BIN_DIR", "ROCM_PATH", "ROCM_RPATHS"),
 		load(":xla_variables.bzl", "XLA_VARIABLES"))
@@ -72,9 +74,16 @@ func (b *packageBuilder) addShared() {
 	b.add("filegroup", "all_files", set("srcs", b.tree.match(format.Dist+"/**")))
 	b.add("alias", "rocm_root", set("actual", str(":all_files")))
 
-	var usable []string
+	var usable, needs []string
 	for _, c := range b.Components {
-		if c.Usable() && c.Soname != "" {
+		if c.Usable() {
+			needs = append(needs, c.Needs...)
+		}
+	}
+	for _, c := range b.Components {
+		isNeeded := slices.Contains(needs, c.Soname)
+		clashes := !isNeeded && slices.ContainsFunc(needs, func(soname string) bool { return catalog.IsLibrary(soname, c.Rival) })
+		if c.Usable() && c.Soname != "" && !c.Bundled && !clashes {
 			usable = append(usable, ":"+c.Name)
 		}
 	}
@@ -88,13 +97,13 @@ func (b *packageBuilder) addShared() {
 // addInstall adds the tables that let Starlark read the build flag and requirements by look-up.
 func (b *packageBuilder) addInstall() {
 	versions := map[string]string{"rocm": ""}
-	for _, row := range catalog.Components {
+	for _, row := range b.Rows() {
 		versions[row.Name] = ""
 	}
 	for name, v := range b.Versions() {
 		versions[name] = v.String()
 	}
-	for _, row := range catalog.Components {
+	for _, row := range b.Rows() {
 		for _, alias := range row.Aliases {
 			versions[alias] = versions[row.Name]
 		}
@@ -152,11 +161,15 @@ func (b *packageBuilder) addCompiler() {
 		return
 	}
 	hip := b.Component(catalog.HIP)
-	resources := distResourceDir(b.Install)
+	resources, compileFiles := "", []string{distInclude + "hip/**", format.Dist + "/share/hip/version"}
+	if b.LLVM.ResourceDir != "" {
+		resources = distResourceDir(b.Install)
+		compileFiles = append(compileFiles, resources+"/include/**", resources+"/share/*.txt")
+	}
 	b.add("rocm_toolchain", "_toolchain", forRules,
 		set("problem", str(b.KernelProblem())),
 		set("programs", b.tree.match(programs...)),
-		set("compile_files", b.tree.match(format.Dist+"/include/hip/**", format.Dist+"/share/hip/version", resources+"/include/**", resources+"/share/*.txt")),
+		set("compile_files", b.tree.match(compileFiles...)),
 		set("bitcode", b.tree.match(format.DistBitcode+"/*.bc")),
 		set("resource_dir", str(resources)),
 		set("clang_major", integer(b.LLVM.Major)),
@@ -178,17 +191,13 @@ func (b *packageBuilder) addComponent(c install.Component) {
 		b.unavailable(c.Name, c.Problem)
 		return
 	}
-	var headers, deps, linked, carried []string
-	for name := range c.Headers {
-		headers = append(headers, withContents(format.Dist+"/include/"+name))
-	}
+	var deps, linked, carried []string
+	headers := headerPatterns(c)
 	for _, name := range c.Includes {
 		if b.Component(name).Usable() {
 			deps = append(deps, ":"+name)
 		} else {
-			for folder := range b.Component(name).Headers {
-				headers = append(headers, withContents(format.Dist+"/include/"+folder))
-			}
+			headers = append(headers, headerPatterns(b.Component(name))...)
 		}
 	}
 	if c.Soname != "" {
@@ -213,12 +222,15 @@ func (b *packageBuilder) addComponent(c install.Component) {
 	b.add("rocm_component", c.Name, attributes...)
 }
 
-// withContents returns the pattern for a component's file or folder. In the catalog, only files have an extension.
-func withContents(name string) string {
-	if path.Ext(name) != "" {
-		return name
+// headerPatterns takes a name with an extension for a file's, but for the component's own folder.
+func headerPatterns(c install.Component) (patterns []string) {
+	for name := range c.Headers {
+		if path.Ext(name) == "" || strings.HasPrefix(c.Header, name+"/") {
+			name += "/**"
+		}
+		patterns = append(patterns, distInclude+name)
 	}
-	return name + "/**"
+	return patterns
 }
 
 func libraryTarget(soname string) string { return ":_" + soname }
@@ -227,7 +239,10 @@ func (b *packageBuilder) addLibrary(soname string) {
 	attributes := []build.Expr{private, set("src", str(distLibrary(soname)))}
 	var data []string
 	for name := range b.Libraries[soname].Data {
-		data = append(data, withContents(format.Dist+"/"+name))
+		if slices.Contains(b.Libraries[soname].Folders, name) {
+			name += "/**"
+		}
+		data = append(data, format.Dist+"/"+name)
 	}
 	if data != nil {
 		attributes = append(attributes, set("data", b.tree.match(data...)))

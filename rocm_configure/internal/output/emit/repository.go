@@ -27,6 +27,7 @@ func Repository(in *install.Install, dir string) []File {
 	files := append(tree.files(),
 		File{Path: "REPO.bazel", Content: []byte("# " + generatedNotice + "\n")},
 		rocmPackage(in, tree), configBzl(in), buildDefsBzl(), xlaVariablesBzl(in), configHeader(in), crosstoolPackage(in))
+	files = append(files, placeholders(in)...)
 	manifest := format.Manifest{Format: format.Current, Versions: in.Versions(), Targets: gpu.Names(in.Targets.Selected)}
 	for _, f := range files {
 		manifest.Files = append(manifest.Files, f.Path)

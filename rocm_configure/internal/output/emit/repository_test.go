@@ -65,7 +65,7 @@ func sample(root string) *install.Install {
 			"libhsa-runtime64.so.1": {Path: root + "/lib/libhsa-runtime64.so.1"},
 			"libnuma.so.1":          {Path: "/usr/lib/libnuma.so.1", System: true},
 			"libMIOpen.so.1":        {Path: root + "/lib/libMIOpen.so.1"},
-			"libhipblaslt.so.0": {Path: root + "/lib/libhipblaslt.so.0", Data: map[string]string{
+			"libhipblaslt.so.0": {Path: root + "/lib/libhipblaslt.so.0", Folders: []string{"lib/hipblaslt/library"}, Data: map[string]string{
 				"lib/hipblaslt/library": root + "/lib/hipblaslt/library", ".kpack/blas_lib_gfx90a.kpack": root + "/.kpack/blas_lib_gfx90a.kpack",
 			}},
 		},
@@ -188,5 +188,20 @@ func TestHostCompilers(t *testing.T) {
 func TestCString(t *testing.T) {
 	if got, want := cString("/a \"b\"\\??/é1\n"), `"/a \042b\042\134\077\077/\303\2511\012"`; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+// A user's component may take any name that the list leaves free.
+func TestOwnLabelsAreListed(t *testing.T) {
+	for _, f := range Repository(sample("/opt/rocm"), "/base") {
+		if f.Path != format.BuildFile {
+			continue
+		}
+		for _, target := range parse(t, f).Rules("") {
+			name := target.ExplicitName()
+			if _, isComponent := catalog.Find(strings.TrimPrefix(name, "has_")); !isComponent && name != "" && name[0] != '_' && !slices.Contains(format.OwnLabels, name) {
+				t.Errorf("format.OwnLabels lacks %s", name)
+			}
+		}
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
@@ -55,6 +54,14 @@ type FileJSON struct {
 	Path    string   `json:"path"`
 	Targets []string `json:"amdgpu_targets"`
 	Rpaths  []string `json:"rpaths"`
+	// Libraries are those that it loads and that have device code.
+	Libraries []LibraryJSON `json:"libraries,omitempty"`
+}
+
+// LibraryJSON is a shared library that an inspected file loads.
+type LibraryJSON struct {
+	Path    string   `json:"path"`
+	Targets []string `json:"amdgpu_targets"`
 }
 
 type filesJSON struct {
@@ -78,7 +85,7 @@ func JSON(w io.Writer, in *install.Install) error {
 		Rpaths:        list(in.Rpaths),
 		Diagnostics:   append(diag.List{}, in.Diagnostics...),
 	}
-	for _, name := range catalog.Names() {
+	for _, name := range in.Rows().Names() {
 		c := in.Component(name)
 		document.Components[name] = componentJSON{
 			c.State, known(c.Version), c.Soname, c.Path, c.IncludeDir, c.Needs, slices.Sorted(maps.Values(in.Libraries[c.Soname].Data)),
@@ -91,7 +98,7 @@ func JSON(w io.Writer, in *install.Install) error {
 func FilesJSON(w io.Writer, files []FileJSON) error {
 	document := filesJSON{[]FileJSON{}}
 	for _, f := range files {
-		document.Files = append(document.Files, FileJSON{f.Path, list(f.Targets), list(f.Rpaths)})
+		document.Files = append(document.Files, FileJSON{f.Path, list(f.Targets), list(f.Rpaths), f.Libraries})
 	}
 	return encode(w, document)
 }
