@@ -18,8 +18,8 @@ func (p *project) configuration(t *testing.T, flags ...string) string {
 func TestBuildFindsTheHostsROCm(t *testing.T) {
 	slow(t)
 	p := newProject(t, onHost(t), "kernel", "launch")
-	// As a user of a checkout has it: the repository rule builds the program.
-	p.env = nil
+	// As a user of a checkout has it: the repository rule builds the program, whatever flags they have for Go.
+	p.env = []string{"GOFLAGS=-mod=vendor -race"}
 	sparse := p.path("bazel-bin/sparse")
 
 	t.Run("a kernel and a caller that gcc compiled", func(t *testing.T) {

@@ -32,6 +32,16 @@ func TestGPUTestsRunOnAnEmulator(t *testing.T) {
 		p.passes(t, "gfx90a", nil, right, loads)
 		p.passes(t, "gfx90a", []string{wrapped}, right, "//launch:by_cc_rule")
 	})
+	t.Run("inspect follows the shared library", func(t *testing.T) {
+		binary := p.path("bazel-bin/launch/by_cc_rule")
+		mentions(t, p.run(t, program, "inspect", "--amdgpu-targets=gfx90a", binary), "GPU targets  none", ".so: gfx90a")
+		mentions(t, fails(t, p.machine.Command(p.dir, nil, program, "inspect", "--amdgpu-targets=gfx942", binary)), "cannot run on gfx942", "It loads")
+	})
+	t.Run("doctor reads the code of what is required", func(t *testing.T) {
+		output := p.run(t, program, "doctor", "--require=hipsparse", "--amdgpu-targets=gfx942")
+		mentions(t, output, "rocsparse has no kernels for gfx942")
+		omits(t, output, "rocblas has", "hipblaslt has", "miopen has")
+	})
 	t.Run("a kernel that is wrong fails its test", func(t *testing.T) {
 		mentions(t, p.bazelFails(t, "test", emulated(t, "gfx90a"), "//launch:wrong"), "the cubes are 9 28 65", "1 fails locally")
 	})

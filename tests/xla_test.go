@@ -24,7 +24,7 @@ var xlaLabels = map[string]string{
 	"rocm": `rocm_headers build_defs.bzl hip hip_runtime rccl rocprofiler_sdk rocm_smi hipblaslt rocblas hipblas hipsolver rocsolver
 		hipsparse miopen hipfft hiprand hsa_runtime roctracer hsakmt rocprim rocm_config rocm_rpath toolchain_data rocminfo
 		build_defs_bzl using_hipcc link_only build_hermetic multiple_rocm_paths rocm_path_type linux_x64
-		rocm rocm_hip rocfft rocsparse rocrand hipblas-common rocprofiler-sdk rocm_root all_files`,
+		rocm rocm_hip rocfft rocsparse rocrand hipblas-common rocprofiler-sdk rocm_root all_files amdsmi drm drm_amdgpu numa rocprofiler_sdk_roctx`,
 	"crosstool": "toolchain-linux-x86_64 toolchain cc-compiler-local cc-compiler-local-config crosstool_wrapper_driver_is_not_gcc empty",
 }
 
@@ -181,6 +181,17 @@ func TestXLAEntryInAModule(t *testing.T) {
 	t.Run("the probe needs no Python and no shell", func(t *testing.T) {
 		mentions(t, p.answer(t, "query", xlaOn, "--repo_env=PATH=/nonexistent", "--repo_env=PYTHON_BIN_PATH=/nonexistent",
 			"--repo_env=BAZEL_SH=/nonexistent", "labels(hdrs, "+xlaRepository+"//rocm:rocm_headers)"), "miopen/miopen.h")
+	})
+	t.Run("a header that only XLA's toolchain wants", func(t *testing.T) {
+		p.write(t, "absent/tracer.cc", "#include <roctracer/roctracer.h>\n")
+		p.write(t, "absent/BUILD.bazel", `load("@rules_cc//cc:defs.bzl", "cc_library")
+cc_library(name = "tracer", srcs = ["tracer.cc"], deps = ["@local_config_rocm//rocm:rocm_headers"])`)
+		const alone = "--repo_env=TF_ROCM_MULTIPLE_PATHS="
+		mentions(t, p.bazelFails(t, "build", xlaOn, alone, "//absent:tracer"), "This ROCm has no roctracer/roctracer.h")
+		mentions(t, p.bazelFails(t, "build", xlaOn, alone, xlaRepository+"//rocm:roctracer"), "roctracer is not installed")
+		tree := p.answer(t, "query", xlaOn, alone, "labels(srcs, @second_toolchain//:tree)")
+		mentions(t, tree, xlaToolchainFiles[2:]...)
+		mentions(t, tree, "dist/lib/"+filepath.Base(filepath.Dir(probe(t, p.machine).LLVM.BinDir))+"/bin/clang++")
 	})
 	t.Run("the conditions", func(t *testing.T) {
 		p.write(t, "conditions/BUILD.bazel", `[filegroup(name = c, srcs = select({"@local_config_rocm//rocm:" + c: [c + ".holds"], "//conditions:default": []}))
