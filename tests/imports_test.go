@@ -20,7 +20,7 @@ var mayImport = map[string][]string{
 }
 
 // machineReaders are closed to output, which is made from an Install alone.
-var machineReaders = []string{"facts/elffile", "facts/host", "facts/kfd", "facts/offload"}
+var machineReaders = []string{"facts/elffile", "facts/host", "facts/kfd", "facts/kpack", "facts/offload"}
 
 func TestImportsGoOneWay(t *testing.T) {
 	root, seen := filepath.Join(checkout, "rocm_configure", "internal"), map[string]bool{}

@@ -98,14 +98,16 @@ func TestReferenceSaysWhatTheDocsSay(t *testing.T) {
 			}
 		}
 	})
-	t.Run("the module extension", func(t *testing.T) {
-		rows := table(t, reference, "| Attribute | Meaning |")
-		attributes := exported(t, loader, "rocm/extensions.bzl")["rocm"].(*bzl.Term).Terms("tag_classes")["configure"].Terms("attrs")
-		equal(t, "the attributes", sortedKeys(rows), slices.Sorted(maps.Keys(attributes)))
-		for name, attribute := range attributes {
-			if cells := rows[name]; cells != nil {
-				equal(t, "the row of "+name, strings.TrimSpace(markup.ReplaceAllString(cells[0], ""))+".", markup.ReplaceAllString(attribute.Text("doc"), ""))
+	for tag, heading := range map[string]string{"configure": "| Attribute | Meaning |", "component": "| Attribute of `component` | Meaning |"} {
+		t.Run("rocm."+tag, func(t *testing.T) {
+			rows := table(t, reference, heading)
+			attributes := exported(t, loader, "rocm/extensions.bzl")["rocm"].(*bzl.Term).Terms("tag_classes")[tag].Terms("attrs")
+			equal(t, "the attributes", sortedKeys(rows), slices.Sorted(maps.Keys(attributes)))
+			for name, attribute := range attributes {
+				if cells := rows[name]; cells != nil {
+					equal(t, "the row of "+name, strings.TrimSpace(markup.ReplaceAllString(cells[0], ""))+".", markup.ReplaceAllString(attribute.Text("doc"), ""))
+				}
 			}
-		}
-	})
+		})
+	}
 }

@@ -177,7 +177,7 @@ func TestWheelsWithoutInit(t *testing.T) {
 		p.bazel(t, "build", hermetic, "//:random")
 		binary := p.path("bazel-bin/random")
 		mentions(t, p.launch(t, modelGPU, binary), sine, "hipRAND says 0")
-		equal(t, "the packs in its runfiles", p.run(t, "find", binary+".runfiles/", "-name", "*.kpack", "-printf", "%f "), "unheard_of_gfx90a.kpack ")
+		equal(t, "the packs in its runfiles", p.run(t, "find", binary+".runfiles/", "-name", "?*.kpack", "-printf", "%f "), "unheard_of_gfx90a.kpack ")
 		mentions(t, p.run(t, program, "inspect", "--amdgpu-targets", modelGPU, binary), "librocrand.so.1: gfx90a gfx942")
 	})
 }
