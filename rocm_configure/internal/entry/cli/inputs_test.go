@@ -127,3 +127,14 @@ func TestLargeFilesAndStrangersAreNotWatched(t *testing.T) {
 		t.Errorf("the listings are %q", inputs.Listings)
 	}
 }
+
+func TestLinksThatMultiplyFoldersEndTheWalk(t *testing.T) {
+	t.Parallel()
+	m := newTree(t, "use rocm /opt/rocm 1", "in /opt/rocm", "link include/hip/more ../../0")
+	for level := range 16 {
+		m.apply(fmt.Sprintf("link %d/a ../%d", level, level+1), fmt.Sprintf("link %d/b ../%d", level, level+1))
+	}
+	if r := m.succeed("probe", "--require=hip"); !strings.Contains(r.stderr, "more than the limit of 10000 folders") {
+		t.Errorf("got:\n%s", r)
+	}
+}

@@ -1,18 +1,20 @@
 package probe
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
 )
 
-// maxHeaderDepth ends the walk of folders whose links lead to each other over and over.
-const maxHeaderDepth = 32
+// maxHeaderFolders ends the walk of folders that many links lead into, over and over.
+const maxHeaderFolders = 10_000
 
 // findPlaceholders returns the components for which XLA's toolchain would find no version header.
 func findPlaceholders(h *host.Host, components []install.Component) (lacking []string) {
@@ -47,6 +49,7 @@ func findHeaderParts(h *host.Host, components []install.Component, placeholders 
 		if !h.IsDir(paths[0]) {
 			continue
 		}
+		m.walked = 0
 		if parts := m.merge(name, paths, nil); parts != nil {
 			all[name] = parts
 		}
@@ -58,11 +61,13 @@ type headerMerger struct {
 	host *host.Host
 	// written are the files that will be added, whose folders therefore cannot be links.
 	written []string
+	// walked counts the folders below the name at hand.
+	walked int
 }
 
 // merge returns the links that show what lies at paths under one name. It returns nil where one link to
 // the first will do. outer are the folders that the walk is in, as they really lie.
-func (m headerMerger) merge(name string, paths, outer []string) map[string]string {
+func (m *headerMerger) merge(name string, paths, outer []string) map[string]string {
 	split := slices.ContainsFunc(m.written, func(file string) bool { return host.Within(file, name) })
 	sources, isFolder, outer := map[string][]string{}, map[string]bool{}, slices.Clone(outer)
 	var folders []string
@@ -104,12 +109,16 @@ func (m headerMerger) merge(name string, paths, outer []string) map[string]strin
 // isStrayName is true of what cannot be a label, as the x.h:Zone.Identifier that Windows leaves, and of
 // what would make Bazel take its folder for another package.
 func isStrayName(name string) bool {
-	return strings.ContainsAny(name, `:\`) || strings.ContainsFunc(name, unicode.IsControl) || name == "BUILD" || name == "BUILD.bazel"
+	return strings.ContainsAny(name, `:\`) || strings.ContainsFunc(name, unicode.IsControl) || !utf8.ValidString(name) ||
+		name == "BUILD" || name == "BUILD.bazel"
 }
 
 // canWalk is false of a link to a folder that holds it, and of a folder that is closed to this user.
-func (m headerMerger) canWalk(folder string, outer []string) bool {
+func (m *headerMerger) canWalk(folder string, outer []string) bool {
 	resolved := m.host.Real(folder)
-	return len(outer) < maxHeaderDepth && m.host.CanEnter(folder) &&
-		!slices.ContainsFunc(outer, func(walked string) bool { return host.Within(walked, resolved) })
+	if m.walked++; m.walked > maxHeaderFolders {
+		m.host.Reject(outer[0]+"/...", fmt.Errorf("it has more than the limit of %d folders", maxHeaderFolders))
+		return false
+	}
+	return m.host.CanEnter(folder) && !slices.ContainsFunc(outer, func(walked string) bool { return host.Within(walked, resolved) })
 }
