@@ -136,7 +136,7 @@ func (m model) buildLibrary(t *testing.T, root string, p modelPart) {
 	}
 	run(slices.Concat([]string{"gcc", "-fPIC", "lib.c"}, link)...)
 	if pack := p.options["pack"]; pack != nil {
-		addPackSection(t, path, pack[0])
+		addPackSection(t, path, pack...)
 	}
 	if stem, _, versioned := strings.Cut(filepath.Base(path), ".so."); versioned {
 		check(t, os.Symlink(filepath.Base(path), filepath.Join(filepath.Dir(path), strings.Replace(stem, "rocm_sysdeps_", "", 1)+".so")))
@@ -144,12 +144,12 @@ func (m model) buildLibrary(t *testing.T, root string, p modelPart) {
 }
 
 // addPackSection makes a library name its kernel packs, as kpack does.
-func addPackSection(t *testing.T, library, searchPath string) {
+func addPackSection(t *testing.T, library string, searchPaths ...string) {
 	t.Helper()
 	content, err := msgpack.Marshal(struct {
 		SearchPaths []string `msgpack:"kpack_search_paths"`
 		KernelName  string   `msgpack:"kernel_name"`
-	}{[]string{searchPath}, filepath.Base(library)})
+	}{searchPaths, filepath.Base(library)})
 	check(t, err)
 	dir := tempDir(t)
 	writeFile(t, filepath.Join(dir, "section"), string(content))

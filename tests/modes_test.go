@@ -88,6 +88,8 @@ func TestKernelDataOfNewerLayouts(t *testing.T) {
 	probe(t, p.machine).copyRuntime(t, prefix)
 	writeFile(t, filepath.Join(prefix, "include/rocblas/rocblas.h"), "")
 	p.run(t, "gcc", "-shared", "-x", "c", "/dev/null", "-Wl,-soname,librocblas.so.5", "-o", filepath.Join(prefix, "lib/librocblas.so.5"))
+	addPackSection(t, filepath.Join(prefix, "lib/librocblas.so.5"),
+		"../.kpack/blas_lib_@GFXARCH@.kpack", "../.kpack/blas_lib_gfx103X.kpack", "../.kpack/blas_lib_gfx110X.kpack")
 	wanted := []string{
 		".kpack/blas_lib_gfx103X.kpack", ".kpack/blas_lib_gfx90a.kpack",
 		"lib/rocblas/library/TensileManifest.txt", "lib/rocblas/library/gfx90a/Kernels.so-000-gfx90a-xnack-.hsaco", "lib/rocblas/library/gfx90a/index.dat",

@@ -56,6 +56,8 @@ func TestPacks(t *testing.T) {
 		"packs/x_test_gfx908.kpack":      model.Kpack("gfx908", "libx.so"),
 		"packs/gfx1100/x.kpack":          model.Kpack("gfx1100", "libx.so"),
 		"packs/gfx1101/nothing":          nil,
+		"lib/old.kpm":                    nil,
+		"lib/old_gfx908.kpack":           model.Kpack("gfx908", "libx.so"),
 		"lib/all.kpack":                  model.Kpack("gfx11-generic", "libx.so"),
 		"elsewhere/packs/x_gfx906.kpack": model.Kpack("gfx906", "libx.so"),
 	} {
@@ -64,13 +66,13 @@ func TestPacks(t *testing.T) {
 	// The paths start from the library itself, and not from a link to it.
 	model.Must(t, os.Mkdir(m.Path("elsewhere/lib"), 0o755))
 	model.Must(t, os.Symlink("../../lib/libx.so", m.Path("elsewhere/lib/libx.so")))
-	ref := &Ref{"libx.so", []string{"../packs/x_@GFXARCH@.kpack", "../packs/@GFXARCH@/x.kpack", "all.kpack", "absent.kpack"}}
+	ref := &Ref{"libx.so", []string{"../packs/x_@GFXARCH@.kpack", "../packs/@GFXARCH@/x.kpack", "all.kpack", "absent.kpack", "old.kpm"}}
 	var got []string
 	for _, pack := range ref.Packs(m.Host(), m.Path("elsewhere/lib/libx.so")) {
 		got = append(got, fmt.Sprint(pack.Name, pack.Targets(m.Host(), ref)))
 	}
 	want := []string{"../packs/x_gfx90a:xnack+.kpack[gfx90a:xnack+]", "../packs/x_gfx942.kpack[gfx942]", "../packs/x_gfx950.kpack[]",
-		"../packs/gfx1100/x.kpack[gfx1100]", "all.kpack[gfx11-generic]"}
+		"../packs/gfx1100/x.kpack[gfx1100]", "all.kpack[gfx11-generic]", "old.kpm[]", "old_gfx908.kpack[gfx908]"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}

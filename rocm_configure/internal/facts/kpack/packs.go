@@ -38,6 +38,11 @@ func (ref *Ref) Packs(h *host.Host, library string) []Pack {
 		}
 	}
 	for _, pattern := range ref.SearchPaths {
+		// Before the placeholder, a library named a manifest of the packs beside it.
+		if stem, isManifest := strings.CutSuffix(pattern, ".kpm"); isManifest {
+			add(pattern)
+			pattern = stem + "_" + placeholder + ".kpack"
+		}
 		before, after, perGPU := strings.Cut(pattern, placeholder)
 		if !perGPU {
 			add(pattern)
