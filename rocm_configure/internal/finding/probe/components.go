@@ -141,6 +141,12 @@ func throughVersion(header string, macros version.Macros) string {
 
 // problemOf words what a partial component lacks: the cause, a newline, and the fix.
 func problemOf(at site, s *settings.Settings, c install.Component) string {
+	if _, packaged := catalog.Packages[c.Name]; at.locked && c.State != install.Complete && !packaged {
+		return fmt.Sprintf("%s is not in the lock in full.\nRun `%s`, with --package NAME for each of its packages.", c.Name, s.Lock.Command(nil, nil))
+	}
+	if at.locked && c.State != install.Complete {
+		return fmt.Sprintf("%s is not in the lock%s.\nRun `%s`.", c.Name, map[bool]string{false: " in full"}[c.State == install.Absent], s.Lock.Command([]string{c.Name}, nil))
+	}
 	switch c.State {
 	case install.RuntimeOnly:
 		return fmt.Sprintf("%s has its library, but not its header %s.\n", c.Name, c.Header) +
