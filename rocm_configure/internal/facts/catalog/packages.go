@@ -47,6 +47,7 @@ var Packages = map[string]Packaging{
 	"hipfft":                {"fft", "hipfft-dev", "libhipfft-dev"},
 	"rocrand":               {"rand", "rocrand-dev", "librocrand-dev"},
 	"hiprand":               {"rand", "hiprand-dev", "libhiprand-dev"},
+	"libhipcxx":             {"ccl", "", ""},
 	"rocprim":               {"ccl", "rocprim-dev", "librocprim-dev"},
 	"hipcub":                {"ccl", "hipcub-dev", "libhipcub-dev"},
 	"rocthrust":             {"ccl", "rocthrust-dev", "librocthrust-dev"},
@@ -61,6 +62,9 @@ var Packages = map[string]Packaging{
 	"rocprofiler_sdk":       {"profiler-base", "rocprofiler-sdk", ""},
 	"rocm_smi":              {"base", "rocm-smi-lib", "librocm-smi-dev"},
 	"amd_smi":               {"amdsmi", "amd-smi-lib", "libamd-smi-dev"},
+	"drm":                   {"sysdeps", "", ""},
+	"drm_amdgpu":            {"sysdeps", "", ""},
+	"numa":                  {"sysdeps", "", ""},
 }
 
 // AMDCompanions are what every build needs up to 7.2, and not every release's packages depend on.

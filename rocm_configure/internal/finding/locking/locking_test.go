@@ -196,9 +196,10 @@ func TestReleases(t *testing.T) {
 }
 
 func TestEveryComponentHasPackages(t *testing.T) {
-	for _, name := range catalog.Names() {
-		if row := catalog.Packages[name]; row.Group == "" || row.AMD == "" {
-			t.Errorf("catalog.Packages has no row for %s", name)
+	for _, c := range catalog.Components {
+		onlyFromTheRock := c.Bundled || c.Name == "libhipcxx"
+		if row := catalog.Packages[c.Name]; row.Group == "" || (row.AMD == "") != onlyFromTheRock {
+			t.Errorf("catalog.Packages has no row for %s, or a wrong one", c.Name)
 		}
 	}
 }

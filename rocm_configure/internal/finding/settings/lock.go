@@ -2,6 +2,7 @@ package settings
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
@@ -11,9 +12,15 @@ import (
 
 // ForLock reads only what a lock is made for: the targets and the requirements. old is the lock that is there, or nil.
 func ForLock(h *host.Host, flags Flags, module Module, old *lockfile.Lock) Settings {
-	s := Settings{Module: module, Lock: old, host: h}
+	s := Settings{Module: module, Catalog: catalog.Components, Lock: old, host: h}
 	s.readTargets(flags)
+	s.readComponents()
 	s.readRequirements(flags)
+	// The packages of a module's own component are named with --package. A build checks that they bring it.
+	s.Requirements = slices.DeleteFunc(s.Requirements, func(r Requirement) bool {
+		_, packaged := catalog.Packages[r.Name]
+		return !packaged && r.Name != "rocm"
+	})
 	return s
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/modelgpu"
 )
 
@@ -27,5 +28,13 @@ func TestRemoteWorkers(t *testing.T) {
 		if s := Read(modelgpu.Machine("").Host(variable), Flags{}, Module{}, "/"); s.RemoteWorkers() != want {
 			t.Errorf("with %s it is %q", variable, s.RemoteWorkers())
 		}
+	}
+}
+
+func TestALockLeavesAModulesComponentToThePackageFlag(t *testing.T) {
+	module := Module{Components: []Entry{{Name: "hipdnn", Header: "hipdnn/a.h"}}}
+	s := ForLock(host.New("", func(string) (string, bool) { return "", false }), Flags{Require: []string{"hipdnn,hip"}}, module, nil)
+	if len(s.Diagnostics) > 0 || len(s.Requirements) != 1 || s.Requirements[0].Name != "hip_runtime" {
+		t.Errorf("got %v, %v", s.Requirements, s.Diagnostics)
 	}
 }
