@@ -107,12 +107,14 @@ func (p twin) doesNotWork(t *testing.T, mode string, arguments []string) {
 // prepare makes what a mode needs of the machine, and returns further flags.
 func (p twin) prepare(t *testing.T, mode string) []string {
 	t.Helper()
-	coverage := []string{"--coverage_output_generator=//:merger", "--coverage_report_generator=//:merger", "--instrumentation_filter=^//"}
+	// The merger makes no combined report, which Bazel 9 wants by default.
+	coverage := []string{"--coverage_output_generator=//:merger", "--coverage_report_generator=//:merger", "--combined_report=none", "--instrumentation_filter=^//"}
 	switch mode {
 	case "Coverage, gcov's format":
 		return append(coverage, map[string][]string{"clang": {"--repo_env=GCOV=" + p.path("llvm-gcov")}}[p.toolchain]...)
 	case "Coverage, LLVM's format":
-		return append(coverage, "--repo_env=BAZEL_USE_LLVM_NATIVE_COVERAGE=1", "--repo_env=GCOV="+twinsLLVM+"llvm-profdata", "--repo_env=BAZEL_LLVM_COV="+twinsLLVM+"llvm-cov")
+		return append(coverage, "--repo_env=BAZEL_USE_LLVM_NATIVE_COVERAGE=1", "--repo_env=GCOV="+twinsLLVM+"llvm-profdata", "--repo_env=BAZEL_LLVM_COV="+twinsLLVM+"llvm-cov",
+			"--repo_env=BAZEL_LLVM_PROFDATA="+twinsLLVM+"llvm-profdata")
 	case "Using a profile":
 		if p.toolchain == "clang" {
 			p.run(t, "sh", "-c", `cd "$0"/profile && `+twinsLLVM+"llvm-profdata merge -o default.profdata *.profraw", p.scratch)
