@@ -28,6 +28,8 @@ func run() error {
 	if err != nil {
 		return err
 	}
+	// A finding in the cache names its file, so it is of no use to a checkout at another path.
+	env := []string{"GOLANGCI_LINT_CACHE=" + filepath.Join(devenv.CacheDir(), "lint-cache", checkout)}
 	var failures []error
 	for _, argv := range [][]string{
 		{"go", "vet", "./..."},
@@ -36,7 +38,7 @@ func run() error {
 	} {
 		name := filepath.Base(argv[0]) + " " + argv[1]
 		log.Print(name)
-		cmd := devenv.Host().Command(checkout, nil, argv...)
+		cmd := devenv.Host().Command(checkout, env, argv...)
 		cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 		if err := cmd.Run(); err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", name, err))
