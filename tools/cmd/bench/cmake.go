@@ -118,9 +118,7 @@ func (r cmakeRace) round(round int) error {
 		if name != "four_pch" {
 			errs = append(errs, r.ninja(name, name))
 		}
-		// Neither side's time has its configuration: Bazel sets up its C++ toolchain again after a clean.
-		errs = append(errs, r.run("clean"), r.build("", twoTargets, "--nobuild", "@rules_cc//cc:current_cc_toolchain", "@local_config_rocm//rocm:hip_runtime"),
-			r.build(name, twoTargets, "//:"+name))
+		errs = append(errs, r.run("clean"), r.build(name, twoTargets, "//:"+name))
 	}
 	return errors.Join(append(errs,
 		r.writeSmall(0, smallFiles+round), r.ninja("edit", "four"), r.build("edit", twoTargets, "//:four_pch"),
