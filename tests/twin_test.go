@@ -18,7 +18,8 @@ const (
 	quickly = hipCopts + "-nogpuinc"
 )
 
-var hipWarning = regexp.MustCompile(`From Compiling \S+ for (gfx90a|the host):\n.*warning.*`)
+// driversWarning is one about a HIP compile's options. A profile of another program's main raises warnings in both twins.
+var driversWarning = regexp.MustCompile(`From Compiling \S+ for (gfx90a|the host):\nclang\S*: warning.*`)
 
 var withWholeHeaders = []string{"Default", "Address sanitizer", "libc++", "Sibling repositories", "A sysroot"}
 
@@ -84,7 +85,7 @@ func (p twin) checkMode(t *testing.T, mode string, flags []string, works bool) {
 		return
 	}
 	output := p.bazel(t, append(arguments, "//cc:all", "//hip:all")...)
-	equal(t, "a warning of a HIP compile", hipWarning.FindString(output), "")
+	equal(t, "a warning about options", driversWarning.FindString(output), "")
 	equal(t, "the answers of the C++ tests", strings.Count(output, "the square is 49\n"), 2)
 	equal(t, "the answers of the HIP tests", strings.Count(output, "the square is 1049\n"), 2)
 	mentions(t, p.launch(t, "gfx90a", p.path("bazel-bin/cc/app")), "the answers are 6 8 49\n")
