@@ -18,7 +18,7 @@ const (
 	quickly = hipCopts + "-nogpuinc"
 )
 
-// driversWarning is one about a HIP compile's options. A profile of another program's main raises warnings in both twins.
+// driversWarning is one about a HIP compile's options. The profile of another program's main rightly raises others.
 var driversWarning = regexp.MustCompile(`From Compiling \S+ for (gfx90a|the host):\nclang\S*: warning.*`)
 
 var withWholeHeaders = []string{"Default", "Address sanitizer", "libc++", "Sibling repositories", "A sysroot"}
