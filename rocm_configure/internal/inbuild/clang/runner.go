@@ -1,7 +1,6 @@
 package clang
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -76,14 +75,22 @@ func (r Runner) Run(job Job, input string) error {
 
 // Output runs a job as Run does, and returns what it printed.
 func (r Runner) Output(job Job, input string) (string, error) {
-	var printed bytes.Buffer
-	r.Messages = &printed
-	err := r.Run(job, input)
-	return printed.String(), err
+	// Not a pipe: the driver prints its jobs a byte at a time, and each would wake this program.
+	file, err := os.CreateTemp(r.Dir, "printed")
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	r.Messages = file
+	err = r.Run(job, input)
+	printed, readErr := os.ReadFile(file.Name())
+	return string(printed), errors.Join(err, readErr)
 }
 
 // Plan is what the driver would do.
 type Plan struct {
+	// Args are what it was asked.
+	Args []string
 	Jobs []Job
 	// Warnings are the driver's own.
 	Warnings string
@@ -123,5 +130,5 @@ func (r Runner) Plan(args []string) (Plan, error) {
 			}
 		}
 	}
-	return Plan{jobs, messages("warning: ")}, nil
+	return Plan{args, jobs, messages("warning: ")}, nil
 }

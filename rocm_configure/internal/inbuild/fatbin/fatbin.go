@@ -22,7 +22,7 @@ func Fill(object, bundle []byte) ([]byte, error) {
 	// Nothing in an object depends on where in the file a section lies.
 	var added []byte
 	err := editSections(object, []string{sectionName}, func(section *elf.Section64) {
-		padding := make([]byte, -len(object)&(alignment-1))
+		padding := make([]byte, paddingAfter(len(object)))
 		section.Off, section.Size, section.Addralign = uint64(len(object)+len(padding)), uint64(len(bundle)), alignment
 		added = append(padding, bundle...)
 	})
@@ -58,7 +58,7 @@ func editSections(object []byte, names []string, edit func(*elf.Section64)) erro
 
 // CodeObject returns the device code of a bundle for one GPU. The bundle may lie in an object.
 func CodeObject(file []byte) ([]byte, error) {
-	const magic = "__CLANG_OFFLOAD_BUNDLE__"
+	const magic = bundleMagic
 	start := bytes.Index(file, []byte(magic))
 	if start < 0 {
 		return nil, errors.New("it holds no bundle")

@@ -18,8 +18,10 @@ import (
 func (r *request) compile(jobs []clang.Job, more ...string) error {
 	reads := filepath.Join(r.Dir, "reads.d")
 	first := jobs[0].With(more...).ListingReads(reads)
-	if header := pch.Choose(jobs[0], r.precompiled); header != nil && len(jobs) == 1 && r.compileFrom(header, first) {
-		return r.listUnused(header, reads)
+	if len(jobs) == 1 {
+		if header := pch.Choose(jobs[0], r.precompiled); header != nil && r.compileFrom(header, first) {
+			return r.listUnused(header, reads)
+		}
 	}
 	for i, job := range jobs {
 		if i == 0 {
@@ -44,34 +46,6 @@ func (r *request) compileFrom(header *pch.Header, job clang.Job) bool {
 	}
 	fmt.Fprint(r.Messages, strings.ReplaceAll(printed, clang.WorkingDir+"/", ""))
 	return true
-}
-
-// precompile fills the output folder for one side: with the target's header if it has one, and otherwise with the common ones.
-func (r *request) precompile() error {
-	if err := os.MkdirAll(r.output, 0o777); err != nil {
-		return err
-	}
-	var jobs []clang.Job
-	// A call that the driver refuses is for the compiles to report.
-	if len(r.targets) > 0 {
-		planned, _ := r.planDevice(r.targets[0], deviceCall(os.DevNull, "pch")...)
-		jobs = planned.compiles
-	} else {
-		plan, _, _ := r.planHost(r.hostOptions(), unit{os.DevNull, filepath.Join(r.Dir, "pch.o"), "pch"})
-		jobs = plan.Jobs
-	}
-	if len(jobs) != 1 {
-		return r.listUnused(nil, "")
-	}
-	makeHeader := pch.MakeCommon
-	if r.header != "" {
-		makeHeader = pch.MakeOwn
-	}
-	header, err := makeHeader(r.Runner, jobs[0], r.output, r.precompiled)
-	if err != nil {
-		return err
-	}
-	return r.listUnused(header, "")
 }
 
 // listUnused tells Bazel which of the declared headers are neither in a precompiled header nor in

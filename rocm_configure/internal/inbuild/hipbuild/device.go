@@ -17,20 +17,21 @@ const HostLinker = "host-linker"
 
 // deviceJobs are a GPU's share of a plain call.
 type deviceJobs struct {
+	plan     clang.Plan
 	compiles []clang.Job
 	// With the old driver, links lead from there to a code object. The last is lld.
 	links []clang.Job
 	// The new driver packs the code, and has a wrapper around the host's linker link it.
 	packager, wrapper clang.Job
-	warnings          string
 }
 
 // planDevice asks for a whole call. With --cuda-device-only, the new driver would take other steps.
-func (r *request) planDevice(target string, args ...string) (deviceJobs, error) {
+func (r *request) planDevice(target string, u clang.Unit, args ...string) (deviceJobs, error) {
 	if err := r.checkTaken(forDevice); err != nil {
 		return deviceJobs{}, err
 	}
-	plan, _, err := r.plan(r.deviceOptions(target), append([]string{"--offload-arch=" + target, "-o", r.Dir + "/whole.o"}, args...)...)
+	call := slices.Concat([]string{"--offload-arch=" + target, "-o", r.Dir + "/whole.o", "-cuid=" + u.ID}, args, []string{"-x", "hip", u.Source})
+	plan, _, err := r.plan(r.deviceOptions(target), u, call...)
 	if err != nil {
 		return deviceJobs{}, err
 	}
@@ -42,7 +43,7 @@ func (r *request) planDevice(target string, args ...string) (deviceJobs, error) 
 }
 
 func sortJobs(plan clang.Plan) deviceJobs {
-	jobs, latest := deviceJobs{warnings: plan.Warnings}, ""
+	jobs, latest := deviceJobs{plan: plan}, ""
 	for _, job := range plan.Jobs {
 		switch {
 		case job.ForHost():
@@ -62,37 +63,34 @@ func sortJobs(plan clang.Plan) deviceJobs {
 // compiled is the file in which the compiles leave their result.
 func (j deviceJobs) compiled() string { return j.compiles[len(j.compiles)-1].Value("-o") }
 
-func deviceCall(source, id string) []string {
-	return []string{"-cuid=" + id, "-c", "-x", "hip", source}
-}
-
 // compileDevice makes a code object, or with rdc bitcode.
-func (r *request) compileDevice(u unit) error {
-	if r.isForC(u.source) {
+func (r *request) compileDevice(u clang.Unit) error {
+	if r.isForC(u.Source) {
 		return nil
 	}
-	jobs, err := r.planDevice(r.targets[0], deviceCall(u.source, u.id)...)
+	jobs, err := r.planDevice(r.targets[0], u, "-c")
 	if err != nil {
 		return err
 	}
-	fmt.Fprint(r.Messages, jobs.warnings)
+	fmt.Fprint(r.Messages, jobs.plan.Warnings)
 	if err := r.compile(jobs.compiles); err != nil {
-		return fmt.Errorf("%s does not compile for %s: %w", u.source, r.targets[0], err)
+		return fmt.Errorf("%s does not compile for %s: %w", u.Source, r.targets[0], err)
 	}
 	if r.rdc {
-		return copyFile(jobs.compiled(), u.output)
+		return copyFile(jobs.compiled(), u.Output)
 	}
-	return r.link(jobs, []string{jobs.compiled()}, u.output)
+	return r.link(jobs, []string{jobs.compiled()}, u.Output)
 }
 
 // planLink asks for the link of an empty source. The bitcode then takes that one's place.
 func (r *request) planLink(target string, args ...string) (deviceJobs, error) {
-	r.rdc = true
+	linking := *r
+	linking.rdc = true
 	if r.mode == "dbg" {
 		// Its functions are marked to stay as they are, and the lld of LLVM 19 crashes at -O0.
-		r.mode = ""
+		linking.mode = ""
 	}
-	return r.planDevice(target, append(args, "--hip-link", "-cuid=link", "-x", "hip", os.DevNull)...)
+	return linking.planDevice(target, clang.Unit{Source: os.DevNull, ID: "link"}, append(args, "--hip-link")...)
 }
 
 // linkDevice makes one code object of the bitcode of relocatable units.

@@ -79,12 +79,21 @@ func (r *request) writeFacts() error {
 	if err := os.MkdirAll(filepath.Dir(header), 0o777); err != nil {
 		return err
 	}
+	f := facts{Compiler: r.cc}
+	r.facts = f
+	// Every compile waits for this step, so both compilers are asked at once.
+	foreign := make(chan []string, 1)
+	go func() {
+		// An option that neither compiler takes is for a compile to report.
+		u := clang.Unit{Source: os.DevNull, Output: r.Dir + "/facts.o", ID: "facts"}
+		_, options, _ := r.plan(r.complete(r.given(forHost, unchanged)), u, hostCall(u)...)
+		foreign <- options
+	}()
 	printed, options, err := r.askToolchain()
 	if err != nil {
 		return err
 	}
-	r.facts.Compiler = r.cc
-	f := facts{Compiler: r.cc, Clang: strings.Contains(printed, "is_clang:")}
+	f.Clang = strings.Contains(printed, "is_clang:")
 	if match := searchPath.FindStringSubmatch(printed); match != nil {
 		for line := range strings.Lines(match[1]) {
 			if folder := strings.TrimSpace(line); strings.Contains(folder, "/c++/") && !slices.ContainsFunc(options.Words(), func(word string) bool { return strings.HasSuffix(word, folder) }) {
@@ -108,8 +117,7 @@ func (r *request) writeFacts() error {
 		f.Flags = append(f.Flags, "-isystem", filepath.Join(r.output, "include"))
 	}
 
-	// An option that neither compiler takes is for a compile to report.
-	_, f.Foreign, _ = r.plan(r.complete(r.given(forHost, unchanged)), hostCall(os.DevNull, "facts", r.Dir+"/facts.o")...)
+	f.Foreign = <-foreign
 	r.reportForeign(f.Foreign)
 	content, err := json.Marshal(f)
 	return errors.Join(err, os.WriteFile(filepath.Join(r.output, factsName), content, 0o666), os.WriteFile(header, []byte(assertionsHeader), 0o666))

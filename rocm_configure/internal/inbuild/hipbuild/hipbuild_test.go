@@ -102,14 +102,18 @@ func TestShardsTakeEachSourceOnce(t *testing.T) {
 			t.Fatal(name, err)
 		}
 	}
-	var got []unit
+	var got []clang.Unit
 	for _, shard := range []string{"0", "1"} {
 		r := requestOf(t, facts{}, "--source=in --id=id --shards=2 --hip-extensions=hip --host-extensions=c --header-extensions=h", "--output=out"+shard, "--shard="+shard)
-		if err := r.eachUnit(func(u unit) error { got = append(got, u); return nil }); err != nil {
+		if err := r.eachUnit(func(u clang.Unit) error { got = append(got, u); return nil }); err != nil {
 			t.Fatal(err)
 		}
 	}
-	want := []unit{{"in/a.hip", "out0/a.hip.o", "id/a.hip"}, {"in/d/e.hip", "out0/d/e.hip.o", "id/d/e.hip"}, {"in/c.c", "out1/c.c.o", "id/c.c"}}
+	want := []clang.Unit{
+		{Source: "in/a.hip", Output: "out0/a.hip.o", ID: "id/a.hip"},
+		{Source: "in/d/e.hip", Output: "out0/d/e.hip.o", ID: "id/d/e.hip"},
+		{Source: "in/c.c", Output: "out1/c.c.o", ID: "id/c.c"},
+	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}

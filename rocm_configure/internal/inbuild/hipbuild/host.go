@@ -11,17 +11,17 @@ import (
 )
 
 // hostCall names no GPU, so that the host's object serves every list of targets.
-func hostCall(source, id, output string) []string {
+func hostCall(u clang.Unit) []string {
 	// Up to clang 19, the driver gives the ID only to a call that has a GPU. It warns of what the GPU ignores even without one.
-	return []string{"--cuda-host-only", "-Wno-option-ignored", "-cuid=" + id, "-Xclang", "-cuid=" + id, "-c", "-x", "hip", source, "-o", output}
+	return []string{"--cuda-host-only", "-Wno-option-ignored", "-cuid=" + u.ID, "-Xclang", "-cuid=" + u.ID, "-c", "-x", "hip", u.Source, "-o", u.Output}
 }
 
 // planHost returns the host's jobs. The first reads the source.
-func (r *request) planHost(options clang.Options, u unit) (clang.Plan, []string, error) {
+func (r *request) planHost(options clang.Options, u clang.Unit) (clang.Plan, []string, error) {
 	if err := r.checkTaken(forHost); err != nil {
 		return clang.Plan{}, nil, err
 	}
-	plan, foreign, err := r.plan(options, hostCall(u.source, u.id, u.output)...)
+	plan, foreign, err := r.plan(options, u, hostCall(u)...)
 	for i, job := range plan.Jobs {
 		if !r.rdc {
 			// Such an object registers its own bundle. The new driver of clang 21 would leave that to a link.
@@ -32,8 +32,8 @@ func (r *request) planHost(options clang.Options, u unit) (clang.Plan, []string,
 }
 
 // compileHost makes the host's object. Without rdc, it has a placeholder for its bundle.
-func (r *request) compileHost(u unit) error {
-	if r.isForC(u.source) {
+func (r *request) compileHost(u clang.Unit) error {
+	if r.isForC(u.Source) {
 		return r.compileC(u)
 	}
 	options := r.hostOptions()
@@ -51,30 +51,30 @@ func (r *request) compileHost(u unit) error {
 	}
 
 	// Its place is beside the object, since debug information may name it.
-	extra := u.output + ".h"
+	extra := u.Output + ".h"
 	defer func() { _ = os.Remove(extra) }()
 	option, content := "-fcuda-include-gpubinary", "placeholder"
 	if r.rdc {
-		option, content = "-include", fatbin.Marker(u.id)
+		option, content = "-include", fatbin.Marker(u.ID)
 	}
 	if err := os.WriteFile(extra, []byte(content), 0o666); err != nil {
 		return err
 	}
 	if err := r.compile(plan.Jobs, option, extra); err != nil {
-		return fmt.Errorf("%s does not compile for the host: %w", u.source, err)
+		return fmt.Errorf("%s does not compile for the host: %w", u.Source, err)
 	}
 	if r.rdc {
-		if err := fatbin.KeepKernelLists(u.output); err != nil {
+		if err := fatbin.KeepKernelLists(u.Output); err != nil {
 			return err
 		}
 	}
-	return hostlib.Complete(r.Runner, options, u.output)
+	return hostlib.Complete(r.Runner, options, u.Output)
 }
 
 // compileC has the toolchain compile a C or assembly file of a folder.
-func (r *request) compileC(u unit) error {
+func (r *request) compileC(u clang.Unit) error {
 	// Of the rules' options, those ahead of ROCm's own are the target's macros and include paths.
 	preprocessor := r.sections[slices.IndexFunc(r.sections, func(s section) bool { return s.origin == fromRules })].words
 	options := clang.Parse(r.words(forC)).Without(slices.Concat(clang.LinkTime, clang.Gcov)...)
-	return r.Run(slices.Concat(clang.Job{r.facts.Compiler}, preprocessor, options.Words(), []string{"-c", u.source, "-o", u.output}), "")
+	return r.Run(slices.Concat(clang.Job{r.facts.Compiler}, preprocessor, options.Words(), []string{"-c", u.Source, "-o", u.Output}), "")
 }

@@ -120,9 +120,13 @@ func (r *request) checkTaken(side origin) error {
 
 // plan asks the driver for its jobs. It also returns the options that it left out, because only
 // the toolchain's compiler takes them.
-func (r *request) plan(options clang.Options, args ...string) (plan clang.Plan, foreign []string, err error) {
+func (r *request) plan(options clang.Options, u clang.Unit, args ...string) (plan clang.Plan, foreign []string, err error) {
 	for {
-		plan, err = r.Plan(append(options.Words(), args...))
+		call := append(options.Words(), args...)
+		if plan, known := r.Follow(r.recipe, u, call); known {
+			return plan, foreign, nil
+		}
+		plan, err = r.Plan(call)
 		var refusal clang.Refusal
 		if !errors.As(err, &refusal) {
 			return plan, foreign, err

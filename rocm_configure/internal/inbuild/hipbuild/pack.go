@@ -15,30 +15,51 @@ import (
 )
 
 // bundle packs a code object for each target into the form that the runtime loads.
-func (r *request) bundle(code []string, output string) error {
-	options := r.given(forDevice, unchanged)
-	compress := options.Without("--offload-compression").Last("--offload-compress", "--no-offload-compress") == "--offload-compress"
-	if err := r.checkLoadable(code, compress); err != nil {
-		return err
-	}
+func (r *request) bundle(files []string) ([]byte, error) {
 	// The runtime passes over the host's entry, which is empty.
 	cpu := map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH]
-	entries := []string{"host-" + cpu + "-unknown-linux-gnu"}
-	job := clang.Job{r.Sibling("clang-offload-bundler"), "-type=o", "-bundle-align=4096", "-output=" + output, "-input=" + os.DevNull}
+	entries := []fatbin.Entry{{ID: "host-" + cpu + "-unknown-linux-gnu-"}}
 	for i, target := range r.targets {
-		entries, job = append(entries, "hipv4-amdgcn-amd-amdhsa--"+target), append(job, "-input="+code[i])
-	}
-	if compress {
-		job = append(job, "-compress")
-		if level := options.Last("--offload-compression-level="); level != "" {
-			job = append(job, strings.TrimPrefix(level, "--offload"))
+		code, err := os.ReadFile(files[i])
+		if err != nil {
+			return nil, err
 		}
+		entries = append(entries, fatbin.Entry{ID: "hipv4-amdgcn-amd-amdhsa--" + target, Code: code})
 	}
-	return r.Run(append(job, "-targets="+strings.Join(entries, ",")), "")
+	options := r.given(forDevice, unchanged)
+	compress := options.Without("--offload-compression").Last("--offload-compress", "--no-offload-compress") == "--offload-compress"
+	if err := r.checkLoadable(entries[1:], compress); err != nil {
+		return nil, err
+	}
+	if !compress {
+		return fatbin.Bundle(entries), nil
+	}
+	// The compressed format differs from one release to the next.
+	packed := filepath.Join(r.Dir, "bundle")
+	job := clang.Job{r.Sibling("clang-offload-bundler"), "-type=o", "-bundle-align=4096", "-compress", "-output=" + packed}
+	var ids []string
+	for i, file := range append([]string{os.DevNull}, files...) {
+		ids, job = append(ids, entries[i].ID), append(job, "-input="+file)
+	}
+	if level := options.Last("--offload-compression-level="); level != "" {
+		job = append(job, strings.TrimPrefix(level, "--offload"))
+	}
+	if err := r.Run(append(job, "-targets="+strings.Join(ids, ",")), ""); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(packed)
+}
+
+func (r *request) writeBundle() error {
+	bundle, err := r.bundle(r.code)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(r.output, bundle, 0o666)
 }
 
 // checkLoadable refuses what a newer clang makes and HIP 5 cannot load. Such a program would fail only at its first launch.
-func (r *request) checkLoadable(code []string, compress bool) error {
+func (r *request) checkLoadable(entries []fatbin.Entry, compress bool) error {
 	hip := strings.TrimPrefix(clang.Parse(r.words(fromRules)).Last("--hip-version="), "--hip-version=")
 	if v, _ := version.Parse(hip); v.Major != 5 {
 		return nil
@@ -46,14 +67,10 @@ func (r *request) checkLoadable(code []string, compress bool) error {
 	if compress {
 		return fmt.Errorf("%s could not launch its kernels: HIP %s loads no compressed bundle. Remove --offload-compress", r.label, hip)
 	}
-	for i, file := range code {
-		content, err := os.ReadFile(file)
+	for i, entry := range entries {
+		format, err := fatbin.Version(entry.Code)
 		if err != nil {
-			return err
-		}
-		format, err := fatbin.Version(content)
-		if err != nil {
-			return fmt.Errorf("%s: %w", file, err)
+			return fmt.Errorf("the code of %s for %s: %w", r.label, r.targets[i], err)
 		}
 		if format > 5 {
 			return fmt.Errorf("%s could not launch its kernels: its code for %s has version %d, which HIP %s does not load. "+
@@ -94,12 +111,8 @@ func (r *request) embed() error {
 }
 
 func (r *request) fill(object string, code []string, output string) error {
-	packed := filepath.Join(r.Dir, "bundle")
-	if err := r.bundle(code, packed); err != nil {
-		return err
-	}
 	host, hostErr := os.ReadFile(object)
-	bundle, bundleErr := os.ReadFile(packed)
+	bundle, bundleErr := r.bundle(code)
 	if err := errors.Join(hostErr, bundleErr); err != nil {
 		return err
 	}

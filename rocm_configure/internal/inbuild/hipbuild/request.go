@@ -59,6 +59,7 @@ type request struct {
 	// header is the attribute pch, and precompiled are the files that a compile may start from.
 	header      string
 	precompiled []string
+	recipe      *clang.Recipe
 
 	// source is a file, or a folder of which this action takes every shards-th file.
 	source, id    string
@@ -80,7 +81,7 @@ var steps = map[string]func(*request) error{
 	"device":     func(r *request) error { return r.eachUnit(r.compileDevice) },
 	"host":       func(r *request) error { return r.eachUnit(r.compileHost) },
 	"link":       func(r *request) error { return r.linkDevice(r.targets[0], r.code, r.output) },
-	"bundle":     func(r *request) error { return r.bundle(r.code, r.output) },
+	"bundle":     (*request).writeBundle,
 	"embed":      (*request).embed,
 	"join": func(r *request) error {
 		return hostlib.Add(r.Runner, r.given(forHost, unchanged), "", r.output, r.objects...)
@@ -132,6 +133,9 @@ func newRequest(args []string, messages io.Writer) (*request, error) {
 		if r.facts, err = readFacts(factsDir); err != nil {
 			return nil, err
 		}
+	}
+	if r.recipe, err = readRecipe(r.precompiled); err != nil {
+		return nil, err
 	}
 	r.Runner, err = clang.NewRunner(compiler, messages)
 	r.Verbose = slices.Contains(slices.Concat(r.words(fromUser), r.words(forHost), r.words(forDevice), r.words(fromVariable)), "-v")

@@ -7,14 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-)
 
-// unit is one source, and what an action makes of it.
-type unit struct {
-	source, output string
-	// id makes the names of static kernels unique, and is the same on both sides.
-	id string
-}
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/clang"
+)
 
 // extensions sort the files of a folder as the rules sort those of srcs.
 type extensions struct{ hip, host, header []string }
@@ -27,9 +22,9 @@ func hasExtension(name string, extensions []string) bool {
 func (r *request) isForC(name string) bool { return hasExtension(name, r.extensions.host) }
 
 // eachUnit compiles the source, or this action's share of a folder of them into a folder.
-func (r *request) eachUnit(compile func(unit) error) error {
+func (r *request) eachUnit(compile func(clang.Unit) error) error {
 	if r.shards == 0 {
-		return compile(unit{r.source, r.output, r.id})
+		return compile(clang.Unit{Source: r.source, Output: r.output, ID: r.id})
 	}
 	names, err := filesIn(r.source)
 	if err != nil {
@@ -37,11 +32,11 @@ func (r *request) eachUnit(compile func(unit) error) error {
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return hasExtension(name, r.extensions.header) })
 	for i := r.shard; i < len(names); i += r.shards {
-		u := unit{filepath.Join(r.source, names[i]), filepath.Join(r.output, names[i]+".o"), r.id + "/" + names[i]}
-		if !r.isForC(u.source) && !hasExtension(u.source, r.extensions.hip) {
-			return fmt.Errorf("%s has %s in its srcs, which is neither a source nor a header. Keep it out of that folder", r.label, u.source)
+		u := clang.Unit{Source: filepath.Join(r.source, names[i]), Output: filepath.Join(r.output, names[i]+".o"), ID: r.id + "/" + names[i]}
+		if !r.isForC(u.Source) && !hasExtension(u.Source, r.extensions.hip) {
+			return fmt.Errorf("%s has %s in its srcs, which is neither a source nor a header. Keep it out of that folder", r.label, u.Source)
 		}
-		if err := os.MkdirAll(filepath.Dir(u.output), 0o777); err != nil {
+		if err := os.MkdirAll(filepath.Dir(u.Output), 0o777); err != nil {
 			return err
 		}
 		if err := compile(u); err != nil {

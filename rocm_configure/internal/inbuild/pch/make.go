@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/bitstream"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/clang"
 )
 
@@ -54,10 +55,13 @@ func MakeCommon(r clang.Runner, job clang.Job, dir string, shared []string) (*He
 		if _, made := h.compile(r, including(rest, level.read), base); !made {
 			break
 		}
+		if err := h.spareReading(); err != nil {
+			return nil, err
+		}
 		if base != nil {
 			h.Definitions = definitions(r, including(rest, level.read), h)
 		}
-		if err := errors.Join(h.scan(), h.save()); err != nil {
+		if err := errors.Join(h.scan(base), h.save()); err != nil {
 			return nil, err
 		}
 		base = h
@@ -93,7 +97,24 @@ func MakeOwn(r clang.Runner, job clang.Job, dir string, shared []string) (*Heade
 		return h, os.Remove(h.Path)
 	}
 	fmt.Fprint(r.Messages, warnings)
+	if base != nil && code == base.Definitions {
+		return h, errors.Join(h.spareReading(), h.save())
+	}
 	return h, h.save()
+}
+
+// spareReading is for a header that defines no kernel and no external function. In HIP, a precompiled header lists
+// all its functions, and each compile loads them to look for such a one: a third of a small file's time.
+func (h *Header) spareReading() error {
+	content, err := os.ReadFile(h.Path)
+	if err != nil {
+		return err
+	}
+	if bitstream.Hide(content, "DECLS_TO_CHECK_FOR_DEFERRED_DIAGS") != nil {
+		// The header of another clang is right as it is.
+		return nil
+	}
+	return os.WriteFile(h.Path, content, 0o666)
 }
 
 // including completes a job that split has taken apart. Its source is empty.

@@ -46,7 +46,7 @@ func record(t *testing.T) (system string) {
 		read = append(read, File{path, crc32.ChecksumIEEE([]byte(files[path]))})
 		s.Includes = []string{implicit, runtimeHeader}[:i+1]
 		h := Header{Path: []string{"pch/0.pch", "pch/1.pch"}[i], setting: s, Read: read}
-		if err := h.scan(); err != nil {
+		if err := h.scan(nil); err != nil {
 			t.Fatal(err)
 		}
 		if err := h.save(); err != nil {

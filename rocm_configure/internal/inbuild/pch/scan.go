@@ -2,6 +2,7 @@ package pch
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"os"
 	"path/filepath"
@@ -12,10 +13,14 @@ import (
 
 var headerName = regexp.MustCompile(`include(?:_next)?\s*\(?\s*[<"]([^<>"\n]+)[>"]`)
 
-// scan notes what the header's files could see of another target's macros and include paths.
-func (h *Header) scan() error {
+// scan notes what the header's files could see of another target's macros and include paths. base is the header that it starts from, or nil.
+func (h *Header) scan(base *Header) error {
+	base = cmp.Or(base, &Header{})
 	words, names := map[string]bool{}, map[string]bool{}
-	for _, name := range h.Includes {
+	for word := range strings.FieldsSeq(base.Words) {
+		words[word] = true
+	}
+	for _, name := range slices.Concat(h.Includes, base.Names) {
 		names[name] = true
 	}
 	addWords := func(text []byte) {
@@ -30,7 +35,7 @@ func (h *Header) scan() error {
 	for _, option := range h.Macros {
 		words[macroName(option)] = true
 	}
-	for _, f := range h.Read {
+	for _, f := range h.Read[len(base.Read):] {
 		content, err := os.ReadFile(f.Path)
 		if err != nil {
 			return err
