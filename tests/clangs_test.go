@@ -80,6 +80,14 @@ func (p *project) checkClang(t *testing.T, c compiler) {
 	for _, side := range []string{"gfx90a", "the host"} {
 		mentions(t, strings.Join(jobsOf(output, "Compiling kernels/saxpy.hip for "+side), " "), "-include-pch")
 	}
+	headers, err := filepath.Glob(p.path("bazel-bin/external/rules_rocm*/rocm/private/hip/pch/gfx90a/0.pch"))
+	check(t, err)
+	if len(headers) != 1 {
+		t.Fatalf("the shared headers are %q", headers)
+	}
+	records := p.run(t, c.llvm+"/llvm-bcanalyzer", headers[0])
+	mentions(t, records, "UnknownCode1023")
+	omits(t, records, "DECLS_TO_CHECK_FOR_DEFERRED_DIAGS")
 	object := p.path("bazel-bin/kernels/_objs/whole/kernels/all.hip.o")
 	precompiled := readFile(t, object)
 	p.bazel(t, c.command("build", "--features=-hip_pch", "--output_groups=compilation_outputs", "//kernels:whole")...)

@@ -66,6 +66,11 @@ func TestPrecompiledHeadersChangeNoResult(t *testing.T) {
 	mentions(t, p.launch(t, "gfx90a", p.path("bazel-bin/own")), "the sides agree")
 	with := objects()
 
+	t.Run("clang still finds a call of the host from a kernel", func(t *testing.T) {
+		for _, target := range []string{"//:misuse", "//:misuse_in_source"} {
+			mentions(t, p.bazelFails(t, build(target)...), "reference to __host__ function 'of_the_host'")
+		}
+	})
 	t.Run("an edit compiles only what read the file", func(t *testing.T) {
 		rebuild := func() []string {
 			return actionsRun(p.logged(t, append(slices.Clone(flags[:2]), "//:own", "//:through")...))

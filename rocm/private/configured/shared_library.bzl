@@ -60,10 +60,24 @@ def _hermetic(ctx, install):
         link_info(ctx, _link_flags(tree[name]), tree.values(), [library]),
     ]
 
+def _through_stub(ctx):
+    """Links a small library with the same symbols. The digest has links and tests run again when the real one changes."""
+    stub, digest = [ctx.actions.declare_file(name.format(ctx.file.src.basename)) for name in ["stubs/{}", "digests/{}.sha256"]]
+    ctx.actions.run(
+        executable = ctx.file._helper,
+        arguments = ["internal", "stub", ctx.file.stamp_file.path, stub.path, digest.path],
+        execution_requirements = {"no-remote": "1"},
+        inputs = [ctx.file.stamp_file],
+        outputs = [stub, digest],
+        mnemonic = "RocmStub",
+        progress_message = "Reading " + stub.basename,
+    )
+    return [DefaultInfo(runfiles = ctx.runfiles([digest])), options_info(ctx, _link_flags(stub), [stub, digest])]
+
 def _shared_library_impl(ctx):
     install = ctx.attr.install[RocmInstallInfo]
     if install.mode != "hermetic":
-        return [options_info(ctx, _link_flags(ctx.file.src), [ctx.file.src])]
+        return _through_stub(ctx) if ctx.file.stamp_file else [options_info(ctx, _link_flags(ctx.file.src), [ctx.file.src])]
     if install.targets.rejection:
         return [failing_info(ctx, install.targets.rejection)[1]]
     return _hermetic(ctx, install)
@@ -73,6 +87,7 @@ _shared_library = rule(
     attrs = CC_ATTRIBUTES | INSTALL_ATTRIBUTES | OPTIONS_ATTRIBUTES | {
         "data": attr.label_list(allow_files = True),
         "src": attr.label(allow_single_file = True),
+        "stamp_file": attr.label(allow_single_file = True),
         "_helper": HELPER_ATTRIBUTE,
     },
     fragments = ["cpp"],
@@ -80,6 +95,9 @@ _shared_library = rule(
     toolchains = use_cc_toolchain(),
 )
 
-def rocm_shared_library(name, **kwargs):
+def rocm_shared_library(name, src, **kwargs):
     """Declares a library, whose `src` is named by its SONAME."""
-    _shared_library(name = name, install = ":_install", tags = OPTIONS_TAGS, **kwargs)
+
+    # Only a probe of the host gives stamps. A glob of the stamps themselves would have them made in every command.
+    stamp_file = "stamps/" + src.rpartition("/")[2] if native.glob(["stamped"], allow_empty = True) else None
+    _shared_library(name = name, install = ":_install", src = src, stamp_file = stamp_file, tags = OPTIONS_TAGS, **kwargs)

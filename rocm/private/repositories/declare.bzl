@@ -5,6 +5,7 @@ load(":configuration.bzl", "configuration_repository")
 load(":context.bzl", "context_repository")
 load(":crosstool.bzl", "crosstool_repository")
 load(":listings.bzl", "listings_repository")
+load(":stamps.bzl", "stamps_repository")
 
 visibility("//...")
 
@@ -22,6 +23,7 @@ def declare_repositories(name, settings, environ = {}):
     context_repository(name = name + "_context", environ = environ, settings = json.encode(settings))
     crosstool_repository(name = name + "_crosstool", environ = environ)
     listings_repository(name = name + "_listings")
+    stamps_repository(name = name + "_stamps")
 
 def extension_metadata(module_ctx):
     """Returns what an extension that declared local_config_rocm tells Bazel, for `bazel mod tidy`.

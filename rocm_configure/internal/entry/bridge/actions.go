@@ -7,6 +7,7 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/hipbuild"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/stub"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/output/buildenv"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/output/unpack"
 )
@@ -24,6 +25,10 @@ var actions = map[string]struct {
 	hipbuild.HostLinker: {2, hipbuild.KeepWrapped},
 	// move FROM TO. A repository rule cannot write outside its repository.
 	"move": {2, func(args []string) error { return os.Rename(args[0], args[1]) }},
+	// stamp CONFIGURATION TICK_FILE
+	"stamp": {2, func(args []string) error { return writeStamps(args[0], args[1]) }},
+	// stub STAMP_FILE STUB DIGEST
+	"stub": {3, func(args []string) error { return stub.Make(args[0], args[1], args[2]) }},
 	// unpack ROOT PACKAGE...
 	"unpack": {2, func(args []string) error { return unpack.Packages(args[0], args[1:]) }},
 	// env OUT FORMAT CONFIG_FILE

@@ -25,7 +25,11 @@ func (s *step) makeRepository() error {
 	if found.StoredIn != "" {
 		return folder.Fill(s.Dir, emit.Stored(found.StoredIn))
 	}
-	return folder.Fill(s.Dir, emit.Repository(found, s.Dir))
+	files := emit.Repository(found, s.Dir)
+	if found.ArchiveRoot == "" {
+		files = append(files, stampLinks(found, s.Dir)...)
+	}
+	return folder.Fill(s.Dir, files)
 }
 
 // describeArchive tells the archive's own repository what to unpack.

@@ -1,0 +1,52 @@
+// Package stub stands in for the host's shared libraries in a link. Bazel reads each input of an action
+// in full after every restart, and ROCm's libraries have gigabytes. So it is shown only a stamp of each, and
+// one action, which runs when the stamp changes, makes a small library with the same symbols, and a digest.
+package stub
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// Stamp returns text that changes whenever the file at path does, and that leads Make to it.
+// It has all that Bazel itself compares to see a change.
+func Stamp(path string) string {
+	// A file that is missing is for Make to report, in the builds that need it.
+	path, _ = filepath.Abs(path)
+	var stat syscall.Stat_t
+	if resolved, err := filepath.EvalSymlinks(path); err == nil && syscall.Stat(resolved, &stat) == nil {
+		path = resolved
+	}
+	return fmt.Sprintf("%d %d %d %d\n%s", stat.Ino, stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano(), path)
+}
+
+// Make writes the stub and the digest of the library that a file with its Stamp names.
+// Both follow from the library's content alone, so machines with the same ROCm share links and tests in a cache.
+func Make(stampFile, stubFile, digestFile string) error {
+	stamp, err := os.ReadFile(stampFile)
+	if err != nil {
+		return err
+	}
+	_, path, _ := strings.Cut(string(stamp), "\n")
+	library, err := os.Open(path)
+	if err != nil {
+		return fmt.Errorf("a library of ROCm cannot be read: %w. If it has moved, run `bazel fetch --force --repo=@local_config_rocm`", err)
+	}
+	defer library.Close()
+	digest := sha256.New()
+	size, err := io.Copy(digest, library)
+	if err != nil {
+		return err
+	}
+	stub, err := interfaceOf(io.NewSectionReader(library, 0, size))
+	if err != nil {
+		return fmt.Errorf("%s cannot be linked: %w. Install it again", path, err)
+	}
+	return errors.Join(os.WriteFile(stubFile, stub, 0o666), os.WriteFile(digestFile, fmt.Appendf(nil, "%x\n", digest.Sum(nil)), 0o666))
+}

@@ -1,0 +1,82 @@
+package tests
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"testing"
+)
+
+// bytesRead returns how much Bazel's server has read since its start.
+func (p *project) bytesRead(t *testing.T) int {
+	t.Helper()
+	count, err := strconv.Atoi(matches(regexp.MustCompile(`rchar: (\d+)`), readFile(t, "/proc/"+p.answer(t, "info", "server_pid")+"/io"))[0])
+	check(t, err)
+	return count
+}
+
+func TestLibrariesAreReadOnlyWhenTheyChange(t *testing.T) {
+	slow(t)
+	const size = 400 << 20
+	p := newProject(t, onHost(t), "kernel")
+	found, prefix := probe(t, p.machine), tempDir(t)
+	found.copyRuntime(t, prefix, "hiprand", "rocrand")
+	// The program reaches this one only through hipRAND.
+	library := filepath.Join(prefix, "lib", found.Components["rocrand"].Soname)
+	check(t, os.Truncate(library, size))
+	p.env = append(p.env, "ROCM_PATH="+prefix, "TF_ROCM_AMDGPU_TARGETS=gfx90a")
+	p.write(t, "version/BUILD.bazel", `load("@rules_cc//cc:defs.bzl", "cc_test")
+cc_test(name = "version", srcs = ["version.cc"], deps = ["@local_config_rocm//rocm:hiprand"])`)
+	p.write(t, "version/version.cc", "#include <hiprand/hiprand.h>\nint main() { int version; return hiprandGetVersion(&version); }\n")
+	test := func() []string {
+		p.bazel(t, "test", "--execution_log_json_file="+p.executionLog(), "//version")
+		names := []string{}
+		for _, s := range p.spawns(t) {
+			names = append(names, s.Mnemonic)
+		}
+		return slices.Compact(names)
+	}
+	// It keeps the size and the time, as a copy with `cp -p` may.
+	overwrite := func(content string) {
+		info, err := os.Stat(library)
+		check(t, err)
+		f, err := os.OpenFile(library, os.O_WRONLY, 0)
+		check(t, err)
+		_, err = f.WriteAt([]byte(content), size-100)
+		check(t, err)
+		check(t, f.Close())
+		check(t, os.Chtimes(library, info.ModTime(), info.ModTime()))
+	}
+	again := []string{"RocmStub", "CppLink", "TestRunner"}
+
+	test()
+	equal(t, "with nothing changed", test(), []string{})
+	overwrite("one")
+	equal(t, "after a change", test(), again)
+	overwrite("one")
+	equal(t, "after the same content is written", test(), again[:1])
+	p.bazel(t, "shutdown")
+	equal(t, "after a restart", test(), []string{})
+	if read := p.bytesRead(t); read >= size {
+		t.Errorf("with nothing to do, Bazel read %d MB", read>>20)
+	}
+	overwrite("two")
+	equal(t, "after a change that follows a restart", test(), again)
+	p.bazel(t, "shutdown")
+	overwrite("three")
+	equal(t, "after a change with no server running", test(), again)
+	mentions(t, p.bazel(t, "test", "//version"), "0 packages loaded, 0 targets configured")
+
+	// A stored folder has no stamps, so that its links take the libraries themselves.
+	stored := filepath.Join(tempDir(t), "stored")
+	succeeds(t, p.machine.Command(p.dir, p.env, program, "generate", "--out", stored))
+	for _, linker := range [][]string{{"--linkopt=-fuse-ld=bfd"}, {"--linkopt=-fuse-ld=gold"}, {"--linkopt=-fuse-ld=lld", "--linkopt=-B" + found.LLVM.BinDir}} {
+		link := func(flags ...string) string {
+			p.bazel(t, slices.Concat([]string{"build", "--features=-supports_start_end_lib", "//version"}, linker, flags)...)
+			return readFile(t, p.path("bazel-bin/version/version"))
+		}
+		equal(t, linker[0]+" makes the same program of the stubs", link() == link("--repo_env=TF_ROCM_CONFIG_REPO="+stored), true)
+	}
+}
