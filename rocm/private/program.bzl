@@ -1,5 +1,7 @@
 """rocm_configure as a target, and as the helper of actions."""
 
+load(":cc.bzl", "write_bytes")
+
 visibility("//rocm/...")
 
 # A rule with this attribute needs Go or a release. So none that exists with ROCm off may have it.
@@ -15,6 +17,12 @@ def run_helper(ctx, helper, outputs, arguments, inputs = []):
         mnemonic = "RocmHelper",
         progress_message = "Preparing %{label}",
     )
+
+def program_beside(ctx, helper, suffix, description):
+    """Returns a rule's executable, and the file beside it that gives rocm_configure its role and its work."""
+    executable = ctx.actions.declare_file(ctx.label.name)
+    ctx.actions.symlink(output = executable, target_file = helper, is_executable = True)
+    return executable, write_bytes(ctx, ctx.label.name + suffix, json.encode(description))
 
 def _program_impl(ctx):
     # The program takes its role from the name that it is started under.

@@ -1,7 +1,7 @@
-"""Values for target_compatible_with that skip a target by version, component or GPU."""
+"""Conditions on ROCm's version, its components and the build's GPUs."""
 
 load(":providers.bzl", "RocmInstallInfo")
-load(":targets.bzl", "features_of", "gpus_of", "split_list")
+load(":targets.bzl", "serves", "split_list", "targets_named")
 
 visibility("//rocm")
 
@@ -25,33 +25,19 @@ def _is_met(install, requirement):
     have = have[:len(wanted)]
     return {"<": have < wanted, "==": have == wanted, ">=": have >= wanted}[operator]
 
-def _serves(install, built, wanted):
-    features = features_of(built)
-    return (any([gpu in gpus_of(install, built) for gpu in gpus_of(install, wanted)]) and
-            all([features.get(name, mode) == mode for name, mode in features_of(wanted).items()]))
-
-def _may_be_newer_gpu(item):
-    return item[3:-1].isdigit() and (item.startswith("gfx9") and len(item) == len("gfx942") or item.startswith("gfx1") and len(item) == len("gfx1100"))
-
-def _is_targeted(install, item):
-    if not install.spellings:
-        return False
-    if item not in install.spellings and item != "native" and not _may_be_newer_gpu(item):
-        fail("requires_amdgpu does not know {}. Write a target (gfx90a), a family (gfx120X-all) or a product (MI300X).".format(repr(item)))
-
-    # With a wrong build flag nothing is skipped, so that the HIP rules get to say what is wrong.
-    return bool(install.targets.rejection) or any([
-        _serves(install, built, wanted)
-        for built in install.targets.names
-        for wanted in install.spellings.get(item, [])
-    ])
+def _is_targeted(install, items, asker):
+    wanted = [target for item in items for target in targets_named(install, item, asker)]
+    return any([serves(install, built, target) for built in install.targets.names for target in wanted])
 
 def _condition_impl(ctx):
     install = ctx.attr._install[RocmInstallInfo]
     if ctx.attr.kind == "rocm":
         holds = all([_is_met(install, item) for item in ctx.attr.items])
+    elif ctx.attr.kind == "amdgpu":
+        # With a wrong build flag nothing is skipped, so that the HIP rules get to say what is wrong.
+        holds = _is_targeted(install, ctx.attr.items, "requires_amdgpu") or bool(install.targets.rejection and install.spellings)
     else:
-        holds = any([_is_targeted(install, item) for item in ctx.attr.items])
+        holds = _is_targeted(install, ctx.attr.items, "amdgpu_config_setting")
     return [config_common.FeatureFlagInfo(value = str(holds))]
 
 _condition = rule(
@@ -63,13 +49,17 @@ _condition = rule(
     },
 )
 
-def _skip_unless(kind, items, constraint):
+_HIDDEN = {"tags": ["manual"], "testonly": False, "visibility": ["//visibility:private"]}
+
+def _declare_setting(name, kind, items, **kwargs):
     # The answer comes in analysis, from a target. Loading it from a .bzl file would run the probe in every build.
+    _condition(name = name + "_value", kind = kind, items = items, **_HIDDEN)
+    native.config_setting(name = name, flag_values = {name + "_value": "True"}, **kwargs)
+
+def _skip_unless(kind, items, constraint):
     name = "_requires_{}_{}".format(kind, "_".join(items).replace(":", "_").replace("/", "_"))
     if not native.existing_rule(name):
-        hidden = {"tags": ["manual"], "testonly": False, "visibility": ["//visibility:private"]}
-        _condition(name = name + "_value", kind = kind, items = items, **hidden)
-        native.config_setting(name = name, flag_values = {name + "_value": "True"}, **hidden)
+        _declare_setting(name, kind, items, **_HIDDEN)
     return select({":" + name: [], "//conditions:default": [constraint]})
 
 def _join(arguments):
@@ -100,3 +90,16 @@ def requires_amdgpu(*gpus):
     """
     items = split_list(_join(gpus)) or fail('requires_amdgpu needs a GPU, as in requires_amdgpu("gfx90a").')
     return _skip_unless("amdgpu", items, Label(":amdgpu_is_among_the_targets"))
+
+def amdgpu_config_setting(name, any_of, **kwargs):
+    """A condition for select(): true where the build is for any of the GPUs named.
+
+    Args:
+        name: The condition's name.
+        any_of: A list of GPUs, spelt as GPU targets are, such as "gfx942" or "MI250X".
+        **kwargs: Attributes that all rules have, such as visibility.
+    """
+    items = split_list(_join([any_of])) or fail('amdgpu_config_setting needs a GPU, as in any_of = ["gfx90a"].')
+
+    # So that a wildcard does not have ROCm looked for.
+    _declare_setting(name, "setting", items, **(kwargs | {"tags": kwargs.get("tags", []) + ["manual"]}))

@@ -21,6 +21,25 @@ def gpus_of(install, target):
     """Returns the GPUs that a target is for. Only a generic one has several."""
     return install.members.get(processor_of(target), [processor_of(target)])
 
+def serves(install, built, wanted):
+    """Tells whether code for the target `built` runs on some GPU that `wanted` stands for."""
+    features = features_of(built)
+    return (any([gpu in gpus_of(install, built) for gpu in gpus_of(install, wanted)]) and
+            all([features.get(name, mode) == mode for name, mode in features_of(wanted).items()]))
+
+def _may_be_newer_gpu(item):
+    return item[3:-1].isdigit() and (item.startswith("gfx9") and len(item) == len("gfx942") or item.startswith("gfx1") and len(item) == len("gfx1100"))
+
+def is_gpu(install, item):
+    """Tells whether an item of a list may name GPUs, though perhaps none that this ROCm knows."""
+    return not install.spellings or item in install.spellings or item == "native" or _may_be_newer_gpu(item)
+
+def targets_named(install, item, asker):
+    """Returns the targets that an item of a list stands for, and fails in the name of `asker` on a typing error."""
+    if not is_gpu(install, item):
+        fail("{} does not know {}. Write a target (gfx90a), a family (gfx120X-all) or a product (MI300X).".format(asker, repr(item)))
+    return install.spellings.get(item, [])
+
 def read_targets(tables, text, source):
     """Turns a list into canonical targets.
 

@@ -6,10 +6,10 @@ import (
 	"strings"
 )
 
-// Sid returns a Debian sid with ROCm 6 or later, hipBLAS and rocBLAS. It takes about 7 GB.
+// Sid returns a Debian sid with ROCm 6 or later, hipBLAS, rocBLAS, clangd and clang-tidy. It takes about 7 GB.
 func Sid() (Machine, error) {
 	return sidRoot("sid", "hipcc", "libamdhip64-dev", "libhipblas-dev", "libhipsparse-dev", "librocblas-dev",
-		"g++", "cmake", "make", "bazel-bootstrap")
+		"g++", "cmake", "make", "bazel-bootstrap", "clangd-21", "clang-tidy-21")
 }
 
 // Worker returns a Debian sid with g++, a remote execution engine, and no ROCm.
@@ -46,12 +46,9 @@ func sidRoot(name string, packages ...string) (Machine, error) {
 // NewerClangs are the major versions in Compilers. Its ROCm's own is 21.
 var NewerClangs = []int{19, 21, 22, 23}
 
-// Compilers returns a Debian sid with HIP, each of NewerClangs, libc++, OpenMP, three linkers, CMake, clangd and clang-tidy.
+// Compilers returns a Debian sid with HIP, each of NewerClangs, libc++, OpenMP, three linkers and CMake.
 func Compilers() (Machine, error) {
-	packages := []string{
-		"hipcc", "libamdhip64-dev", "g++", "binutils-gold", "libc++-21-dev", "libc++abi-21-dev", "libomp-21-dev", "cmake", "ninja-build", "bazel-bootstrap",
-		"clangd-21", "clang-tidy-21",
-	}
+	packages := []string{"hipcc", "libamdhip64-dev", "g++", "binutils-gold", "libc++-21-dev", "libc++abi-21-dev", "libomp-21-dev", "cmake", "ninja-build", "bazel-bootstrap"}
 	for _, major := range NewerClangs {
 		for _, name := range []string{"clang-%d", "clang-tools-%d", "lld-%d", "llvm-%d", "libclang-rt-%d-dev"} {
 			packages = append(packages, fmt.Sprintf(name, major))

@@ -5,6 +5,8 @@ load(":sources.bzl", "FOLDER_SETTINGS")
 
 visibility("private")
 
+_VIEWS = {"isa": (".s", "HipAssembly"), "llvm_ir": (".ll", "HipIr")}
+
 def file_name(target):
     return target.replace(":", "_")
 
@@ -14,16 +16,21 @@ def _add_file(args, option, file):
     elif file:
         args.add(file, format = option)
 
-def _run(ctx, options, step, arguments, own, inputs, output, more_outputs = [], **kwargs):
+def _run_step(ctx, options, step, arguments, **kwargs):
+    ctx.actions.run(executable = options.rocm.helper, arguments = ["internal", "hip", step] + arguments, env = options.env, **kwargs)
+
+def _run(ctx, options, step, arguments, own, inputs, output, more_outputs = [], views = [], **kwargs):
+    """Returns a pair of an output group and a file for each of `views`. Those share all that they can with the action, to keep analysis cheap."""
     _add_file(own, "--output=%s", output)
-    ctx.actions.run(
-        executable = options.rocm.helper,
-        arguments = ["internal", "hip", step] + arguments + [own],
-        env = options.env,
-        inputs = inputs,
-        outputs = [output] + more_outputs,
-        **kwargs
-    )
+    _run_step(ctx, options, step, arguments + [own], inputs = inputs, outputs = [output] + more_outputs, **kwargs)
+    made = []
+    for view in views:
+        extension, mnemonic = _VIEWS[view]
+        declare = ctx.actions.declare_directory if output.is_directory else ctx.actions.declare_file
+        file = declare(output.basename.rpartition(".")[0] + extension, sibling = output)
+        _run_step(ctx, options, view, arguments + [own], inputs = inputs, outputs = [file], mnemonic = mnemonic, progress_message = "Writing %{output}")
+        made.append((view, file))
+    return made
 
 def find_facts(ctx, options, compiler, toolchain, output):
     """Asks ROCm's clang and the C++ toolchain's compiler how they differ.
@@ -70,6 +77,7 @@ def new_setup(ctx, options, facts, context, rdc, local_defines = [], inputs = []
     args.add_all(context.external_includes, before_each = "-isystem")
     return struct(
         args = args,
+        headers = context.headers,
         inputs = depset(
             [file for file in [facts, header, header_list] if file] + inputs,
             transitive = [context.headers, options.rocm.headers, options.rocm.bitcode, options.tools],
@@ -87,7 +95,7 @@ def _compile(ctx, options, setup, step, target, own, inputs, precompiled, output
         own.add(unused, format = "--unused=%s")
     arguments = [setup.args, options.common, options.device if target else options.host] + more_arguments
     inputs = depset(inputs + precompiled, transitive = [setup.inputs])
-    _run(ctx, options, step, arguments, own, inputs, output, more_outputs + ([unused] if unused else []), unused_inputs_list = unused, **kwargs)
+    return _run(ctx, options, step, arguments, own, inputs, output, more_outputs + ([unused] if unused else []), unused_inputs_list = unused, **kwargs)
 
 def precompile(ctx, options, setup, target, precompiled, output):
     """Precompiles the setup's header or, without one, the headers that most sources start with.
@@ -110,7 +118,7 @@ def _source_settings(ctx, source):
         own.add_all(FOLDER_SETTINGS).add(source.shard, format = "--shard=%s")
     return own
 
-def compile_device(ctx, options, setup, source, target, precompiled, output):
+def compile_device(ctx, options, setup, source, target, precompiled, output, views):
     """Makes a code object, or with rdc bitcode. Nothing of the other targets may enter this action.
 
     Args:
@@ -121,10 +129,51 @@ def compile_device(ctx, options, setup, source, target, precompiled, output):
         target: The GPU target.
         precompiled: Outputs of precompile.
         output: The file to make, or for a folder of sources the folder.
+        views: The output groups to declare a readable form for.
+
+    Returns:
+        Pairs of an output group and its file.
     """
     message = "Compiling {} for {}".format(source.file.short_path, target)
     own = _source_settings(ctx, source)
-    _compile(ctx, options, setup, "device", target, own, [source.file], precompiled, output, mnemonic = "HipDeviceCompile", progress_message = message)
+    return _compile(ctx, options, setup, "device", target, own, [source.file], precompiled, output, views = views, mnemonic = "HipDeviceCompile", progress_message = message)
+
+def compile_blank(ctx, options, facts, source, target, rdc, host, output):
+    """Makes what compile_device would of a source without kernels.
+
+    Args:
+        ctx: The rule's context.
+        options: The result of read_options.
+        facts: The output of find_facts.
+        source: One of the `hip` sources from sort_sources.
+        target: The GPU target.
+        rdc: Whether the device code is relocatable.
+        host: The output of compile_host, or None.
+        output: The file to make, or for a folder of sources the folder.
+    """
+    own = _source_settings(ctx, source).add(target, format = "--offload-arch=%s").add_all(["--rdc"] if rdc else [])
+    _add_file(own, "--facts=%s", facts)
+    _add_file(own, "--object=%s", host)
+    files = [facts] + ([host] if host else []) + ([source.file] if source.file.is_directory else []) + ctx.files.additional_compiler_inputs
+    inputs = depset(files, transitive = [options.tools, options.rocm.bitcode])
+    message = "Leaving out {} for {}".format(source.file.short_path, target)
+    _run(ctx, options, "blank", [options.common, options.device], own, inputs, output, mnemonic = "HipBlank", progress_message = message)
+
+def write_commands(ctx, options, setup, files, output):
+    """Writes how an editor is to read a target's files.
+
+    Args:
+        ctx: The context of a rule or an aspect.
+        options: The result of read_options.
+        setup: The result of new_setup.
+        files: The sources and headers, and folders of them.
+        output: The file to make.
+    """
+    gpus = [target for target in options.targets if target not in options.blank][:1]
+    own = section(ctx, "settings").add_all(gpus, format_each = "--offload-arch=%s").add_all(FOLDER_SETTINGS).add_all(files, format_each = "--file=%s")
+    inputs = depset([file for file in files if file.is_directory], transitive = [setup.inputs])
+    arguments = [setup.args, options.common, options.host, options.device]
+    _run(ctx, options, "commands", arguments, own, inputs, output, mnemonic = "HipCommands", progress_message = "Writing the commands of %{label}")
 
 def compile_host(ctx, options, setup, source, c_flags, precompiled, output, notes):
     """Makes the host's object, without its device code. No GPU target may enter this action.
@@ -160,10 +209,14 @@ def link_device(ctx, options, facts, bitcode, target, output):
         bitcode: The files to link, and folders of them.
         target: The GPU target.
         output: The file to make.
+
+    Returns:
+        Pairs of an output group and its file.
     """
     own = _link_settings(ctx, facts, [target]).add_all(bitcode, format_each = "--code=%s")
     inputs = depset(bitcode + [facts], transitive = [options.tools, options.rocm.bitcode])
-    _run(ctx, options, "link", [options.common, options.device], own, inputs, output, mnemonic = "HipDeviceLink", progress_message = "Linking %{label} for " + target)
+    message = "Linking %{label} for " + target
+    return _run(ctx, options, "link", [options.common, options.device], own, inputs, output, views = _VIEWS, mnemonic = "HipDeviceLink", progress_message = message)
 
 def bundle(ctx, options, code, output, host = None):
     """Packs device code into the form that the runtime loads.

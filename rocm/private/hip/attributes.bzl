@@ -1,6 +1,7 @@
 """The attributes that the HIP rules share."""
 
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load(":narrow.bzl", "SKIPPER_ATTRIBUTE")
 load(":options.bzl", "OPTION_ATTRIBUTES")
 load(":rdc.bzl", "collect_units")
 
@@ -8,6 +9,7 @@ visibility("private")
 
 COMPILE_ATTRIBUTES = OPTION_ATTRIBUTES | {
     "additional_compiler_inputs": attr.label_list(allow_files = True, doc = "Further files that the compiles may read."),
+    "amdgpu_only": attr.string_list(doc = "Narrows the GPUs to these, for sources that only some can compile."),
     "amdgpu_targets": attr.string_list(doc = "The GPUs for this target's own sources, in place of the build's."),
     "copts": attr.string_list(doc = "Options for both host and device, and for C sources."),
     "cxxopts": attr.string_list(doc = "Options for both host and device, and not for C sources."),
@@ -19,6 +21,7 @@ COMPILE_ATTRIBUTES = OPTION_ATTRIBUTES | {
     "pch": attr.label(allow_single_file = True, doc = "A header that is compiled once, and included first in each HIP source."),
     "srcs": attr.label_list(allow_files = True, doc = "Sources, private headers, objects, libraries, and generated folders of sources."),
     "_shared": attr.label(default = ":shared"),
+    "_skipper": SKIPPER_ATTRIBUTE,
 }
 
 LINK_ATTRIBUTES = COMPILE_ATTRIBUTES | {

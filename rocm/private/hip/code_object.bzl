@@ -8,6 +8,7 @@ load(":device_link.bzl", "link_units")
 load(":options.bzl", "RULE_OPTIONS", "read_options")
 load(":rdc.bzl", "units_below")
 load(":sources.bzl", "sort_sources")
+load(":views.bzl", "view_groups")
 
 visibility("//rocm")
 
@@ -20,12 +21,13 @@ def _hip_code_object_impl(ctx):
     linked = len(sources.hip) > 1 or bool(units)
     options, output = read_options(ctx, cc), ctx.actions.declare_file(ctx.label.name + ".hsaco")
     prepared = prepare(ctx, cc, options, sources, rdc = linked)
-    code = [] if options.fault else [compile_for_gpus(ctx, options, prepared, source) for source in sources.hip]
+    compiled = [] if options.fault else [compile_for_gpus(ctx, options, prepared, source) for source in sources.hip]
     if linked or options.fault:
-        link_units(ctx, options, [unit_of(ctx, options, bitcode, None) for bitcode in code] + units, output)
+        views = link_units(ctx, options, [unit_of(ctx, options, device.code, None) for device in compiled] + units, output)
     else:
-        bundle(ctx, options, code[0], output)
-    return [DefaultInfo(files = depset([output]), runfiles = ctx.runfiles([output]))]
+        views = compiled[0].views
+        bundle(ctx, options, compiled[0].code, output)
+    return [DefaultInfo(files = depset([output]), runfiles = ctx.runfiles([output])), OutputGroupInfo(**view_groups(views)), prepared.info]
 
 hip_code_object = rule(
     implementation = _hip_code_object_impl,

@@ -6,12 +6,18 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "header_info")
 load("//rocm/private:program.bzl", "run_helper")
-load(":actions.bzl", "bundle", "compile_device", "compile_host", "file_name", "join", "new_setup", "precompile")
+load(":actions.bzl", "bundle", "compile_blank", "compile_device", "compile_host", "file_name", "join", "new_setup", "precompile")
 load(":expand.bzl", "words_of")
 load(":options.bzl", "section", "toolchain_flags")
 load(":shared.bzl", "SharedInfo")
+load(":views.bzl", "failing_views")
 
 visibility("private")
+
+CompilesInfo = provider(
+    doc = "How a target's HIP files are compiled, for hip_compile_commands.",
+    fields = {"options": "The result of read_options.", "setup": "The result of new_setup."},
+)
 
 # A target with this many sources precompiles HIP's headers itself, if its options rule out the shared ones.
 _SOURCES_WORTH_OWN_HEADERS = 3
@@ -39,7 +45,7 @@ def _c_options(ctx):
 
 def _precompiled(ctx, options, setup, sources, rdc):
     """Maps each GPU target, and None for the host, to the precompiled headers that its compiles may start from."""
-    sides = {target: [] for target in [None] + options.targets}
+    sides = {target: [] for target in [None] + options.targets if target not in options.blank}
     if "hip_pch" in ctx.disabled_features:
         return sides
     shared = ctx.attr._shared[SharedInfo].precompiled
@@ -62,7 +68,7 @@ def prepare(ctx, cc, options, sources, rdc):
         rdc: Whether the device code is relocatable.
 
     Returns:
-        A struct for the other functions here. Its `context` is the compilation context for dependents.
+        A struct for the other functions here. Its `context` is the compilation context for dependents, and its `info` a provider.
     """
     local_defines = words_of(ctx, "local_defines") + ['BAZEL_CURRENT_REPOSITORY="{}"'.format(ctx.label.repo_name)]
 
@@ -92,19 +98,28 @@ def prepare(ctx, cc, options, sources, rdc):
             user_compile_flags = _c_options(ctx),
             **cc
         )
-    setup, precompiled, c_flags = None, None, []
+    header_list, c_flags = None, []
     if sources.hip and not options.fault:
         header_list = declare(ctx, "_headers")
         ctx.actions.write(header_list, ctx.actions.args().set_param_file_format("multiline").add_all(own.headers, expand_directories = False))
-        facts = ctx.attr._shared[SharedInfo].facts
-        setup = new_setup(ctx, options, facts, own, rdc, local_defines, ctx.files.additional_compiler_inputs, ctx.file.pch, header_list)
-        precompiled = _precompiled(ctx, options, setup, sources, rdc)
+    facts = ctx.attr._shared[SharedInfo].facts
+    setup = new_setup(ctx, options, facts, own, rdc, local_defines, ctx.files.additional_compiler_inputs, ctx.file.pch, header_list)
+    precompiled = _precompiled(ctx, options, setup, sources, rdc) if header_list else None
     if any([source.file.is_directory for source in sources.hip]):
         given = ctx.fragments.cpp.copts + ctx.fragments.cpp.conlyopts + _c_options(ctx)
         c_flags = [section(ctx, "c").add_all(toolchain_flags(cc, ACTION_NAMES.c_compile, options.pic, given))]
-    return struct(c_flags = c_flags, context = context, host_outputs = host_outputs, precompiled = precompiled, rdc = rdc, setup = setup, sources = sources)
+    return struct(
+        c_flags = c_flags,
+        context = context,
+        host_outputs = host_outputs,
+        info = CompilesInfo(options = options, setup = setup),
+        precompiled = precompiled,
+        rdc = rdc,
+        setup = setup,
+        sources = sources,
+    )
 
-def compile_for_gpus(ctx, options, prepared, source):
+def compile_for_gpus(ctx, options, prepared, source, host = None):
     """Compiles one source for each GPU target.
 
     Args:
@@ -112,19 +127,26 @@ def compile_for_gpus(ctx, options, prepared, source):
         options: The result of read_options.
         prepared: The result of prepare.
         source: One of the `hip` sources from sort_sources.
+        host: The source's output of compile_host, if it has one.
 
     Returns:
-        For each target its code object, or with rdc its bitcode.
+        A struct. `code` has for each target its code object, or with rdc its bitcode. `views` are as in views.bzl.
     """
-    outputs = []
+    code, views = [], []
     for target in options.targets:
-        outputs.append(declare(ctx, "{}.{}.{}".format(source.name, file_name(target), "bc" if prepared.rdc else "hsaco"), source.file.is_directory))
-        compile_device(ctx, options, prepared.setup, source, target, prepared.precompiled[target], outputs[-1])
-    return outputs
+        name = "{}.{}{}.{}".format(source.name, file_name(target), ".blank" if target in options.blank else "", "bc" if prepared.rdc else "hsaco")
+        file = declare(ctx, name, source.file.is_directory)
+        code.append(file)
+        if target in options.blank:
+            compile_blank(ctx, options, ctx.attr._shared[SharedInfo].facts, source, target, prepared.rdc, host, file)
+            continue
+        views += compile_device(ctx, options, prepared.setup, source, target, prepared.precompiled[target], file, ["llvm_ir"] if prepared.rdc else ["isa", "llvm_ir"])
+        views += [] if prepared.rdc else [("code_objects", file)]
+    return struct(code = code, views = views)
 
 def unit_of(ctx, options, bitcode, host):
     """Returns a unit, as OwnUnitsInfo has them."""
-    return struct(bitcode = tuple(zip(options.targets, bitcode)), host = host, owner = ctx.label)
+    return struct(bitcode = tuple(zip(options.targets, bitcode)), blank = tuple(options.blank), host = host, owner = ctx.label)
 
 def compile_sources(ctx, options, prepared):
     """Compiles all of a target's sources.
@@ -135,32 +157,34 @@ def compile_sources(ctx, options, prepared):
         prepared: The result of prepare.
 
     Returns:
-        A struct with the host's `objects`, the `units` that still need a device link, and gcov's `notes`.
+        A struct with the host's `objects`, the `units` that still need a device link, gcov's `notes`, and `views`.
     """
-    objects, units, notes = list(prepared.sources.objects), [], []
+    objects, units, notes, views = list(prepared.sources.objects), [], [], []
     for source in prepared.sources.hip:
         folder = source.file.is_directory
         objects.append(declare(ctx, source.name + ".o", folder))
         if options.fault:
             run_helper(ctx, options.rocm.helper, objects[-1:], options.fault)
+            views += failing_views(objects[-1])
             continue
-        code = compile_for_gpus(ctx, options, prepared, source)
         stem = source.name if prepared.rdc else source.name + ".host"
         host = objects[-1] if prepared.rdc else declare(ctx, stem + ".o", folder)
         note = declare(ctx, stem + ".gcno") if ctx.coverage_instrumented() and not folder else None
         notes += [note] if note else []
         compile_host(ctx, options, prepared.setup, source, prepared.c_flags, prepared.precompiled[None], host, note)
+        device = compile_for_gpus(ctx, options, prepared, source, host)
+        views += device.views
         if prepared.rdc:
-            units.append(unit_of(ctx, options, code, host))
+            units.append(unit_of(ctx, options, device.code, host))
         else:
-            bundle(ctx, options, code, objects[-1], host)
+            bundle(ctx, options, device.code, objects[-1], host)
 
     # Bazel links a folder as it does an archive, even for a binary or with alwayslink.
     folders = [file for file in objects if file.is_directory]
     if folders and getattr(ctx.attr, "alwayslink", True):
         objects = [file for file in objects if not file.is_directory] + [declare(ctx, "_folders.o")]
         join(ctx, options, folders, objects[-1])
-    return struct(notes = notes, objects = objects, units = units)
+    return struct(notes = notes, objects = objects, units = units, views = views)
 
 def compilation_outputs(options, prepared, objects):
     """Position-independent objects serve every link, so that no source is compiled twice."""

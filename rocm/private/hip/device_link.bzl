@@ -4,6 +4,7 @@ load("//rocm/private:program.bzl", "run_helper")
 load(":actions.bzl", "bundle", "file_name", "link_device", "register")
 load(":compile.bzl", "declare")
 load(":shared.bzl", "SharedInfo")
+load(":views.bzl", "failing_views")
 
 visibility("private")
 
@@ -23,16 +24,22 @@ def link_units(ctx, options, units, output):
         options: The result of read_options.
         units: A list of all units.
         output: The object for a binary, whose name ends in .o, or the bundle to make.
+
+    Returns:
+        The views of the link.
     """
     fault = options.fault or _fault(ctx, options, units)
     if fault:
         run_helper(ctx, options.rocm.helper, [output], fault)
-        return
+        return failing_views(output)
     facts, bitcode = ctx.attr._shared[SharedInfo].facts, [dict(unit.bitcode) for unit in units]
     code = [declare(ctx, "_linked.{}.hsaco".format(file_name(target))) for target in options.targets]
+    views = []
     for target, file in zip(options.targets, code):
-        link_device(ctx, options, facts, [files[target] for files in bitcode], target, file)
+        linked = link_device(ctx, options, facts, [files[target] for files in bitcode], target, file)
+        views += linked + [("code_objects", file)] if any([target not in unit.blank for unit in units]) else []
     if output.extension == "o":
         register(ctx, options, facts, code, [unit.host for unit in units], output)
     else:
         bundle(ctx, options, code, output)
+    return views

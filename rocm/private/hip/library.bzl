@@ -11,6 +11,7 @@ load(":libraries.bzl", "given_libraries")
 load(":options.bzl", "RULE_OPTIONS", "read_options")
 load(":rdc.bzl", "OwnUnitsInfo")
 load(":sources.bzl", "sort_sources")
+load(":views.bzl", "view_groups")
 
 visibility("//rocm")
 
@@ -47,9 +48,11 @@ def _hip_library_impl(ctx):
             archive = archives,
             compilation_outputs = outputs.pic_objects or outputs.objects,
             dynamic_library = [library.resolved_symlink_dynamic_library or library.dynamic_library for library in built if library.dynamic_library],
+            **view_groups(compiled.views)
         ),
         OwnUnitsInfo(units = compiled.units),
         coverage_info(ctx, compiled.notes),
+        prepared.info,
     ]
 
 hip_library = rule(

@@ -15,6 +15,7 @@ load(":libraries.bzl", "given_libraries", "with_dynamic_deps")
 load(":options.bzl", "RULE_OPTIONS", "read_options")
 load(":rdc.bzl", "units_below")
 load(":sources.bzl", "sort_sources")
+load(":views.bzl", "view_groups")
 
 visibility("private")
 
@@ -72,9 +73,10 @@ def build_binary(ctx, name, shared = False):
     prepared = prepare(ctx, cc, options, sources, ctx.attr.rdc)
     compiled = compile_sources(ctx, options, prepared)
     objects, units = list(compiled.objects), compiled.units + units_below(ctx.attr.deps).to_list()
+    views = [] if compiled.units else compiled.views
     if units:
         objects.append(declare(ctx, "_linked.o"))
-        link_units(ctx, options, units, objects[-1])
+        views = views + link_units(ctx, options, units, objects[-1])
 
     deps = ctx.attr.deps + [ctx.attr._runtime] + ([] if shared else [ctx.attr._custom_malloc or ctx.attr.malloc, ctx.attr.link_extra_lib])
     given = link_info(ctx, libraries = given_libraries(ctx, cc, sources.libraries))
@@ -99,9 +101,10 @@ def build_binary(ctx, name, shared = False):
         file = file,
         providers = [
             CcInfo(compilation_context = prepared.context),
-            OutputGroupInfo(compilation_outputs = outputs.pic_objects or outputs.objects),
+            OutputGroupInfo(compilation_outputs = outputs.pic_objects or outputs.objects, **view_groups(views)),
             _strip(ctx, cc, file),
             coverage_info(ctx, compiled.notes, programs),
+            prepared.info,
         ],
         runfiles = merge_runfiles(ctx.runfiles(programs + ctx.files.data, transitive_files = runtime), deps + ctx.attr.data + ctx.attr.dynamic_deps),
     )

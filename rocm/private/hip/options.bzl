@@ -5,8 +5,8 @@ load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("//rocm/private:cc.bzl", "CC_ATTRIBUTES")
-load("//rocm/private:targets.bzl", "read_targets")
 load(":expand.bzl", "words_of")
+load(":narrow.bzl", "targets_of")
 
 visibility("//rocm/...")
 
@@ -37,10 +37,12 @@ def toolchain_flags(cc, action, pic, user_flags):
 def _copts(ctx, name):
     return getattr(ctx.attr, "_" + name)[BuildSettingInfo].value + words_of(ctx, name)
 
-def _fault(rocm, targets):
+def _fault(ctx, rocm, targets):
     """Returns the arguments with which the helper says why nothing can be compiled, or None."""
     if rocm.problem:
         return ["fail", rocm.problem]
+    if targets.added and getattr(ctx.attr, "rdc", False):
+        return ["fail", "{} has rdc, so its amdgpu_only cannot narrow a generic target. Add {} to the build's targets.".format(ctx.label, ",".join(targets.added))]
     return targets.rejection or (None if targets.names else ["fail", NO_TARGETS])
 
 def _environment(ctx, cc, rocm):
@@ -62,11 +64,13 @@ def read_options(ctx, cc):
 
     Returns:
         A struct. `common`, `host` and `device` are arguments. If `fault` is set, it stands in for every action.
+        Bundles have code for all `targets`, but no kernels for those in `blank`.
     """
     rocm = ctx.toolchains[TOOLCHAIN_TYPE].rocm
-    targets = rocm.install.targets
-    if getattr(ctx.attr, "amdgpu_targets", None):
-        targets = read_targets(rocm.install, ",".join(ctx.attr.amdgpu_targets), "amdgpu_targets of {}".format(ctx.label))
+    own, only = [getattr(ctx.attr, name, []) for name in ["amdgpu_targets", "amdgpu_only"]]
+
+    # A list that has only an empty string is a mistake, and not the same as none.
+    targets = targets_of(rocm.install, ",".join(own) or own and ",", ",".join(only) or only and ",", ctx.label)
     pic = cc["cc_toolchain"].needs_pic_for_dynamic_libraries(feature_configuration = cc["feature_configuration"])
 
     common = section(ctx, "settings")
@@ -83,10 +87,11 @@ def read_options(ctx, cc):
     extra = ctx.configuration.default_shell_env.get("HIPCC_COMPILE_FLAGS_APPEND") or rocm.extra_flags
     host, device = [section(ctx, side).add_all(_copts(ctx, side + "_copts")).add("--rules_rocm=variable", extra) for side in ["host", "device"]]
     return struct(
+        blank = targets.blank,
         common = common,
         device = device,
         env = _environment(ctx, cc, rocm),
-        fault = _fault(rocm, targets),
+        fault = _fault(ctx, rocm, targets),
         host = host,
         pic = pic,
         rocm = rocm,

@@ -4,7 +4,11 @@ visibility("private")
 
 _HIP = ["hip", "cu", "cc", "cpp", "cxx", "c++", "C"]
 _HOST = ["c", "S", "s"]
-_HEADERS = ["h", "hh", "hpp", "hxx", "h++", "H", "cuh", "inc", "inl", "ipp", "tcc", "tlh", "tli"]
+_FRAGMENTS = ["inc", "inl", "ipp", "tcc", "tlh", "tli"]
+
+# Those that compile on their own.
+OWN_HEADER_EXTENSIONS = ["h", "hh", "hpp", "hxx", "h++", "H", "cuh"]
+_HEADERS = OWN_HEADER_EXTENSIONS + _FRAGMENTS
 
 SOURCE_EXTENSIONS = _HIP + _HOST + _HEADERS
 
@@ -18,7 +22,8 @@ FOLDER_SETTINGS = [
     "--shards={}".format(_SHARDS),
     "--hip-extensions=" + ",".join(_HIP),
     "--host-extensions=" + ",".join(_HOST),
-    "--header-extensions=" + ",".join(_HEADERS),
+    "--header-extensions=" + ",".join(OWN_HEADER_EXTENSIONS),
+    "--fragment-extensions=" + ",".join(_FRAGMENTS),
 ]
 
 def _kind(file):

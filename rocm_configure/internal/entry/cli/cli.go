@@ -42,7 +42,7 @@ var commands = []command{
 	{"probe", "", "Show what was found, and where each answer came from", defineProbe},
 	{"doctor", "", "Say what will break, why, and the fix", defineDoctor},
 	{"generate", "", "Write the Bazel repository into a folder", defineGenerate},
-	{"inspect", " FILE...", "List the GPU targets and rpaths of binaries", defineInspect},
+	{"inspect", " FILE...", "List the GPU targets, rpaths and kernels of binaries", defineInspect},
 	{"init", "", "Add rules_rocm to MODULE.bazel", defineInit},
 	{"pin", "", "Record the GPU targets in MODULE.bazel or .bazelrc", definePin},
 	{"lock", "", "Record the ROCm packages that a build needs in a lock file", defineLock},

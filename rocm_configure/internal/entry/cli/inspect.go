@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/kernels"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/offload"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/probe"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/gputest"
@@ -20,6 +22,7 @@ import (
 
 func defineInspect(flags *pflag.FlagSet) action {
 	asJSON := jsonFlag(flags)
+	withKernels := flags.Bool("kernels", false, "list each kernel's registers, spills, scratch and LDS")
 	return func(in *invocation) error {
 		if len(in.operands) == 0 {
 			return usageError("inspect needs a file.")
@@ -30,6 +33,12 @@ func defineInspect(flags *pflag.FlagSet) action {
 		}
 		var results []report.FileJSON
 		var failure error
+		fail := func(err error) {
+			if err != nil {
+				fmt.Fprintln(in.Stderr, "rocm_configure:", err)
+				failure = errReported
+			}
+		}
 		for _, name := range in.operands {
 			path := in.path(name)
 			if binary, isLauncher := gputest.Launched(path); isLauncher {
@@ -38,15 +47,20 @@ func defineInspect(flags *pflag.FlagSet) action {
 			file, err := offload.Inspect(path)
 			if err == nil {
 				code := in.withLibraries(name, file)
-				results = append(results, code.result())
-				err = in.checkDevices(code, devices)
+				result := code.result()
+				if *withKernels {
+					result.Kernels = in.kernelsOf(code, fail)
+				}
+				results, err = append(results, result), in.checkDevices(code, devices)
 			}
-			if err != nil {
-				fmt.Fprintln(in.Stderr, "rocm_configure:", err)
-				failure = errReported
-			}
+			fail(err)
 		}
-		return cmp.Or(in.showFiles(results, *asJSON), failure)
+		show := report.Files
+		if *asJSON {
+			show = report.FilesJSON
+		}
+		err = show(in.Stdout, results)
+		return cmp.Or(err, failure)
 	}
 }
 
@@ -141,19 +155,14 @@ func cannotRun(name, subject string, file offload.File, devices []gpu.Target) er
 		name, strings.Join(gpu.Names(missed), ", "), subject, holds, fix)
 }
 
-func (in *invocation) showFiles(files []report.FileJSON, asJSON bool) error {
-	if asJSON {
-		return report.FilesJSON(in.Stdout, files)
-	}
-	for _, f := range files {
-		_, err := fmt.Fprintf(in.Stdout, "%s\n  GPU targets  %s\n  Rpaths       %s\n", f.Path,
-			cmp.Or(strings.Join(f.Targets, " "), "none"), cmp.Or(strings.Join(f.Rpaths, "\n               "), "none"))
-		for i := 0; i < len(f.Libraries) && err == nil; i++ {
-			_, err = fmt.Fprintf(in.Stdout, "  Loads        %s: %s\n", f.Libraries[i].Path, cmp.Or(strings.Join(f.Libraries[i].Targets, " "), "none"))
-		}
-		if err != nil {
-			return err
+// kernelsOf reads a file's kernels while they are written. What goes wrong then goes to fail.
+func (in *invocation) kernelsOf(code deviceCode, fail func(error)) iter.Seq[kernels.Kernel] {
+	return func(yield func(kernels.Kernel) bool) {
+		wanted := true
+		unlinked, err := offload.EachKernel(code.file.Path, func(k kernels.Kernel) { wanted = wanted && yield(k) })
+		fail(err)
+		if unlinked {
+			fmt.Fprintf(in.Stderr, "%s has bitcode or SPIR-V, whose kernels have no registers yet. For rdc, inspect the linked binary.\n", code.name)
 		}
 	}
-	return nil
 }

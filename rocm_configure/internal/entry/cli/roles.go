@@ -11,7 +11,9 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/entry/bridge"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/crosstool"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/editor"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/gputest"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/resources"
 )
 
 // playRole acts as one of the programs that the rules make of this one, by linking to it under
@@ -23,6 +25,11 @@ func playRole(p Process) (status int, played bool) {
 	case isLauncher:
 		shareRunfiles(name)
 		return gputest.Run(host.New("", p.LookupEnv), append([]string{binary}, args...), p.Stderr), true
+	case isFile(name + resources.Suffix):
+		err = resources.Run(host.New("", p.LookupEnv), name+resources.Suffix, p.Stdout)
+	case isFile(name + editor.Suffix):
+		workspace, _ := p.LookupEnv("BUILD_WORKSPACE_DIRECTORY")
+		err = editor.Run(name, workspace, p.Stderr)
 	case filepath.Base(name) == "gpu_test_wrapper":
 		return gputest.Run(host.New("", p.LookupEnv), args, p.Stderr), true
 	case filepath.Base(name) == crosstool.DriverName:
@@ -38,6 +45,8 @@ func playRole(p Process) (status int, played bool) {
 	}
 	return statusFine, true
 }
+
+func isFile(path string) bool { return host.New("", nil).IsFile(path) }
 
 // shareRunfiles is for a hip_test that is started by hand. Its binary would seek runfiles under its own name.
 func shareRunfiles(launcher string) {

@@ -140,7 +140,7 @@ func TestWhichTargetServesWhichGPU(t *testing.T) {
 		modelgpu.Must(t, err)
 		b, err := gpu.ParseTarget(built)
 		modelgpu.Must(t, err)
-		return runsOnSome(w, b), bool(call(t, "requires.bzl", "_is_targeted", installInfo(built), str(wanted)).Truth())
+		return runsOnSome(w, b), bool(call(t, "requires.bzl", "_is_targeted", installInfo(built), starlark.Tuple{str(wanted)}, str("asker")).Truth())
 	}
 	for pair, want := range map[string]bool{
 		"gfx90a gfx90a": true, "gfx90a gfx908": false, "gfx90a gfx90a:xnack+": true, "gfx90a:xnack- gfx90a": true, "gfx90a:xnack- gfx90a:xnack+": false,
@@ -160,7 +160,7 @@ func TestWhichTargetServesWhichGPU(t *testing.T) {
 		}
 	}
 	for _, typo := range []string{"gfx9422", "gfx94", "gfx11000", "mi3000"} {
-		if _, err := loader.Call("rocm/private/requires.bzl", "_is_targeted", installInfo("gfx942"), str(typo)); err == nil || !strings.Contains(err.Error(), "does not know") {
+		if _, err := loader.Call("rocm/private/requires.bzl", "_is_targeted", installInfo("gfx942"), starlark.Tuple{str(typo)}, str("asker")); err == nil || !strings.Contains(err.Error(), "does not know") {
 			t.Errorf("requires_amdgpu(%q) gives %v", typo, err)
 		}
 	}

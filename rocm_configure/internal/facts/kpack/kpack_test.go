@@ -96,8 +96,8 @@ func FuzzRef(f *testing.F) {
 func FuzzContents(f *testing.F) {
 	f.Add(model.Kpack("gfx942", "x", "y")[len(packMagic)+8:])
 	f.Fuzz(func(t *testing.T, table []byte) {
-		targets, _ := readContents(bytes.NewReader(table), "x")
-		for _, target := range targets {
+		c, _ := readContents(bytes.NewReader(table), "x")
+		for _, target := range c.targets() {
 			if !bytes.Contains(bytes.ToLower(table), []byte(target.Processor)) {
 				t.Errorf("%s is not in the table", target)
 			}

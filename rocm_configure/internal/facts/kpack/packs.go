@@ -1,25 +1,15 @@
 package kpack
 
 import (
-	"encoding/binary"
-	"io"
-	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/vmihailenco/msgpack/v5"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
 )
 
-const (
-	// placeholder is replaced by the runtime with the GPU's target ID, and with that less its features.
-	placeholder = "@GFXARCH@"
-	// packMagic is followed by the place of the table of contents. It ends in the format's version.
-	packMagic       = "KPAK\x01\x00\x00\x00"
-	maxContentsSize = 64 << 20
-)
+// placeholder is replaced by the runtime with the GPU's target ID, and with that less its features.
+const placeholder = "@GFXARCH@"
 
 // Pack is a file that a Ref leads to.
 type Pack struct {
@@ -78,41 +68,19 @@ func resolve(h *host.Host, library, name string) string {
 func (p Pack) Targets(h *host.Host, ref *Ref) []gpu.Target {
 	if f := h.Open(p.Path); f != nil {
 		defer f.Close()
-		if targets, readable := contents(f, ref.KernelName); readable {
-			return targets
+		if c, err := contentsOf(f, ref.KernelName); err == nil {
+			return c.targets()
 		}
 	}
 	return p.target
 }
 
-func contents(f *os.File, kernelName string) (targets []gpu.Target, readable bool) {
-	var header [len(packMagic) + 8]byte
-	if _, err := f.ReadAt(header[:], 0); err != nil || string(header[:len(packMagic)]) != packMagic {
-		return nil, false
-	}
-	offset := int64(binary.LittleEndian.Uint64(header[len(packMagic):]))
-	return readContents(io.NewSectionReader(f, max(0, offset), maxContentsSize), kernelName)
-}
-
-// readContents reads {"toc": {"KERNEL_NAME#N": {"gfx942": ...}}}, which has an N for each bundle of the library.
-func readContents(r io.Reader, kernelName string) (targets []gpu.Target, readable bool) {
-	d, seen := decoder{msgpack.NewDecoder(r)}, map[gpu.Target]bool{}
-	err := d.eachKey(func(key string) error {
-		if key != "toc" {
-			return d.skip()
+func (c contents) targets() (targets []gpu.Target) {
+	seen := map[gpu.Target]bool{}
+	for _, entry := range c.entries {
+		if !seen[entry.Target] {
+			seen[entry.Target], targets = true, append(targets, entry.Target)
 		}
-		readable = true
-		return d.eachKey(func(name string) error {
-			if name != kernelName && !strings.HasPrefix(name, kernelName+"#") {
-				return d.skip()
-			}
-			return d.eachKey(func(id string) error {
-				if target, err := gpu.ParseTarget(id); err == nil && !seen[target] {
-					seen[target], targets = true, append(targets, target)
-				}
-				return d.skip()
-			})
-		})
-	})
-	return targets, readable && err == nil
+	}
+	return targets
 }

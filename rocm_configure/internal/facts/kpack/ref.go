@@ -9,9 +9,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/vmihailenco/msgpack/v5"
-
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/elffile"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/messagepack"
 )
 
 // SectionName is the ELF section in which a library names its packs.
@@ -57,15 +56,15 @@ func ReadRef(r io.ReaderAt, size int64) (*Ref, error) {
 
 func parseRef(data []byte) (*Ref, error) {
 	var ref Ref
-	d := decoder{msgpack.NewDecoder(bytes.NewReader(data))}
-	err := d.eachKey(func(key string) (err error) {
+	d := messagepack.NewDecoder(bytes.NewReader(data))
+	err := d.EachKey(func(key string) (err error) {
 		switch key {
 		case "kernel_name":
-			ref.KernelName, err = d.text()
+			ref.KernelName, err = d.Text(maxTextLength)
 		case "kpack_search_paths":
 			ref.SearchPaths, err = readPaths(d)
 		default:
-			err = d.skip()
+			err = d.Skip()
 		}
 		return err
 	})
@@ -80,7 +79,7 @@ func parseRef(data []byte) (*Ref, error) {
 	return &ref, nil
 }
 
-func readPaths(d decoder) ([]string, error) {
+func readPaths(d messagepack.Decoder) ([]string, error) {
 	count, err := d.DecodeArrayLen()
 	if count > maxSearchPaths {
 		return nil, fmt.Errorf("it has more than the limit of %d search paths", maxSearchPaths)
@@ -88,7 +87,7 @@ func readPaths(d decoder) ([]string, error) {
 	var paths []string
 	for i := 0; i < count && err == nil; i++ {
 		var path string
-		if path, err = d.text(); err == nil && (path == "" || strings.Contains(path, "\x00")) {
+		if path, err = d.Text(maxTextLength); err == nil && (path == "" || strings.Contains(path, "\x00")) {
 			err = fmt.Errorf("%q is no path", path)
 		}
 		paths = append(paths, path)

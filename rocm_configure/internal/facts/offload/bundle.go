@@ -22,7 +22,9 @@ func (s *scanner) scanBundles(r *io.SectionReader) error {
 		if string(magic) == compressedMagic {
 			return s.scanCompressed(rest)
 		}
-		return s.scanTable(bufio.NewReader(rest), uint64(rest.Size()))
+		return s.scanBundle(bufio.NewReader(rest), uint64(rest.Size()), func(e entry) *io.SectionReader {
+			return io.NewSectionReader(rest, int64(e.offset), int64(e.size))
+		})
 	})
 }
 
@@ -51,8 +53,15 @@ func eachPadded(r *io.SectionReader, scan func(rest *io.SectionReader) (size int
 	return nil
 }
 
-// scanTable reads the entry table of a plain bundle that has at most room bytes, and returns the bundle's size.
-func (s *scanner) scanTable(r io.Reader, room uint64) (size int64, err error) {
+// scanUnpacked reads a bundle while it is unpacked.
+func (s *scanner) scanUnpacked(r io.Reader, size uint64) error {
+	unpacked := &stream{Reader: r}
+	_, err := s.scanBundle(unpacked, size, unpacked.part)
+	return err
+}
+
+// scanBundle reads the entry table of a plain bundle that has at most room bytes, and returns the bundle's size.
+func (s *scanner) scanBundle(r io.Reader, room uint64, open func(entry) *io.SectionReader) (size int64, err error) {
 	const headerSize, entrySize = len(bundleMagic) + 8, 24
 	header, err := readNext(r, headerSize)
 	if err != nil {
@@ -70,13 +79,14 @@ func (s *scanner) scanTable(r io.Reader, room uint64) (size int64, err error) {
 	}
 
 	var targets []gpu.Target
+	var entries []entry
 	tableEnd, codeEnd := uint64(headerSize), uint64(0)
 	for range count {
-		entry, err := readNext(r, entrySize)
+		fields, err := readNext(r, entrySize)
 		if err != nil {
 			return 0, err
 		}
-		offset, length, idLength := le.Uint64(entry), le.Uint64(entry[8:]), le.Uint64(entry[16:])
+		offset, length, idLength := le.Uint64(fields), le.Uint64(fields[8:]), le.Uint64(fields[16:])
 		if idLength > maxIDLength {
 			return 0, fmt.Errorf("it claims an ID of %d bytes, more than the limit of %d", idLength, maxIDLength)
 		}
@@ -90,8 +100,11 @@ func (s *scanner) scanTable(r io.Reader, room uint64) (size int64, err error) {
 		if targets, err = appendEntry(targets, string(id)); err != nil {
 			return 0, err
 		}
+		if len(targets) > len(entries) {
+			entries = append(entries, entry{targets[len(entries)], offset, length})
+		}
 		tableEnd, codeEnd = tableEnd+entrySize+idLength, max(codeEnd, offset+length)
 	}
 	s.addBundle(targets)
-	return int64(max(tableEnd, codeEnd)), nil
+	return int64(max(tableEnd, codeEnd)), s.visitEntries(entries, open)
 }

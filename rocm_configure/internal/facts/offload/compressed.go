@@ -51,7 +51,7 @@ func readCompressedHeader(r *io.SectionReader) (compressedHeader, error) {
 	return h, nil
 }
 
-// scanCompressed unpacks a bundle as far as its entry table, and returns its packed size.
+// scanCompressed unpacks a bundle as far as it is read, and returns its packed size.
 func (s *scanner) scanCompressed(r *io.SectionReader) (size int64, err error) {
 	h, err := readCompressedHeader(r)
 	if err != nil {
@@ -76,7 +76,7 @@ func (s *scanner) scanZlib(payload *io.SectionReader, h compressedHeader) (size 
 		return 0, err
 	}
 	plain := &io.LimitedReader{R: stream, N: int64(h.unpacked) + 1}
-	if _, err := s.scanTable(plain, h.unpacked); err != nil || h.version > 1 {
+	if err := s.scanUnpacked(plain, h.unpacked); err != nil || h.version > 1 {
 		return payload.Size(), err
 	}
 
@@ -107,18 +107,16 @@ func (s *scanner) scanZstd(payload *io.SectionReader, h compressedHeader) (size 
 	if err := frame.Decode(head); err != nil {
 		return 0, fmt.Errorf("it is not zstd data (%w)", err)
 	}
-	if s.zstd == nil {
-		// With a concurrency of 1 it starts no goroutine, and so needs no Close.
-		if s.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(zstdWindow)); err != nil {
-			return 0, err
-		}
+	packed := io.Reader(bufio.NewReader(from(payload, 0)))
+	if s.visit == nil {
+		// Zeros read as empty blocks, of which there could be billions before the first byte of output.
+		blocks := bufio.NewReader(io.LimitReader(from(payload, int64(frame.HeaderSize)), zstdWindow))
+		packed = io.MultiReader(strings.NewReader(smallWindowFrame), blocks)
 	}
-	// Zeros read as empty blocks, of which there could be billions before the first byte of output.
-	blocks := bufio.NewReader(io.LimitReader(from(payload, int64(frame.HeaderSize)), zstdWindow))
-	if err := s.zstd.Reset(io.MultiReader(strings.NewReader(smallWindowFrame), blocks)); err != nil {
+	if err := s.unpackZstd(packed); err != nil {
 		return 0, err
 	}
-	if _, err := s.scanTable(s.zstd, h.unpacked); err != nil || h.version > 1 {
+	if err := s.scanUnpacked(s.zstd, h.unpacked); err != nil || h.version > 1 {
 		return payload.Size(), err
 	}
 	return s.zstdFrameSize(payload, frame)

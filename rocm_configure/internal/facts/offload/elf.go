@@ -23,8 +23,11 @@ func (s *scanner) scanELF(r *io.SectionReader, depth int) error {
 	}
 	if f.Machine == elf.EM_AMDGPU {
 		targets, err := codeObjectTarget(r, f)
+		if err != nil {
+			return err
+		}
 		s.addBundle(targets)
-		return err
+		return s.visitCode(targets[0], r)
 	}
 	if depth == 0 {
 		dynamic, err := elffile.ReadDynamic(f)
@@ -49,6 +52,9 @@ func (s *scanner) scanPacks(ref *kpack.Ref) error {
 	var targets []gpu.Target
 	for _, pack := range ref.Packs(h, path) {
 		targets = append(targets, pack.Targets(h, ref)...)
+		if err := s.visitPack(pack, ref); err != nil {
+			return fmt.Errorf("its pack %s: %w", pack.Path, err)
+		}
 	}
 	s.file.PackPaths, s.file.Bundles = ref.SearchPaths, [][]gpu.Target{distinct(targets)}
 	return err
@@ -83,7 +89,10 @@ func (s *scanner) scanSections(r *io.SectionReader) error {
 		case isEntry && len(relocatable) == maxBundleEntries:
 			err = fmt.Errorf("it is past the limit of %d entries", maxBundleEntries)
 		case isEntry:
-			relocatable, err = appendEntry(relocatable, id)
+			count := len(relocatable)
+			if relocatable, err = appendEntry(relocatable, id); len(relocatable) > count && s.visit != nil {
+				err = scanSection(section, func(code *io.SectionReader) error { return s.visitCode(relocatable[count], code) })
+			}
 		case section.Name == ".hip_fatbin":
 			err = scanSection(section, s.scanBundles)
 		case section.Name == ".llvm.offloading":

@@ -35,11 +35,27 @@ func (s *scanner) scanImages(r *io.SectionReader) error {
 		if err != nil {
 			return 0, err
 		}
-		targets, err = appendTarget(targets, properties["triple"]+"-"+properties["arch"])
+		count := len(targets)
+		if targets, err = appendTarget(targets, properties["triple"]+"-"+properties["arch"]); len(targets) > count && s.visit != nil {
+			err = s.visitImage(targets[count], image, le.Uint64(header[16:]))
+		}
 		return image.Size(), err
 	})
 	s.addBundle(targets)
 	return err
+}
+
+func (s *scanner) visitImage(target gpu.Target, image *io.SectionReader, entryOffset uint64) error {
+	const placeOffset = 24
+	place, err := readAt(image, int64(entryOffset)+placeOffset, 16)
+	if err != nil {
+		return err
+	}
+	code, err := part(image, le.Uint64(place), le.Uint64(place[8:]))
+	if err != nil {
+		return err
+	}
+	return s.visitCode(target, code)
 }
 
 func (s *scanner) imageProperties(image *io.SectionReader, entryOffset uint64) (map[string]string, error) {

@@ -1,5 +1,5 @@
-// Package offload reads which GPUs a file holds code for. It seeks from header to header, and never
-// reads the code itself.
+// Package offload reads which GPUs a file holds code for. It seeks from header to header, and reads
+// the code itself only for EachCode.
 package offload
 
 import (
@@ -29,7 +29,9 @@ const (
 	// maxInflatedSize bounds a file's zlib bundles of version 1, the only ones that are unpacked whole.
 	maxInflatedSize = 1 << 30
 	maxArchiveDepth = 8
-	zstdWindow      = 1 << 20
+	// zstdWindow is enough to unpack a table. maxCodeWindow is the most that LLVM uses, at any level.
+	zstdWindow    = 1 << 20
+	maxCodeWindow = 128 << 20
 )
 
 var (
@@ -81,6 +83,8 @@ type scanner struct {
 	records     int
 	inflated    uint64
 	zstd        *zstd.Decoder
+	// visit takes the device code, if that is wanted.
+	visit func(gpu.Target, *io.SectionReader) error
 }
 
 func newScanner(path string) *scanner {

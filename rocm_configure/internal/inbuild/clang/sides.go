@@ -19,6 +19,9 @@ var (
 		"-fwhole-program-vtables", "-fvirtual-function-elimination", "-fsanitize=cfi", "-fsanitize-cfi-",
 	}
 
+	// Tolerant has clang keep quiet about the warnings and passes that only gcc has.
+	Tolerant = []string{"-Wno-unknown-warning-option", "-Wno-unused-command-line-argument", "-Wno-ignored-optimization-argument"}
+
 	// OfTheCPU are options that the driver gives to both sides, and that some release then cannot compile or link for a GPU.
 	OfTheCPU = []string{
 		"-fcf-protection", "-mfpmath=", "-mtls-dialect=", "-mbranch-protection=", "-mcmodel=", "-mfentry", "-mrecord-mcount", "-mnop-mcount",

@@ -56,29 +56,6 @@ func editSections(object []byte, names []string, edit func(*elf.Section64)) erro
 	return nil
 }
 
-// CodeObject returns the device code of a bundle for one GPU. The bundle may lie in an object.
-func CodeObject(file []byte) ([]byte, error) {
-	const magic = bundleMagic
-	start := bytes.Index(file, []byte(magic))
-	if start < 0 {
-		return nil, errors.New("it holds no bundle")
-	}
-	bundle := file[start:]
-	table := bytes.NewBuffer(bundle[len(magic):])
-	var count uint64
-	err := binary.Read(table, binary.LittleEndian, &count)
-	for ; err == nil && count > 0; count-- {
-		var entry struct{ Offset, Size, IDSize uint64 }
-		if err = binary.Read(table, binary.LittleEndian, &entry); err != nil || max(entry.Offset, entry.Size, entry.IDSize, entry.Offset+entry.Size) > uint64(len(bundle)) {
-			break
-		}
-		if !bytes.HasPrefix(table.Next(int(entry.IDSize)), []byte("host-")) {
-			return bundle[entry.Offset : entry.Offset+entry.Size], nil
-		}
-	}
-	return nil, errors.New("its bundle holds no device code")
-}
-
 // Version returns the version of a code object's format.
 func Version(codeObject []byte) (int, error) {
 	f, err := elf.NewFile(bytes.NewReader(codeObject))

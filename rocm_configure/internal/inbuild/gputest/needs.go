@@ -26,19 +26,30 @@ func needsOf(h *host.Host, path string) (needs, error) {
 	if err != nil || count == 0 {
 		return needs{}, err
 	}
-	n := needs{test: path}
-	absolute, err := filepath.Abs(path)
+	n, err := needsOfFile(h, path)
 	if err != nil {
-		return needs{}, err
-	}
-	// The loader takes $ORIGIN from the file itself, not from the link to it in a sandbox.
-	if err := n.addWithLibraries(h, path, filepath.Dir(h.Real(absolute)), nil, map[string]bool{}); err != nil {
-		return needs{}, err
+		return needs{}, fmt.Errorf("cannot tell which GPUs the test needs: %w. %s", err, runAnyway)
 	}
 	if count != unset {
 		n.gpus = count
 	}
 	return n, nil
+}
+
+func needsOfFile(h *host.Host, path string) (needs, error) {
+	n := needs{test: path}
+	absolute, err := filepath.Abs(path)
+	if err == nil {
+		// The loader takes $ORIGIN from the file itself, not from the link to it in a sandbox.
+		err = n.addWithLibraries(h, path, filepath.Dir(h.Real(absolute)), nil, map[string]bool{})
+	}
+	return n, err
+}
+
+// CodeOf returns those that hold device code, of a file and the libraries that were built with it.
+func CodeOf(h *host.Host, path string) ([]offload.File, error) {
+	n, err := needsOfFile(h, path)
+	return n.code, err
 }
 
 // add takes in one file of the test.
@@ -50,7 +61,7 @@ func (n *needs) add(path string) (offload.File, error) {
 		// The runtime has variables that name other places for packs.
 		n.gpus = 1
 	case err != nil:
-		return file, fmt.Errorf("cannot tell which GPUs the test needs: %w. %s", err, runAnyway)
+		return file, err
 	case len(file.Bundles) > 0:
 		n.gpus, n.code = 1, append(n.code, file)
 	case slices.ContainsFunc(file.Needed, isRuntime):

@@ -3,13 +3,15 @@ package hipbuild
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/offload"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/clang"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/fatbin"
 )
 
 // HostLinker is the action of this program that stands in for the host's linker.
@@ -140,13 +142,13 @@ func (r *request) link(jobs deviceJobs, inputs []string, output string) error {
 	if err != nil {
 		return err
 	}
-	content, err := os.ReadFile(wrapped)
-	if err != nil {
+	var code []byte
+	err = offload.EachCode(wrapped, func(_ gpu.Target, content *io.SectionReader) (err error) {
+		code, err = io.ReadAll(content)
 		return err
-	}
-	code, err := fatbin.CodeObject(content)
-	if err != nil {
-		return fmt.Errorf("the result of clang-linker-wrapper: %w", err)
+	})
+	if err != nil || code == nil {
+		return errors.Join(errors.New("clang-linker-wrapper made no device code"), err)
 	}
 	return os.WriteFile(output, code, 0o666)
 }

@@ -18,8 +18,8 @@ var (
 		"-fgpu-rdc": "rdc = True", "-fno-gpu-rdc": "rdc = False",
 	}
 
-	// defaults come first. The standard is gcc's, for a toolchain that names none, and gcc has warnings and passes that clang lacks.
-	defaults = []string{"-std=gnu++17", "-Wno-unknown-warning-option", "-Wno-unused-command-line-argument", "-Wno-ignored-optimization-argument"}
+	// defaults come first. The standard is gcc's, for a toolchain that names none.
+	defaults = append([]string{"-std=gnu++17"}, clang.Tolerant...)
 
 	// deviceLevels follow the toolchain's options, by compilation mode. hipcc too optimises unless it is told not to.
 	deviceLevels = map[string][]string{"fastbuild": {"-O3"}, "dbg": {"-O0", "-g"}}

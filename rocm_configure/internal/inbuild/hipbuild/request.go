@@ -69,6 +69,8 @@ type request struct {
 	// code has the device code for each of targets, or all bitcode for the one of a link.
 	code, objects []string
 	output        string
+	// files are the sources and headers that an editor gets commands for.
+	files []string
 	// notes is gcov's file, where Bazel collects the source's coverage.
 	notes string
 	// headers lists the declared headers, and unused is to list those that were not read.
@@ -82,6 +84,10 @@ var steps = map[string]func(*request) error{
 	"host":       func(r *request) error { return r.eachUnit(r.compileHost) },
 	"link":       func(r *request) error { return r.linkDevice(r.targets[0], r.code, r.output) },
 	"bundle":     (*request).writeBundle,
+	"blank":      func(r *request) error { return r.eachUnit(r.compileBlank) },
+	"isa":        func(r *request) error { return r.show(assembly) },
+	"llvm_ir":    func(r *request) error { return r.show(llvmIR) },
+	"commands":   (*request).writeCommands,
 	"embed":      (*request).embed,
 	"join": func(r *request) error {
 		return hostlib.Add(r.Runner, r.given(forHost, unchanged), "", r.output, r.objects...)
@@ -117,10 +123,10 @@ func newRequest(args []string, messages io.Writer) (*request, error) {
 	} {
 		flags.StringVar(value, name, "", "")
 	}
-	for name, value := range map[string]*[]string{"precompiled": &r.precompiled, "offload-arch": &r.targets, "code": &r.code, "object": &r.objects} {
+	for name, value := range map[string]*[]string{"precompiled": &r.precompiled, "offload-arch": &r.targets, "code": &r.code, "object": &r.objects, "file": &r.files} {
 		flags.StringArrayVar(value, name, nil, "")
 	}
-	for name, value := range map[string]*[]string{"hip": &r.extensions.hip, "host": &r.extensions.host, "header": &r.extensions.header} {
+	for name, value := range map[string]*[]string{"hip": &r.extensions.hip, "host": &r.extensions.host, "header": &r.extensions.header, "fragment": &r.extensions.fragment} {
 		flags.StringSliceVar(value, name+"-extensions", nil, "")
 	}
 	flags.BoolVar(&r.rdc, "rdc", false, "")

@@ -12,7 +12,7 @@ import (
 )
 
 // extensions sort the files of a folder as the rules sort those of srcs.
-type extensions struct{ hip, host, header []string }
+type extensions struct{ hip, host, header, fragment []string }
 
 func hasExtension(name string, extensions []string) bool {
 	return slices.Contains(extensions, strings.TrimPrefix(filepath.Ext(name), "."))
@@ -30,7 +30,9 @@ func (r *request) eachUnit(compile func(clang.Unit) error) error {
 	if err != nil {
 		return err
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return hasExtension(name, r.extensions.header) })
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return hasExtension(name, slices.Concat(r.extensions.header, r.extensions.fragment))
+	})
 	for i := r.shard; i < len(names); i += r.shards {
 		u := clang.Unit{Source: filepath.Join(r.source, names[i]), Output: filepath.Join(r.output, names[i]+".o"), ID: r.id + "/" + names[i]}
 		if !r.isForC(u.Source) && !hasExtension(u.Source, r.extensions.hip) {

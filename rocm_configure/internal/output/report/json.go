@@ -49,25 +49,6 @@ type componentJSON struct {
 	Data       []string      `json:"data,omitempty"`
 }
 
-// FileJSON is what `inspect` tells of one file.
-type FileJSON struct {
-	Path    string   `json:"path"`
-	Targets []string `json:"amdgpu_targets"`
-	Rpaths  []string `json:"rpaths"`
-	// Libraries are those that it loads and that have device code.
-	Libraries []LibraryJSON `json:"libraries,omitempty"`
-}
-
-// LibraryJSON is a shared library that an inspected file loads.
-type LibraryJSON struct {
-	Path    string   `json:"path"`
-	Targets []string `json:"amdgpu_targets"`
-}
-
-type filesJSON struct {
-	Files []FileJSON `json:"files"`
-}
-
 // list is never nil, which JSON would show as null.
 func list(items []string) []string { return append([]string{}, items...) }
 
@@ -91,23 +72,15 @@ func JSON(w io.Writer, in *install.Install) error {
 			c.State, known(c.Version), c.Soname, c.Path, c.IncludeDir, c.Needs, slices.Sorted(maps.Values(in.Libraries[c.Soname].Data)),
 		}
 	}
-	return encode(w, document)
+	return encode(w, "", document)
 }
 
-// FilesJSON writes the result of `inspect`.
-func FilesJSON(w io.Writer, files []FileJSON) error {
-	document := filesJSON{[]FileJSON{}}
-	for _, f := range files {
-		document.Files = append(document.Files, FileJSON{f.Path, list(f.Targets), list(f.Rpaths), f.Libraries})
-	}
-	return encode(w, document)
-}
-
-func encode[T installJSON | filesJSON](w io.Writer, document T) error {
+// encode writes a value whose further lines start with margin.
+func encode[T installJSON | FileJSON](w io.Writer, margin string, value T) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(document)
+	encoder.SetIndent(margin, "  ")
+	return encoder.Encode(value)
 }
 
 func known(v version.Version) string {

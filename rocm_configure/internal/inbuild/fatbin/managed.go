@@ -1,0 +1,55 @@
+package fatbin
+
+import (
+	"debug/elf"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// ManagedVariables returns the names by which a host object has the runtime seek its managed variables in the device code.
+func ManagedVariables(object string) ([]string, error) {
+	f, err := elf.Open(object)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	symbols, err := f.Symbols()
+	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
+		return nil, fmt.Errorf("%s: %w", object, err)
+	}
+	var names []string
+	for _, symbol := range symbols {
+		name, isManaged := strings.CutSuffix(symbol.Name, ".managed")
+		if !isManaged || symbol.Section == elf.SHN_UNDEF {
+			continue
+		}
+		// With rdc, a static one has a longer name on the GPU. That is only among the object's strings.
+		if longer, err := stringStarting(f, name+".static.", name+"__static__"); err != nil {
+			return nil, fmt.Errorf("%s: %w", object, err)
+		} else if longer != "" {
+			name = longer
+		}
+		names = append(names, name)
+	}
+	return names, nil
+}
+
+func stringStarting(f *elf.File, prefixes ...string) (string, error) {
+	for _, section := range f.Sections {
+		if !strings.HasPrefix(section.Name, ".rodata") {
+			continue
+		}
+		data, err := section.Data()
+		if err != nil {
+			return "", err
+		}
+		for text := range strings.SplitSeq(string(data), "\x00") {
+			if slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) }) {
+				return text, nil
+			}
+		}
+	}
+	return "", nil
+}
