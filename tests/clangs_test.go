@@ -80,6 +80,7 @@ func (p *project) checkClang(t *testing.T, c compiler) {
 	for _, side := range []string{"gfx90a", "the host"} {
 		mentions(t, strings.Join(jobsOf(output, "Compiling kernels/saxpy.hip for "+side), " "), "-include-pch")
 	}
+	p.checkViews(t, c, hipCopts+"-v")
 	headers, err := filepath.Glob(p.path("bazel-bin/external/rules_rocm*/rocm/private/hip/pch/gfx90a/0.pch"))
 	check(t, err)
 	if len(headers) != 1 {
@@ -147,6 +148,7 @@ func (p *project) runsWithNewDriver(t *testing.T, c compiler) {
 	c.flags, c.options = append(slices.Clone(c.flags), hipCopts+newDriver), append(slices.Clone(c.options), newDriver)
 	output := p.runsKernels(t, c, hipCopts+"-v")
 	mentions(t, strings.Join(jobsOf(output, "Linking //kernels:calls for gfx90a"), " "), "clang-linker-wrapper")
+	p.checkViews(t, c, hipCopts+"-v")
 	p.optionsFollowTheDriver(t, c)
 	// Nothing refers to the list of kernels but by the name of its section.
 	p.bazel(t, c.command("test", "-c", "opt", "--linkopt=-fuse-ld=lld", "--linkopt=-B"+c.llvm, "--features=-hip_pch", emulated(t, "gfx90a"), "//kernels:calls")...)

@@ -50,6 +50,19 @@ func TestExamples(t *testing.T) {
 			mentions(t, p.start(t, p.path("bazel-bin/demo")), "sigmoid(log 3)")
 			mentions(t, p.launch(t, "gfx90a", p.path("bazel-bin/demo")), "sigmoid(log 3) = 0.75, which is right")
 		},
+		"variants": func(t *testing.T) {
+			demo := p.path("bazel-bin/demo")
+			mentions(t, p.launch(t, "gfx90a", demo), "108 and 116, by the fallback")
+			for _, targets := range []string{"gfx90a,gfx9-4-generic", "gfx90a,gfx942"} {
+				mentions(t, p.bazel(t, "test", "--@rules_rocm//rocm:amdgpu_targets="+targets, "//..."), "1 test passes")
+				mentions(t, p.launch(t, "gfx90a", demo), "108 and 116, by the fallback")
+				mentions(t, p.launch(t, "gfx942", demo), "108 and 116, by the MI300 variant")
+			}
+			replaceInFile(t, p.path("BUILD.bazel"), `amdgpu_only = ["MI300X"],`, "")
+			mentions(t, p.bazelFails(t, "build", "//:offsets_mi300"), "instruction not supported on this GPU")
+			p.write(t, "BUILD.bazel", page(t, "examples/variants/BUILD.bazel"))
+			p.env = append(p.env, "TF_ROCM_AMDGPU_TARGETS=gfx90a,gfx942")
+		},
 	}
 	examples := filepath.Join(checkout, "examples")
 	entries, err := os.ReadDir(examples)
@@ -61,6 +74,7 @@ func TestExamples(t *testing.T) {
 			p.useExample(t, examples, entry.Name(), "local_path_override"+override)
 			p.bazel(t, "build", "//...")
 			checks[entry.Name()](t)
+			p.editorAcceptsExample(t)
 		})
 	}
 }

@@ -20,9 +20,10 @@ var (
 
 func page(t *testing.T, name string) string { return readFile(t, filepath.Join(checkout, name)) }
 
-// follow does what a page says: it writes each snippet that starts with a file's name, and runs each bazel command.
+// follow does what a page says: it writes each snippet that starts with a file's name, and runs its commands.
 func (p *project) follow(t *testing.T, text string) (output string) {
 	t.Helper()
+	programs := map[string]string{"clang-tidy": clangTidy, "clangd": clangd, "grep": "grep", "sed": "sed"}
 	for _, block := range fenced.FindAllStringSubmatch(text, -1) {
 		first, _, _ := strings.Cut(block[1], "\n")
 		if name, isFile := strings.CutPrefix(strings.Replace(first, "// ", "# ", 1), "# "); isFile {
@@ -34,8 +35,15 @@ func (p *project) follow(t *testing.T, text string) (output string) {
 			if strings.Contains(command, "--release") {
 				t.Fatalf("a test may not reach AMD's repository: %s", line)
 			}
-			if words, _ := shellquote.Split(command); len(words) > 0 && words[0] == "bazel" && !strings.Contains(comment, "Needs a GPU") {
+			words, _ := shellquote.Split(command)
+			switch {
+			case len(words) == 0 || strings.Contains(comment, "Needs a GPU"):
+			case words[0] == "bazel" && strings.Contains(comment, "Fails"):
+				output += p.bazelFails(t, words[1:]...)
+			case words[0] == "bazel":
 				output += p.bazel(t, words[1:]...)
+			case programs[words[0]] != "":
+				output += p.run(t, append([]string{programs[words[0]]}, words[1:]...)...)
 			}
 		}
 	}
@@ -134,6 +142,9 @@ func TestManualsLinksLeadSomewhere(t *testing.T) {
 	check(t, err)
 	for _, path := range append(pages, filepath.Join(checkout, "README.md")) {
 		for _, target := range matches(link, fenced.ReplaceAllString(readFile(t, path), "")) {
+			if strings.HasPrefix(target, "https://") {
+				continue
+			}
 			name, anchor, _ := strings.Cut(target, "#")
 			file := filepath.Join(filepath.Dir(path), name)
 			if name == "" {

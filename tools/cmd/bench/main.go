@@ -24,6 +24,7 @@ var benchmarks = []benchmark{
 	{"unrelated-files", benchUnrelatedFiles},
 	{"prefixes", benchPrefixes},
 	{"inspect", benchInspect},
+	{"kernels", benchKernels},
 	{"lock", benchLock},
 	{"compile", benchCompile},
 	{"cmake", benchCMake},

@@ -121,27 +121,38 @@ func benchPrefixes(scratch string) ([]figure, error) {
 	return []figure{ratio("200 prefixes / 20", results[0], results[1], atMost(10))}, nil
 }
 
-func benchInspect(scratch string) ([]figure, error) {
+// hostROCm has the paths of rocm_configure, the host's rocSPARSE and its LLVM's programs.
+type hostROCm struct{ program, rocsparse, llvm string }
+
+func probeHost(scratch string) (hostROCm, error) {
 	if err := devenv.HostROCm(); err != nil {
-		return nil, err
+		return hostROCm{}, err
 	}
 	program, err := devenv.BuildProgram(scratch)
 	if err != nil {
-		return nil, err
+		return hostROCm{}, err
 	}
 	probed, err := output(devenv.Host().Command(scratch, nil, program, "probe", "--json", "--require=rocsparse"))
 	if err != nil {
-		return nil, err
+		return hostROCm{}, err
 	}
 	var install struct {
 		Components map[string]struct{ Library string }
+		LLVM       struct {
+			BinDir string `json:"bin_dir"`
+		}
 	}
-	if err := json.Unmarshal([]byte(probed), &install); err != nil {
+	err = json.Unmarshal([]byte(probed), &install)
+	return hostROCm{program, install.Components["rocsparse"].Library, install.LLVM.BinDir}, err
+}
+
+func benchInspect(scratch string) ([]figure, error) {
+	host, err := probeHost(scratch)
+	if err != nil {
 		return nil, err
 	}
-	library := install.Components["rocsparse"].Library
 	results, err := sideBySide(devenv.Host(), scratch, 5,
-		contender{Argv: []string{"roc-obj-ls", library}}, contender{Argv: []string{program, "inspect", library}, Runs: 10})
+		contender{Argv: []string{"roc-obj-ls", host.rocsparse}}, contender{Argv: []string{host.program, "inspect", host.rocsparse}, Runs: 10})
 	if err != nil {
 		return nil, err
 	}

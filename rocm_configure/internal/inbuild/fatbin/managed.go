@@ -4,7 +4,6 @@ import (
 	"debug/elf"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -26,7 +25,7 @@ func ManagedVariables(object string) ([]string, error) {
 			continue
 		}
 		// With rdc, a static one has a longer name on the GPU. That is only among the object's strings.
-		if longer, err := stringStarting(f, name+".static.", name+"__static__"); err != nil {
+		if longer, err := stringStarting(f, name+".static."); err != nil {
 			return nil, fmt.Errorf("%s: %w", object, err)
 		} else if longer != "" {
 			name = longer
@@ -36,7 +35,7 @@ func ManagedVariables(object string) ([]string, error) {
 	return names, nil
 }
 
-func stringStarting(f *elf.File, prefixes ...string) (string, error) {
+func stringStarting(f *elf.File, prefix string) (string, error) {
 	for _, section := range f.Sections {
 		if !strings.HasPrefix(section.Name, ".rodata") {
 			continue
@@ -46,7 +45,7 @@ func stringStarting(f *elf.File, prefixes ...string) (string, error) {
 			return "", err
 		}
 		for text := range strings.SplitSeq(string(data), "\x00") {
-			if slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) }) {
+			if strings.HasPrefix(text, prefix) {
 				return text, nil
 			}
 		}
