@@ -28,9 +28,9 @@ func Kernels(text string) ([]Kernel, error) {
 	withTarget := 0
 	for line := range strings.Lines(text) {
 		if target, found := strings.CutPrefix(line, "amdhsa.target:"); found {
-			_, target, _ = strings.Cut(strings.Trim(target, " '\n"), "amdhsa--")
+			_, target, _ = strings.Cut(strings.Trim(target, " '\n"), "-gfx")
 			for ; withTarget < len(all); withTarget++ {
-				all[withTarget].Target = target
+				all[withTarget].Target = "gfx" + target
 			}
 		}
 		if strings.HasPrefix(line, "  - .") {
