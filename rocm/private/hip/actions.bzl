@@ -1,6 +1,6 @@
 """One function for each step of package hipbuild."""
 
-load(":options.bzl", "section")
+load(":arguments.bzl", "add_file", "new_arguments", "section")
 load(":sources.bzl", "FOLDER_SETTINGS")
 
 visibility("private")
@@ -10,25 +10,19 @@ _VIEWS = {"isa": (".s", "HipAssembly"), "llvm_ir": (".ll", "HipIr")}
 def file_name(target):
     return target.replace(":", "_")
 
-def _add_file(args, option, file):
-    if file and file.is_directory:
-        args.add_all([file], format_each = option, expand_directories = False)
-    elif file:
-        args.add(file, format = option)
+def _run_step(ctx, options, step, own, **kwargs):
+    ctx.actions.run(executable = options.rocm.helper, arguments = ["internal", "hip", step, own], env = options.env, **kwargs)
 
-def _run_step(ctx, options, step, arguments, **kwargs):
-    ctx.actions.run(executable = options.rocm.helper, arguments = ["internal", "hip", step] + arguments, env = options.env, **kwargs)
-
-def _run(ctx, options, step, arguments, own, inputs, output, more_outputs = [], views = [], **kwargs):
+def _run(ctx, options, step, own, inputs, output, more_outputs = [], views = [], **kwargs):
     """Returns a pair of an output group and a file for each of `views`. Those share all that they can with the action, to keep analysis cheap."""
-    _add_file(own, "--output=%s", output)
-    _run_step(ctx, options, step, arguments + [own], inputs = inputs, outputs = [output] + more_outputs, **kwargs)
+    add_file(own, "--output=%s", output)
+    _run_step(ctx, options, step, own, inputs = inputs, outputs = [output] + more_outputs, **kwargs)
     made = []
     for view in views:
         extension, mnemonic = _VIEWS[view]
         declare = ctx.actions.declare_directory if output.is_directory else ctx.actions.declare_file
         file = declare(output.basename.rpartition(".")[0] + extension, sibling = output)
-        _run_step(ctx, options, view, arguments + [own], inputs = inputs, outputs = [file], mnemonic = mnemonic, progress_message = "Writing %{output}")
+        _run_step(ctx, options, view, own, inputs = inputs, outputs = [file], mnemonic = mnemonic, progress_message = "Writing %{output}")
         made.append((view, file))
     return made
 
@@ -42,15 +36,14 @@ def find_facts(ctx, options, compiler, toolchain, output):
         toolchain: Text that changes with that compiler, which need be no input.
         output: The folder to fill.
     """
-    own = section(ctx, "settings").add(compiler, format = "--cc=%s").add(hash(toolchain), format = "--id=%s")
+    own = new_arguments(ctx, [options.common, options.host]).add(compiler, format = "--cc=%s").add(hash(toolchain), format = "--id=%s")
     inputs = depset(transitive = [options.tools, options.rocm.headers])
-    _run(ctx, options, "facts", [options.common, options.host], own, inputs, output, mnemonic = "HipCompilers", progress_message = "Comparing the compilers")
+    _run(ctx, options, "facts", own, inputs, output, mnemonic = "HipCompilers", progress_message = "Comparing the compilers")
 
-def new_setup(ctx, options, facts, context, rdc, local_defines = [], inputs = [], header = None, header_list = None):
+def new_setup(options, facts, context, rdc, local_defines = [], inputs = [], header = None, header_list = None):
     """Gathers what the compiles of one target have in common.
 
     Args:
-        ctx: The rule's context.
         options: The result of read_options.
         facts: The output of find_facts.
         context: The compilation context.
@@ -63,39 +56,38 @@ def new_setup(ctx, options, facts, context, rdc, local_defines = [], inputs = []
     Returns:
         A struct for the functions that compile.
     """
-    args = section(ctx, "settings")
-    _add_file(args, "--facts=%s", facts)
-    args.add_all(["--rdc"] if rdc else [])
-    _add_file(args, "--header=%s", header)
-    _add_file(args, "--headers=%s", header_list)
-    args.add("--rules_rocm=rules")
-    args.add_all(context.defines, format_each = "-D%s")
-    args.add_all(local_defines, format_each = "-D%s")
-    args.add_all(context.quote_includes, before_each = "-iquote")
-    args.add_all(context.includes, format_each = "-I%s")
-    args.add_all(context.system_includes, before_each = "-isystem")
-    args.add_all(context.external_includes, before_each = "-isystem")
     return struct(
-        args = args,
-        headers = context.headers,
+        context = context,
+        facts = facts,
+        header = header,
+        headers = header_list,
         inputs = depset(
             [file for file in [facts, header, header_list] if file] + inputs,
             transitive = [context.headers, options.rocm.headers, options.rocm.bitcode, options.tools],
         ),
-        prunes = bool(header_list),
+        local_defines = local_defines,
+        rdc = rdc,
     )
 
-def _compile(ctx, options, setup, step, target, own, inputs, precompiled, output, more_outputs = [], more_arguments = [], **kwargs):
+def _add_source(own, source):
+    own.add(source.id, format = "--id=%s")
+    add_file(own, "--source=%s", source.file)
+    if source.file.is_directory:
+        own.add_all(FOLDER_SETTINGS).add(source.shard, format = "--shard=%s")
+
+def _compile(ctx, options, setup, step, target, source, precompiled, output, more_outputs = [], more_parts = [], **kwargs):
+    own = new_arguments(ctx, [setup, options.common, options.device if target else options.host] + more_parts)
+    if source:
+        _add_source(own, source)
     if target:
         own.add(target, format = "--offload-arch=%s")
     own.add_all(precompiled, format_each = "--precompiled=%s", expand_directories = False)
     unused = None
-    if setup.prunes and not (inputs and inputs[0].is_directory):
+    if setup.headers and not (source and source.file.is_directory):
         unused = ctx.actions.declare_file(output.basename + ".unused", sibling = output)
         own.add(unused, format = "--unused=%s")
-    arguments = [setup.args, options.common, options.device if target else options.host] + more_arguments
-    inputs = depset(inputs + precompiled, transitive = [setup.inputs])
-    return _run(ctx, options, step, arguments, own, inputs, output, more_outputs + ([unused] if unused else []), unused_inputs_list = unused, **kwargs)
+    inputs = depset(([source.file] if source else []) + precompiled, transitive = [setup.inputs])
+    return _run(ctx, options, step, own, inputs, output, more_outputs + ([unused] if unused else []), unused_inputs_list = unused, **kwargs)
 
 def precompile(ctx, options, setup, target, precompiled, output):
     """Precompiles the setup's header or, without one, the headers that most sources start with.
@@ -109,14 +101,7 @@ def precompile(ctx, options, setup, target, precompiled, output):
         output: The folder to fill.
     """
     message = "Precompiling the headers of %{label} for " + (target or "the host")
-    _compile(ctx, options, setup, "precompile", target, section(ctx, "settings"), [], precompiled, output, mnemonic = "HipPrecompile", progress_message = message)
-
-def _source_settings(ctx, source):
-    own = section(ctx, "settings").add(source.id, format = "--id=%s")
-    _add_file(own, "--source=%s", source.file)
-    if source.file.is_directory:
-        own.add_all(FOLDER_SETTINGS).add(source.shard, format = "--shard=%s")
-    return own
+    _compile(ctx, options, setup, "precompile", target, None, precompiled, output, mnemonic = "HipPrecompile", progress_message = message)
 
 def compile_device(ctx, options, setup, source, target, precompiled, output, views):
     """Makes a code object, or with rdc bitcode. Nothing of the other targets may enter this action.
@@ -135,8 +120,7 @@ def compile_device(ctx, options, setup, source, target, precompiled, output, vie
         Pairs of an output group and its file.
     """
     message = "Compiling {} for {}".format(source.file.short_path, target)
-    own = _source_settings(ctx, source)
-    return _compile(ctx, options, setup, "device", target, own, [source.file], precompiled, output, views = views, mnemonic = "HipDeviceCompile", progress_message = message)
+    return _compile(ctx, options, setup, "device", target, source, precompiled, output, views = views, mnemonic = "HipDeviceCompile", progress_message = message)
 
 def compile_blank(ctx, options, facts, source, target, rdc, host, output):
     """Makes what compile_device would of a source without kernels.
@@ -151,13 +135,13 @@ def compile_blank(ctx, options, facts, source, target, rdc, host, output):
         host: The output of compile_host, or None.
         output: The file to make, or for a folder of sources the folder.
     """
-    own = _source_settings(ctx, source).add(target, format = "--offload-arch=%s").add_all(["--rdc"] if rdc else [])
-    _add_file(own, "--facts=%s", facts)
-    _add_file(own, "--object=%s", host)
+    own = _link_arguments(ctx, [options.common, options.device], facts, [target]).add_all(["--rdc"] if rdc else [])
+    _add_source(own, source)
+    add_file(own, "--object=%s", host)
     files = [facts] + ([host] if host else []) + ([source.file] if source.file.is_directory else []) + ctx.files.additional_compiler_inputs
     inputs = depset(files, transitive = [options.tools, options.rocm.bitcode])
     message = "Leaving out {} for {}".format(source.file.short_path, target)
-    _run(ctx, options, "blank", [options.common, options.device], own, inputs, output, mnemonic = "HipBlank", progress_message = message)
+    _run(ctx, options, "blank", own, inputs, output, mnemonic = "HipBlank", progress_message = message)
 
 def write_commands(ctx, options, setup, files, output):
     """Writes how an editor is to read a target's files.
@@ -170,10 +154,10 @@ def write_commands(ctx, options, setup, files, output):
         output: The file to make.
     """
     gpus = [target for target in options.targets if target not in options.blank][:1]
-    own = section(ctx, "settings").add_all(gpus, format_each = "--offload-arch=%s").add_all(FOLDER_SETTINGS).add_all(files, format_each = "--file=%s")
+    own = new_arguments(ctx, [setup, options.common, options.host, options.device])
+    own.add_all(gpus, format_each = "--offload-arch=%s").add_all(FOLDER_SETTINGS).add_all(files, format_each = "--file=%s")
     inputs = depset([file for file in files if file.is_directory], transitive = [setup.inputs])
-    arguments = [setup.args, options.common, options.host, options.device]
-    _run(ctx, options, "commands", arguments, own, inputs, output, mnemonic = "HipCommands", progress_message = "Writing the commands of %{label}")
+    _run(ctx, options, "commands", own, inputs, output, mnemonic = "HipCommands", progress_message = "Writing the commands of %{label}")
 
 def compile_host(ctx, options, setup, source, c_flags, precompiled, output, notes):
     """Makes the host's object, without its device code. No GPU target may enter this action.
@@ -183,20 +167,18 @@ def compile_host(ctx, options, setup, source, c_flags, precompiled, output, note
         options: The result of read_options.
         setup: The result of new_setup.
         source: One of the `hip` sources from sort_sources.
-        c_flags: Arguments for the C files of a folder, in a list.
+        c_flags: The section for the C files of a folder, in a list.
         precompiled: Outputs of precompile.
         output: The file to make, or for a folder of sources the folder.
         notes: gcov's file, where Bazel collects this source's coverage.
     """
-    own = _source_settings(ctx, source)
-    _add_file(own, "--notes=%s", notes)
     message = "Compiling {} for the host".format(source.file.short_path)
-    outputs = [notes] if notes else []
-    _compile(ctx, options, setup, "host", None, own, [source.file], precompiled, output, outputs, c_flags, mnemonic = "HipHostCompile", progress_message = message)
+    outputs, parts = ([notes], [section("settings", ["--notes=" + notes.path])]) if notes else ([], [])
+    _compile(ctx, options, setup, "host", None, source, precompiled, output, outputs, c_flags + parts, mnemonic = "HipHostCompile", progress_message = message)
 
-def _link_settings(ctx, facts, targets):
-    own = section(ctx, "settings").add_all(targets, format_each = "--offload-arch=%s")
-    _add_file(own, "--facts=%s", facts)
+def _link_arguments(ctx, parts, facts, targets):
+    own = new_arguments(ctx, parts).add_all(targets, format_each = "--offload-arch=%s")
+    add_file(own, "--facts=%s", facts)
     return own
 
 def link_device(ctx, options, facts, bitcode, target, output):
@@ -213,10 +195,10 @@ def link_device(ctx, options, facts, bitcode, target, output):
     Returns:
         Pairs of an output group and its file.
     """
-    own = _link_settings(ctx, facts, [target]).add_all(bitcode, format_each = "--code=%s")
+    own = _link_arguments(ctx, [options.common, options.device], facts, [target]).add_all(bitcode, format_each = "--code=%s")
     inputs = depset(bitcode + [facts], transitive = [options.tools, options.rocm.bitcode])
     message = "Linking %{label} for " + target
-    return _run(ctx, options, "link", [options.common, options.device], own, inputs, output, views = _VIEWS, mnemonic = "HipDeviceLink", progress_message = message)
+    return _run(ctx, options, "link", own, inputs, output, views = _VIEWS, mnemonic = "HipDeviceLink", progress_message = message)
 
 def bundle(ctx, options, code, output, host = None):
     """Packs device code into the form that the runtime loads.
@@ -228,12 +210,13 @@ def bundle(ctx, options, code, output, host = None):
         output: The bundle to make or, with `host`, the object that holds it.
         host: The output of compile_host.
     """
-    own = _link_settings(ctx, None, options.targets).add_all(code, format_each = "--code=%s", expand_directories = False)
-    _add_file(own, "--object=%s", host)
+    own = _link_arguments(ctx, [options.common, options.device], None, options.targets)
+    own.add_all(code, format_each = "--code=%s", expand_directories = False)
+    add_file(own, "--object=%s", host)
     if output.is_directory:
         own.add_all(FOLDER_SETTINGS)
     inputs = depset(code + ([host] if host else []), transitive = [options.rocm.program_files])
-    _run(ctx, options, "embed" if host else "bundle", [options.common, options.device], own, inputs, output, mnemonic = "HipBundle", progress_message = "Bundling %{output}")
+    _run(ctx, options, "embed" if host else "bundle", own, inputs, output, mnemonic = "HipBundle", progress_message = "Bundling %{output}")
 
 def join(ctx, options, folders, output):
     """Links the objects in folders into one.
@@ -244,9 +227,9 @@ def join(ctx, options, folders, output):
         folders: Folders of host objects.
         output: The object to make.
     """
-    own = section(ctx, "settings").add_all(folders, format_each = "--object=%s")
+    own = new_arguments(ctx, [options.common, options.host]).add_all(folders, format_each = "--object=%s")
     inputs = depset(folders, transitive = [options.rocm.program_files])
-    _run(ctx, options, "join", [options.common, options.host], own, inputs, output, mnemonic = "HipJoin", progress_message = "Joining the objects of %{label}")
+    _run(ctx, options, "join", own, inputs, output, mnemonic = "HipJoin", progress_message = "Joining the objects of %{label}")
 
 def register(ctx, options, facts, code, hosts, output):
     """Makes the object that gives the result of a device link to the host's objects.
@@ -259,6 +242,7 @@ def register(ctx, options, facts, code, hosts, output):
         hosts: The outputs of compile_host for all linked units.
         output: The object to make.
     """
-    own = _link_settings(ctx, facts, options.targets).add_all(code, format_each = "--code=%s").add_all(hosts, format_each = "--object=%s")
+    own = _link_arguments(ctx, [options.common, options.host, options.device], facts, options.targets)
+    own.add_all(code, format_each = "--code=%s").add_all(hosts, format_each = "--object=%s")
     inputs = depset(code + hosts + [facts], transitive = [options.tools, options.rocm.bitcode])
-    _run(ctx, options, "register", [options.common, options.host, options.device], own, inputs, output, mnemonic = "HipEmbed", progress_message = "Embedding the device code of %{label}")
+    _run(ctx, options, "register", own, inputs, output, mnemonic = "HipEmbed", progress_message = "Embedding the device code of %{label}")

@@ -7,8 +7,9 @@ load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "header_info")
 load("//rocm/private:program.bzl", "run_helper")
 load(":actions.bzl", "bundle", "compile_blank", "compile_device", "compile_host", "file_name", "join", "new_setup", "precompile")
+load(":arguments.bzl", "section")
 load(":expand.bzl", "words_of")
-load(":options.bzl", "section", "toolchain_flags")
+load(":options.bzl", "toolchain_flags")
 load(":shared.bzl", "SharedInfo")
 load(":views.bzl", "failing_views")
 
@@ -103,11 +104,11 @@ def prepare(ctx, cc, options, sources, rdc):
         header_list = declare(ctx, "_headers")
         ctx.actions.write(header_list, ctx.actions.args().set_param_file_format("multiline").add_all(own.headers, expand_directories = False))
     facts = ctx.attr._shared[SharedInfo].facts
-    setup = new_setup(ctx, options, facts, own, rdc, local_defines, ctx.files.additional_compiler_inputs, ctx.file.pch, header_list)
+    setup = new_setup(options, facts, own, rdc, local_defines, ctx.files.additional_compiler_inputs, ctx.file.pch, header_list)
     precompiled = _precompiled(ctx, options, setup, sources, rdc) if header_list else None
     if any([source.file.is_directory for source in sources.hip]):
         given = ctx.fragments.cpp.copts + ctx.fragments.cpp.conlyopts + _c_options(ctx)
-        c_flags = [section(ctx, "c").add_all(toolchain_flags(cc, ACTION_NAMES.c_compile, options.pic, given))]
+        c_flags = [section("c", toolchain_flags(cc, ACTION_NAMES.c_compile, options.pic, given))]
     return struct(
         c_flags = c_flags,
         context = context,

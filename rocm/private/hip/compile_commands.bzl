@@ -66,7 +66,7 @@ def _gather_impl(target, ctx):
     below = [dep[_CommandsInfo] for deps in edges if type(deps) == "list" for dep in deps if type(dep) == "Target" and _CommandsInfo in dep]
     own, read, hip, others = [], [], [], []
     if CompilesInfo in target:
-        own, read = _files_in(ctx, ["srcs", "hdrs", "pch"]), [target[CompilesInfo].setup.headers]
+        own, read = _files_in(ctx, ["srcs", "hdrs", "pch"]), [target[CompilesInfo].setup.context.headers]
         hip = [ctx.actions.declare_file(ctx.label.name + ".hip_commands")]
         write_commands(ctx, target[CompilesInfo].options, target[CompilesInfo].setup, _readable(own), hip[0])
     elif CcInfo in target and ctx.label.repo_name != _CONFIGURATION.repo_name:
@@ -90,15 +90,15 @@ def _write_list(ctx, suffix, files):
 
 def _compile_commands_impl(ctx):
     options, below = read_options(ctx, configure_cc(ctx)), [dep[_CommandsInfo] for dep in ctx.attr.deps]
-    setup = new_setup(ctx, options, ctx.attr._shared[SharedInfo].facts, ctx.attr._runtime[CcInfo].compilation_context, rdc = False)
+    setup = new_setup(options, ctx.attr._shared[SharedInfo].facts, ctx.attr._runtime[CcInfo].compilation_context, rdc = False)
     generic = ctx.actions.declare_file(ctx.label.name + ".generic")
     write_commands(ctx, options, setup, [], generic)
     contents = {name: depset(transitive = [getattr(info, name) for info in below]) for name in ["hip", "others"]}
-    contents["files"] = depset(transitive = [setup.headers, options.rocm.headers] + [info.files for info in below])
+    contents["files"] = depset(transitive = [setup.context.headers, options.rocm.headers] + [info.files for info in below])
     lists = {name: _write_list(ctx, "." + name, files) for name, files in contents.items()}
     program, description = program_beside(ctx, options.rocm.helper, ".compile_commands.json", {name: file.path for name, file in lists.items()} | {
         "bindir": ctx.bin_dir.path,
-        "clang": options.rocm.programs["clang"].path if options.rocm.programs else "",
+        "clang": options.clang,
         "env": options.rocm.env,
         "generic": generic.path,
         "rocm": _CONFIGURATION.workspace_root,

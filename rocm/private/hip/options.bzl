@@ -5,6 +5,7 @@ load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("//rocm/private:cc.bzl", "CC_ATTRIBUTES")
+load(":arguments.bzl", "section")
 load(":expand.bzl", "words_of")
 load(":narrow.bzl", "targets_of")
 
@@ -25,9 +26,9 @@ OPTION_ATTRIBUTES = CC_ATTRIBUTES | {
     "_runtime": attr.label(default = "@local_config_rocm//rocm:hip_runtime"),
 }
 
-def section(ctx, name):
-    """Returns new arguments for package hipbuild, which start with a section of this name."""
-    return ctx.actions.args().use_param_file("--rules_rocm_arguments=%s").add(name, format = "--rules_rocm=%s")
+def as_typed(label):
+    """Returns a label of the main repository without the repository."""
+    return str(label) if label.repo_name else str(label).lstrip("@")
 
 def toolchain_flags(cc, action, pic, user_flags):
     """Returns the C++ toolchain's command line, without the files."""
@@ -63,7 +64,7 @@ def read_options(ctx, cc):
         cc: The result of configure_cc.
 
     Returns:
-        A struct. `common`, `host` and `device` are arguments. If `fault` is set, it stands in for every action.
+        A struct. `common`, `host` and `device` are parts of a command line. If `fault` is set, it stands in for every action.
         Bundles have code for all `targets`, but no kernels for those in `blank`.
     """
     rocm = ctx.toolchains[TOOLCHAIN_TYPE].rocm
@@ -73,22 +74,19 @@ def read_options(ctx, cc):
     targets = targets_of(rocm.install, ",".join(own) or own and ",", ",".join(only) or only and ",", ctx.label)
     pic = cc["cc_toolchain"].needs_pic_for_dynamic_libraries(feature_configuration = cc["feature_configuration"])
 
-    common = section(ctx, "settings")
-    common.add(rocm.programs.get("clang", ""), format = "--clang=%s")
-    common.add(ctx.var["COMPILATION_MODE"], format = "--mode=%s")
-    common.add(ctx.label, format = "--label=%s")
-    common.add_all("--rules_rocm=rules", rocm.flags)
+    clang = rocm.programs["clang"].path if "clang" in rocm.programs else ""
+    settings = section("settings", ["--clang=" + clang, "--mode=" + ctx.var["COMPILATION_MODE"], "--label=" + as_typed(ctx.label)])
 
     # The toolchain puts the user's options among its own, so the marks travel with them.
     given = ctx.fragments.cpp.copts + ctx.fragments.cpp.cxxopts + _copts(ctx, "copts") + words_of(ctx, "cxxopts")
     flags = toolchain_flags(cc, ACTION_NAMES.cpp_compile, pic, ["--rules_rocm=user"] + given + ["--rules_rocm=toolchain"])
-    common.add_all("--rules_rocm=toolchain", flags)
 
     extra = ctx.configuration.default_shell_env.get("HIPCC_COMPILE_FLAGS_APPEND") or rocm.extra_flags
-    host, device = [section(ctx, side).add_all(_copts(ctx, side + "_copts")).add("--rules_rocm=variable", extra) for side in ["host", "device"]]
+    host, device = [section(side, _copts(ctx, side + "_copts")) + section("variable", [extra]) for side in ["host", "device"]]
     return struct(
         blank = targets.blank,
-        common = common,
+        clang = clang,
+        common = settings + section("rules", rocm.flags) + section("toolchain", flags),
         device = device,
         env = _environment(ctx, cc, rocm),
         fault = _fault(ctx, rocm, targets),

@@ -1,7 +1,7 @@
 """hip_resource_test"""
 
 load("//rocm/private:program.bzl", "program_beside")
-load(":options.bzl", "TOOLCHAIN_TYPE")
+load(":options.bzl", "TOOLCHAIN_TYPE", "as_typed")
 
 visibility("//rocm")
 
@@ -22,7 +22,7 @@ def _resource_test_impl(ctx):
         "files": [file.short_path for file in ctx.files.target if not file.is_directory],
         "kernels": ctx.attr.kernels,
         "limits": limits,
-        "target": str(ctx.attr.target.label).removeprefix("@@") if not ctx.attr.target.label.repo_name else str(ctx.attr.target.label),
+        "target": as_typed(ctx.attr.target.label),
     })
     runfiles = ctx.runfiles([description] + ctx.files.target).merge(ctx.attr.target[DefaultInfo].default_runfiles)
     return [DefaultInfo(executable = program, runfiles = runfiles)]

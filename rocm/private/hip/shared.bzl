@@ -24,7 +24,7 @@ def _shared_impl(ctx):
     find_facts(ctx, options, compiler, str(cc["cc_toolchain"].built_in_include_directories), facts)
     precompiled = {}
     for rdc in [False, True]:
-        setup = new_setup(ctx, options, facts, ctx.attr._runtime[CcInfo].compilation_context, rdc)
+        setup = new_setup(options, facts, ctx.attr._runtime[CcInfo].compilation_context, rdc)
         for target in [None] + options.targets:
             precompiled[target, rdc] = ctx.actions.declare_directory("pch{}/{}".format("_rdc" if rdc else "", file_name(target or "host")))
             precompile(ctx, options, setup, target, [], precompiled[target, rdc])

@@ -2,7 +2,9 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -24,13 +26,14 @@ func benchKernels(scratch string) ([]figure, error) {
 	if err != nil {
 		return nil, err
 	}
+	notes, inspected := filepath.Join(scratch, "notes"), filepath.Join(scratch, "inspected")
 	results, err := sideBySide(devenv.Host(), scratch, 3,
-		contender{Argv: []string{"sh", "-c", extractAndRead, "sh", host.rocsparse, host.llvm}, Clear: filepath.Join(scratch, "code")},
-		contender{Argv: []string{host.program, "inspect", "--kernels", "--json", host.rocsparse}, Runs: 3})
+		contender{Argv: []string{"sh", "-c", extractAndRead, "sh", host.rocsparse, host.llvm}, Clear: filepath.Join(scratch, "code"), Into: notes},
+		contender{Argv: []string{host.program, "inspect", "--kernels", "--json", host.rocsparse}, Into: inspected, Runs: 3})
 	if err != nil {
 		return nil, err
 	}
-	count, err := sameKernels(host.llvm, results[0].Output, results[1].Output)
+	count, err := sameKernels(host.llvm, notes, inspected)
 	return []figure{
 		ratio(fmt.Sprintf("llvm-readelf / inspect, on %d kernels", count), results[0], results[1], atLeast(10)),
 		memory("the memory of inspect --kernels", results[1], atMost(200)),
@@ -38,9 +41,11 @@ func benchKernels(scratch string) ([]figure, error) {
 }
 
 // sameKernels compares every name, target and figure.
-func sameKernels(llvm, notes, inspected string) (int, error) {
-	theirs, err := readelf.Kernels(notes)
-	if err != nil {
+func sameKernels(llvm, notesFile, inspectedFile string) (int, error) {
+	notes, notesErr := os.ReadFile(notesFile)
+	inspected, inspectedErr := os.ReadFile(inspectedFile)
+	theirs, err := readelf.Kernels(string(notes))
+	if err := errors.Join(notesErr, inspectedErr, err); err != nil {
 		return 0, err
 	}
 	var names strings.Builder
@@ -56,18 +61,25 @@ func sameKernels(llvm, notes, inspected string) (int, error) {
 	var ours struct {
 		Files []struct{ Kernels []readelf.Kernel }
 	}
-	if err := json.Unmarshal([]byte(inspected), &ours); err != nil {
+	if err := json.Unmarshal(inspected, &ours); err != nil {
 		return 0, err
 	}
 	if count := len(ours.Files[0].Kernels); count != len(theirs) || count == 0 {
 		return 0, fmt.Errorf("llvm-readelf lists %d kernels, but inspect lists %d", len(theirs), count)
 	}
 	for i, name := range strings.Split(strings.TrimSpace(demangled), "\n") {
-		// Older releases put a space between closing brackets.
-		theirs[i].Name = strings.ReplaceAll(strings.ReplaceAll(name, "> >", ">>"), "> >", ">>")
-		if k := ours.Files[0].Kernels[i]; k != theirs[i] {
+		k := ours.Files[0].Kernels[i]
+		k.Name, theirs[i].Name = evenedOut(k.Name), evenedOut(name)
+		if k != theirs[i] {
 			return 0, fmt.Errorf("llvm-readelf lists %+v, but inspect lists %+v", theirs[i], k)
 		}
 	}
 	return len(theirs), nil
+}
+
+// evenedOut leaves out where older llvm-cxxfilt differs: it puts a space between closing brackets,
+// and takes the wrong types for the parameters of a template that has a lambda among its arguments.
+func evenedOut(name string) string {
+	name, _, _ = strings.Cut(name, "'lambda")
+	return strings.ReplaceAll(name, " ", "")
 }

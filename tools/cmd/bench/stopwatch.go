@@ -22,6 +22,8 @@ type contender struct {
 	Argv []string
 	// Clear is removed before each run, outside the time.
 	Clear string
+	// Into is a file for output that is too large to hold: what this program holds counts towards the memory of those that it starts.
+	Into string
 	// Runs is how often it runs in each round.
 	Runs int
 }
@@ -89,12 +91,21 @@ func (c contender) measure() (measurement, error) {
 		return measurement{}, err
 	}
 	cmd := exec.Command(c.Argv[0], c.Argv[1:]...)
-	start := time.Now()
-	text, err := output(cmd)
-	if err != nil {
-		return measurement{}, err
+	var text, messages strings.Builder
+	cmd.Stdout, cmd.Stderr = &text, &messages
+	if c.Into != "" {
+		file, err := os.Create(c.Into)
+		if err != nil {
+			return measurement{}, err
+		}
+		defer file.Close()
+		cmd.Stdout = file
 	}
-	return measurement{time.Since(start), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10, text}, nil
+	start := time.Now()
+	if err := cmd.Run(); err != nil {
+		return measurement{}, fmt.Errorf("%s: %w\n%s", cmd, err, &messages)
+	}
+	return measurement{time.Since(start), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10, text.String()}, nil
 }
 
 // output returns what cmd prints, and its messages only in an error.

@@ -15,7 +15,7 @@ type Names struct {
 	size  int
 }
 
-// Demangle returns a name as llvm-cxxfilt does. One that is not mangled stays as it is.
+// Demangle returns a name in the style of llvm-cxxfilt. One that is not mangled stays as it is.
 func (n *Names) Demangle(name string) string {
 	if plain, found := n.known[name]; found {
 		return plain
