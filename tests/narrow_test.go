@@ -31,6 +31,10 @@ func TestCodeForSomeGPUs(t *testing.T) {
 		output = p.bazelFails(t, "test", "//:gate", "//:gate_of_library")
 		mentions(t, output, "narrow(int*) has ", "VGPRs on gfx906, and max_vgprs is 0.", "over its limits in 3 of 3", "//:narrow_rdc has no kernel")
 
+		if m.Path("/") != "/" {
+			p.bazel(t, "test", hipCopts+newDriver, emulated(t, "gfx90a"), "//:program", "//:program_rdc")
+		}
+
 		const without = "--@rules_rocm//rocm:amdgpu_targets=MI250X"
 		mentions(t, p.bazel(t, "test", without, "//:all"), "2 were skipped")
 		mentions(t, p.bazelFails(t, "build", without, "//:narrow"), "amdgpu_is_among_the_targets")

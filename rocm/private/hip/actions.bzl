@@ -5,6 +5,7 @@ load(":sources.bzl", "FOLDER_SETTINGS")
 
 visibility("private")
 
+_OF_TARGET = section("settings", ["--of-target"])
 _VIEWS = {"isa": (".s", "HipAssembly"), "llvm_ir": (".ll", "HipIr")}
 
 def file_name(target):
@@ -89,7 +90,7 @@ def _compile(ctx, options, setup, step, target, source, precompiled, output, mor
     inputs = depset(([source.file] if source else []) + precompiled, transitive = [setup.inputs])
     return _run(ctx, options, step, own, inputs, output, more_outputs + ([unused] if unused else []), unused_inputs_list = unused, **kwargs)
 
-def precompile(ctx, options, setup, target, precompiled, output):
+def precompile(ctx, options, setup, target, precompiled, output, shared = False):
     """Precompiles the setup's header or, without one, the headers that most sources start with.
 
     Args:
@@ -99,9 +100,10 @@ def precompile(ctx, options, setup, target, precompiled, output):
         target: The GPU target, or None for the host.
         precompiled: Outputs of this function, from which it may start.
         output: The folder to fill.
+        shared: Whether it is for all targets.
     """
     message = "Precompiling the headers of %{label} for " + (target or "the host")
-    _compile(ctx, options, setup, "precompile", target, None, precompiled, output, mnemonic = "HipPrecompile", progress_message = message)
+    _compile(ctx, options, setup, "precompile", target, None, precompiled, output, more_parts = [] if shared else [_OF_TARGET], mnemonic = "HipPrecompile", progress_message = message)
 
 def compile_device(ctx, options, setup, source, target, precompiled, output, views):
     """Makes a code object, or with rdc bitcode. Nothing of the other targets may enter this action.

@@ -100,12 +100,15 @@ def prepare(ctx, cc, options, sources, rdc):
             **cc
         )
     header_list, c_flags = None, []
-    if sources.hip and not options.fault:
+    compiles = sources.hip and not options.fault
+
+    # A test that a rule of another kind depends on is analysed twice, and Bazel cannot share actions that list unused inputs.
+    if compiles and not hasattr(ctx.attr, "shard_count"):
         header_list = declare(ctx, "_headers")
         ctx.actions.write(header_list, ctx.actions.args().set_param_file_format("multiline").add_all(own.headers, expand_directories = False))
     facts = ctx.attr._shared[SharedInfo].facts
     setup = new_setup(options, facts, own, rdc, local_defines, ctx.files.additional_compiler_inputs, ctx.file.pch, header_list)
-    precompiled = _precompiled(ctx, options, setup, sources, rdc) if header_list else None
+    precompiled = _precompiled(ctx, options, setup, sources, rdc) if compiles else None
     if any([source.file.is_directory for source in sources.hip]):
         given = ctx.fragments.cpp.copts + ctx.fragments.cpp.conlyopts + _c_options(ctx)
         c_flags = [section("c", toolchain_flags(cc, ACTION_NAMES.c_compile, options.pic, given))]

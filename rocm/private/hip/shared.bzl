@@ -27,7 +27,7 @@ def _shared_impl(ctx):
         setup = new_setup(options, facts, ctx.attr._runtime[CcInfo].compilation_context, rdc)
         for target in [None] + options.targets:
             precompiled[target, rdc] = ctx.actions.declare_directory("pch{}/{}".format("_rdc" if rdc else "", file_name(target or "host")))
-            precompile(ctx, options, setup, target, [], precompiled[target, rdc])
+            precompile(ctx, options, setup, target, [], precompiled[target, rdc], shared = True)
     return [SharedInfo(facts = facts, precompiled = precompiled)]
 
 hip_shared = rule(implementation = _shared_impl, doc = "Gives SharedInfo.", attrs = OPTION_ATTRIBUTES, **RULE_OPTIONS)

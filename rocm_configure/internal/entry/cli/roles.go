@@ -46,7 +46,10 @@ func playRole(p Process) (status int, played bool) {
 	return statusFine, true
 }
 
-func isFile(path string) bool { return host.New("", nil).IsFile(path) }
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
 
 // shareRunfiles is for a hip_test that is started by hand. Its binary would seek runfiles under its own name.
 func shareRunfiles(launcher string) {

@@ -37,7 +37,7 @@ func ManagedVariables(object string) ([]string, error) {
 
 func stringStarting(f *elf.File, prefix string) (string, error) {
 	for _, section := range f.Sections {
-		if !strings.HasPrefix(section.Name, ".rodata") {
+		if !strings.Contains(section.Name, ".rodata") {
 			continue
 		}
 		data, err := section.Data()

@@ -30,8 +30,7 @@ func (r *request) precompile() error {
 			return plan, err
 		}
 	}
-	// Only a target has a list of headers. The shared precompile has options that no compile has.
-	if r.headers != "" {
+	if r.ofTarget {
 		r.recipe = r.Learn(ask)
 		content, err := json.Marshal(r.recipe)
 		if err := errors.Join(err, os.WriteFile(filepath.Join(r.output, recipeName), content, 0o666)); err != nil {

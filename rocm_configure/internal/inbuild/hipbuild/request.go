@@ -59,7 +59,9 @@ type request struct {
 	// header is the attribute pch, and precompiled are the files that a compile may start from.
 	header      string
 	precompiled []string
-	recipe      *clang.Recipe
+	// ofTarget says that a precompile has the very options of some compiles, and so can leave them a recipe.
+	ofTarget bool
+	recipe   *clang.Recipe
 
 	// source is a file, or a folder of which this action takes every shards-th file.
 	source, id    string
@@ -130,6 +132,7 @@ func newRequest(args []string, messages io.Writer) (*request, error) {
 		flags.StringSliceVar(value, name+"-extensions", nil, "")
 	}
 	flags.BoolVar(&r.rdc, "rdc", false, "")
+	flags.BoolVar(&r.ofTarget, "of-target", false, "")
 	flags.IntVar(&r.shard, "shard", 0, "")
 	flags.IntVar(&r.shards, "shards", 0, "")
 	if err := flags.Parse(r.words(settings)); err != nil {
