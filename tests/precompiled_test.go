@@ -76,6 +76,8 @@ func TestPrecompiledHeadersChangeNoResult(t *testing.T) {
 			return actionsRun(p.logged(t, append(slices.Clone(flags[:2]), "//:own", "//:through")...))
 		}
 		compiles := []string{"HipDeviceCompile", "HipHostCompile"}
+		// Bazel 9 runs every action again once the disk cache is gone.
+		rebuild()
 		p.write(t, "unread.h", "// An edit.\n")
 		equal(t, "after an edit of a header that none read", rebuild(), []string{})
 		p.server.Shutdown(p.dir)

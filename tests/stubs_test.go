@@ -30,8 +30,8 @@ func TestLibrariesAreReadOnlyWhenTheyChange(t *testing.T) {
 	p.write(t, "version/BUILD.bazel", `load("@rules_cc//cc:defs.bzl", "cc_test")
 cc_test(name = "version", srcs = ["version.cc"], deps = ["@local_config_rocm//rocm:hiprand"])`)
 	p.write(t, "version/version.cc", "#include <hiprand/hiprand.h>\nint main() { int version; return hiprandGetVersion(&version); }\n")
-	test := func() []string {
-		p.bazel(t, "test", "--execution_log_json_file="+p.executionLog(), "//version")
+	test := func(flags ...string) []string {
+		p.bazel(t, append([]string{"test", "--execution_log_json_file=" + p.executionLog(), "//version"}, flags...)...)
 		names := []string{}
 		for _, s := range p.spawns(t) {
 			names = append(names, s.Mnemonic)
@@ -55,7 +55,9 @@ cc_test(name = "version", srcs = ["version.cc"], deps = ["@local_config_rocm//ro
 	equal(t, "with nothing changed", test(), []string{})
 	overwrite("one")
 	equal(t, "after a change", test(), again)
-	overwrite("one")
+	overwrite("other")
+	equal(t, "after one, where Bazel trusts its output base", test("--noexperimental_check_output_files"), again)
+	overwrite("other")
 	equal(t, "after the same content is written", test(), again[:1])
 	p.bazel(t, "shutdown")
 	equal(t, "after a restart", test(), []string{})

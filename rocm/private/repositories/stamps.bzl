@@ -14,6 +14,9 @@ def _stamps_impl(repository_ctx):
     configuration, tick = repository_ctx.name.removesuffix("_stamps"), "../../{}.tick".format(repository_ctx.name)
     fetch(repository_ctx, Label(canonical_label(configuration, "//rocm:BUILD.bazel")))
     repository_ctx.watch(tick)
+
+    # With --noexperimental_check_output_files, Bazel does not look at that file. But each command has threads of its own.
+    repository_ctx.path("/proc/self/task").readdir(watch = "yes")
     repository_ctx.file("BUILD.bazel")
 
     # By its own label, the program would be read in full.

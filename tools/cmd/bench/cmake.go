@@ -19,10 +19,11 @@ var (
 )
 
 const (
-	twoTargets   = "gfx90a,gfx1100"
-	threeTargets = twoTargets + ",gfx942"
-	smallFiles   = 24
-	cmakeRounds  = 3
+	twoTargets    = "gfx90a,gfx1100"
+	threeTargets  = twoTargets + ",gfx942"
+	smallFiles    = 24
+	cmakeRounds   = 3
+	warmingBuilds = 3
 )
 
 // Both sides have the same libraries: four of six files, 24 of one, and one of the heavy kernels.
@@ -72,8 +73,12 @@ func benchCMake(scratch string) ([]figure, error) {
 	}
 	defer w.bazel.Shutdown(w.dir)
 	r := cmakeRace{w}
-	// This warms the server, and is not timed.
-	if err := errors.Join(r.writeSources(), r.build("", twoTargets, "//:four_pch")); err != nil {
+	// These warm the server, and are not timed. Java compiles its hot code during the first few.
+	errs := []error{r.writeSources()}
+	for range warmingBuilds {
+		errs = append(errs, r.run("clean"), r.build("", twoTargets, "//:four_pch"))
+	}
+	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
 	for round := range cmakeRounds {
