@@ -32,7 +32,13 @@ def new_arguments(ctx, parts):
     return ctx.actions.args().use_param_file("--rules_rocm_arguments=%s").add_all(parts, map_each = _words).add("--rules_rocm=settings")
 
 def add_file(args, option, file):
-    """Adds a file or a folder, unless it is None. `option` is a format."""
+    """Adds a file or a folder, unless it is None.
+
+    Args:
+        args: The Args.
+        option: A format for its path.
+        file: The file.
+    """
     if file and file.is_directory:
         args.add_all([file], format_each = option, expand_directories = False)
     elif file:

@@ -2,6 +2,7 @@ package kernels
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"runtime"
@@ -78,7 +79,7 @@ func TestBadMetadataIsRefusedCheaply(t *testing.T) {
 func TestEveryCutOfTheMetadataIsSeen(t *testing.T) {
 	whole := model.Metadata(model.Kernel{Name: "k", Args: first.Args[:1]})
 	for size := range whole {
-		if _, err := read(model.CodeObjectOfNotes(metadataNote(whole[:size]))); err != errCutOff {
+		if _, err := read(model.CodeObjectOfNotes(metadataNote(whole[:size]))); !errors.Is(err, errCutOff) {
 			t.Errorf("the first %d of %d bytes give %v", size, len(whole), err)
 		}
 	}

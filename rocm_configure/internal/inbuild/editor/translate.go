@@ -41,7 +41,7 @@ func parse(words []string) (options clang.Options) {
 		if len(all) > 1 && (slices.Contains(withValue, option[0]) || option[0] == "-c") {
 			option, all = slices.Concat(option, all[1]), all[1:]
 		}
-		if !slices.Contains([]string{"-c", "-o", "-MD", "-MMD", "-MF", "-MT"}, option[0]) && !clang.Option(option[len(option)-1:]).Is(ofTheBuild...) {
+		if !slices.Contains([]string{"-c", "-o", "-MD", "-MMD", "-MF", "-MT"}, option[0]) && !option[len(option)-1:].Is(ofTheBuild...) {
 			options = append(options, option)
 		}
 	}
