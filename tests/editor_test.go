@@ -27,7 +27,7 @@ func (p *project) filesWithCommands(t *testing.T) (files []string) {
 // clangdAccepts checks that a file has a command of its own, and no error.
 func (p *project) clangdAccepts(t *testing.T, file string) {
 	t.Helper()
-	output := p.run(t, clangd, "--compile-commands-dir=.", "--check-locations=false", "--check="+file)
+	output := p.run(t, clangd, "--compile-commands-dir=.", "--check="+file)
 	mentions(t, output, "Compile command from CDB is", "All checks completed, 0 errors")
 }
 
@@ -62,6 +62,8 @@ local_path_override(module_name = "dep", path = "dep")`)
 	replaceInFile(t, p.path(source), "lane() / 2", "from_dep()")
 	mentions(t, fails(t, p.machine.Command(p.dir, nil, clangd, "--check="+source)), "'from_dep'")
 	replaceInFile(t, p.path(source), "1.5 * (from_dep())", "square(1)")
+
+	mentions(t, p.bazelFails(t, "run", named, "--@rules_rocm//rocm:amdgpu_targets=gfx9o8", "//app:commands"), "Did you mean gfx908?")
 
 	t.Run("with no GPU, the sibling layout and the layering check", func(t *testing.T) {
 		p.bazel(t, "run", "--repo_env=ROCR_VISIBLE_DEVICES=-1", "--experimental_sibling_repository_layout", "--repo_env=CC=clang-21", "--features=layering_check", named, "//app:commands")

@@ -49,7 +49,7 @@ func TestRulesHaveTheSurfaceOfTheCcRules(t *testing.T) {
 			"app":         "map[HipDeviceCompile gfx1030:1 HipDeviceCompile gfx90a:1 HipDeviceLink gfx1030:1 HipDeviceLink gfx90a:1 HipEmbed:1 HipHostCompile:1]",
 		} {
 			counts := map[string]int{}
-			for _, a := range p.actions(t, `mnemonic("Hip.*", //:`+target+")", "--@rules_rocm//rocm:amdgpu_targets=gfx90a,gfx1030") {
+			for _, a := range p.actions(t, `mnemonic("Hip(?!Assembly|Ir).*", //:`+target+")", "--@rules_rocm//rocm:amdgpu_targets=gfx90a,gfx1030") {
 				// Only the last step may know of both GPUs.
 				if gpus := matches(regexp.MustCompile(`(gfx\w+)`), strings.Join(a.Arguments, " ")); a.Mnemonic != "HipBundle" && a.Mnemonic != "HipEmbed" {
 					a.Mnemonic = strings.Join(append([]string{a.Mnemonic}, gpus...), " ")

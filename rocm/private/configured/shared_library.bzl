@@ -62,7 +62,10 @@ def _hermetic(ctx, install):
 
 def _through_stub(ctx):
     """Links a small library with the same symbols. The digest has links and tests run again when the real one changes."""
-    stub, digest = [ctx.actions.declare_file(name.format(ctx.file.src.basename)) for name in ["stubs/{}", "digests/{}.sha256"]]
+    stub = ctx.actions.declare_file("stubs/" + ctx.file.src.basename)
+
+    # It goes into the runfiles, where nothing may take it for the library.
+    digest = ctx.actions.declare_file("digests/{}.sha256".format(stub.basename.removeprefix("lib").replace(".so", "")))
     ctx.actions.run(
         executable = ctx.file._helper,
         arguments = ["internal", "stub", ctx.file.stamp_file.path, stub.path, digest.path],

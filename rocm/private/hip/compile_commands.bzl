@@ -5,10 +5,10 @@ load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "CC_ATTRIBUTES", "configure_cc", "write_bytes")
-load("//rocm/private:program.bzl", "program_beside")
+load("//rocm/private:program.bzl", "program_beside", "run_helper")
 load(":actions.bzl", "new_setup", "write_commands")
 load(":compile.bzl", "CompilesInfo")
-load(":options.bzl", "OPTION_ATTRIBUTES", "RULE_OPTIONS", "read_options")
+load(":options.bzl", "NO_TARGETS", "OPTION_ATTRIBUTES", "RULE_OPTIONS", "read_options")
 load(":shared.bzl", "SharedInfo")
 load(":sources.bzl", "OWN_HEADER_EXTENSIONS", "SOURCE_EXTENSIONS")
 
@@ -32,6 +32,15 @@ def _files_in(ctx, names):
 def _readable(files):
     """Leaves out the objects and libraries of srcs, which may need kernels to be compiled."""
     return [file for file in files if file.is_directory or file.extension in SOURCE_EXTENSIONS]
+
+def _hip_commands(ctx, suffix, options, setup, files):
+    """An editor can do without GPU targets. Every other fault is one here too."""
+    output = ctx.actions.declare_file(ctx.label.name + suffix)
+    if options.fault and NO_TARGETS not in options.fault:
+        run_helper(ctx, options.rocm.helper, [output], options.fault)
+    else:
+        write_commands(ctx, options, setup, files, output)
+    return output
 
 def _header_arguments(ctx, context):
     """Returns the command of a library that has no source to take it from."""
@@ -67,8 +76,7 @@ def _gather_impl(target, ctx):
     own, read, hip, others = [], [], [], []
     if CompilesInfo in target:
         own, read = _files_in(ctx, ["srcs", "hdrs", "pch"]), [target[CompilesInfo].setup.context.headers]
-        hip = [ctx.actions.declare_file(ctx.label.name + ".hip_commands")]
-        write_commands(ctx, target[CompilesInfo].options, target[CompilesInfo].setup, _readable(own), hip[0])
+        hip = [_hip_commands(ctx, ".hip_commands", target[CompilesInfo].options, target[CompilesInfo].setup, _readable(own))]
     elif CcInfo in target and ctx.label.repo_name != _CONFIGURATION.repo_name:
         own, read = _files_in(ctx, ["srcs", "hdrs"]), [target[CcInfo].compilation_context.headers]
     commands = _other_commands(target, ctx, [] if hip else [file for file in own if file.extension in OWN_HEADER_EXTENSIONS]) if read else []
@@ -91,8 +99,7 @@ def _write_list(ctx, suffix, files):
 def _compile_commands_impl(ctx):
     options, below = read_options(ctx, configure_cc(ctx)), [dep[_CommandsInfo] for dep in ctx.attr.deps]
     setup = new_setup(options, ctx.attr._shared[SharedInfo].facts, ctx.attr._runtime[CcInfo].compilation_context, rdc = False)
-    generic = ctx.actions.declare_file(ctx.label.name + ".generic")
-    write_commands(ctx, options, setup, [], generic)
+    generic = _hip_commands(ctx, ".generic", options, setup, [])
     contents = {name: depset(transitive = [getattr(info, name) for info in below]) for name in ["hip", "others"]}
     contents["files"] = depset(transitive = [setup.context.headers, options.rocm.headers] + [info.files for info in below])
     lists = {name: _write_list(ctx, "." + name, files) for name, files in contents.items()}

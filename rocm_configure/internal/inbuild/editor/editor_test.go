@@ -47,6 +47,7 @@ func TestTranslation(t *testing.T) {
 		{cxx, "plain.h", "gcc -O2 -iquote . -D -o -x c++-header"},
 		{cxx, "device.h", "clang --cuda-device-only -iquote . -D -o -x hip"},
 		{"gcc -std=c11 -c a.c", "plain.h", "gcc -std=c11 -x c-header"},
+		{"gcc -include plain.h -includeother.h -c a.cc", "plain.h", "gcc -includeother.h -x c++-header"},
 		{"gcc -xc++ -c a.c", "a.c", "gcc -x c++"},
 		{"wrapper -x rocm -Ii -fgcc -c a.cu.cc", "a.cu.cc", "clang --cuda-device-only -Ii -x hip"},
 	} {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/clang"
 )
@@ -66,6 +67,8 @@ func (t *translator) translate(arguments []string, file string, isHeader bool) [
 		preprocessor := options.Only("-D", "-U", "-I", "-iquote", "-isystem", "-idirafter", "-include", "-imacros")
 		compiler, options, language = t.generic[0], slices.Concat(parse(t.generic[1:]), preprocessor), "hip"
 	}
+	// A header that every source is made to include must not include itself.
+	options = slices.DeleteFunc(options, func(o clang.Option) bool { return strings.Join(o, "") == "-include"+file })
 	words := append([]string{compiler}, t.withoutRefused(options.Without("-x"), language).Words()...)
 	if language != "hip" {
 		words = append(words, clang.Tolerant...)

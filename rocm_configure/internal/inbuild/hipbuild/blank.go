@@ -14,7 +14,7 @@ import (
 var ofTheFormat = []string{"-mcode-object-version", "-mprintf-kind", "-fshort-wchar", "--offload-new-driver", "--no-offload-new-driver"}
 
 // compileBlank makes code without kernels, for a GPU that amdgpu_only leaves out. HIP 5 ends a program
-// that has a bundle with no code for its GPU, and every HIP one whose managed variables it cannot find.
+// that has a bundle with no code for its GPU. Every HIP ends one whose managed variables are not in that code.
 func (r *request) compileBlank(u clang.Unit) error {
 	if r.isForC(u.Source) {
 		return nil
