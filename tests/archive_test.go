@@ -2,6 +2,7 @@ package tests
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net"
@@ -108,6 +109,20 @@ hip_library(name = "verbose", srcs = ["//:kernel.hip"], copts = ["-v"])`)
 		}
 		output := p.bazelFails(t, "build", "--keep_going", advice[1]+p.path("library"), "//verbose", "//:cpu")
 		mentions(t, output, p.path("library"), "file not found", "only 1 of 2 top-level targets")
+	})
+
+	t.Run("the editor's commands", func(t *testing.T) {
+		p.write(t, "editor/BUILD.bazel", `load("@rules_rocm//rocm:defs.bzl", "hip_compile_commands")
+hip_compile_commands(name = "editor", deps = ["//:plain"])`)
+		p.bazel(t, "run", cache, "//editor")
+		var entries []struct{ Arguments []string }
+		check(t, json.Unmarshal([]byte(readFile(t, p.path("compile_commands.json"))), &entries))
+		equal(t, "the files", len(entries), 2)
+		for _, entry := range entries {
+			// An editor brings its own clang. The archive's cannot count on its run paths.
+			libraries := "LD_LIBRARY_PATH=" + filepath.Dir(entry.Arguments[0]) + "/../lib"
+			p.run(t, slices.Concat([]string{"env", libraries}, entry.Arguments, []string{"-fsyntax-only"})...)
+		}
 	})
 
 	external := filepath.Join(p.answer(t, "info", "output_base"), "external")

@@ -11,6 +11,8 @@ import (
 const (
 	clangd    = "clangd-21"
 	clangTidy = "clang-tidy-21"
+	// noRefactoring keeps clangd from trying to move a header's functions, which fails where it has no source.
+	noRefactoring = "--check-locations=false"
 )
 
 // filesWithCommands returns the files in compile_commands.json.
@@ -25,9 +27,9 @@ func (p *project) filesWithCommands(t *testing.T) (files []string) {
 }
 
 // clangdAccepts checks that a file has a command of its own, and no error.
-func (p *project) clangdAccepts(t *testing.T, file string) {
+func (p *project) clangdAccepts(t *testing.T, file string, flags ...string) {
 	t.Helper()
-	output := p.run(t, clangd, "--compile-commands-dir=.", "--check="+file)
+	output := p.run(t, append([]string{clangd, "--compile-commands-dir=.", "--check=" + file}, flags...)...)
 	mentions(t, output, "Compile command from CDB is", "All checks completed, 0 errors")
 }
 
@@ -52,7 +54,7 @@ local_path_override(module_name = "dep", path = "dep")`)
 	p.bazel(t, "build", rocmOff, "--define=NAME=Other", "//app:sizes", "@local_config_rocm//rocm:rocm_config")
 	p.bazel(t, "clean")
 	for _, file := range files {
-		p.clangdAccepts(t, file)
+		p.clangdAccepts(t, file, noRefactoring)
 	}
 	tidy := []string{clangTidy, "--checks=-*,bugprone-integer-division", "--warnings-as-errors=*", source, "app/test.cc", "app/lane.h"}
 	p.run(t, tidy...)
@@ -68,8 +70,8 @@ local_path_override(module_name = "dep", path = "dep")`)
 	t.Run("with no GPU, the sibling layout and the layering check", func(t *testing.T) {
 		p.bazel(t, "run", "--repo_env=ROCR_VISIBLE_DEVICES=-1", "--experimental_sibling_repository_layout", "--repo_env=CC=clang-21", "--features=layering_check", named, "//app:commands")
 		mentions(t, readFile(t, p.path("compile_commands.json")), "--cuda-host-only")
-		p.clangdAccepts(t, source)
-		p.clangdAccepts(t, "app/test.cc")
+		p.clangdAccepts(t, source, noRefactoring)
+		p.clangdAccepts(t, "app/test.cc", noRefactoring)
 	})
 }
 

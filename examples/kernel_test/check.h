@@ -4,13 +4,9 @@
 #include <hip/hip_runtime.h>
 
 #include <cstdio>
-#include <cstdlib>
 
-inline void check(hipError_t error) {
-  if (error == hipSuccess) return;
-  std::fprintf(stderr, "%s\n", hipGetErrorString(error));
-  std::exit(1);
-}
+// Ends the program if a call has failed.
+void check(hipError_t error);
 
 // Whether launch(count, values) squares values that lie in the GPU's memory.
 template <typename Launch>
