@@ -1,14 +1,19 @@
 package clang
 
 import (
+	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 // WorkingDir is what the programs take for their working directory, so that every sandbox is the same place to them.
@@ -23,6 +28,8 @@ type Runner struct {
 	Path string
 	// Dir takes temporary files, those of the programs too.
 	Dir string
+	// Env is added to the programs' environment.
+	Env []string
 	// Messages takes what the programs print.
 	Messages io.Writer
 	// Verbose has each job printed before it runs, as the driver does under -v.
@@ -47,22 +54,34 @@ func (r Runner) Write(name, content string) (string, error) {
 	return path, os.WriteFile(path, []byte(content), 0o666)
 }
 
+func (r Runner) command(job Job) (*exec.Cmd, error) {
+	cmd := exec.Command(job[0], job[1:]...)
+	if len(strings.Join(job, " ")) > longestCommand {
+		file, err := os.CreateTemp(r.Dir, "arguments")
+		if err != nil {
+			return nil, err
+		}
+		// clang reads its mode before it reads any file.
+		_, err = file.WriteString(JoinWords(job[2:]))
+		if err := errors.Join(err, file.Close()); err != nil {
+			return nil, err
+		}
+		cmd = exec.Command(job[0], job[1], "@"+file.Name())
+	}
+	// Huge pages for the heap make a compile about 7% faster.
+	cmd.Env = slices.Concat(os.Environ(), r.Env, []string{"TMPDIR=" + r.Dir, "PWD=" + WorkingDir, "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216"})
+	return cmd, nil
+}
+
 // Run runs a job with this text as its standard input.
 func (r Runner) Run(job Job, input string) error {
 	if r.Verbose {
 		fmt.Fprintln(r.Messages, job)
 	}
-	cmd := exec.Command(job[0], job[1:]...)
-	if len(strings.Join(job, " ")) > longestCommand {
-		// clang reads its mode before it reads any file.
-		file, err := r.Write("arguments", JoinWords(job[2:]))
-		if err != nil {
-			return err
-		}
-		cmd = exec.Command(job[0], job[1], "@"+file)
+	cmd, err := r.command(job)
+	if err != nil {
+		return err
 	}
-	// Huge pages for the heap make a compile about 7% faster.
-	cmd.Env = append(os.Environ(), "TMPDIR="+r.Dir, "PWD="+WorkingDir, "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216")
 	cmd.Stdout, cmd.Stderr = r.Messages, r.Messages
 	if input != "" {
 		cmd.Stdin = strings.NewReader(input)
@@ -71,6 +90,36 @@ func (r Runner) Run(job Job, input string) error {
 		return fmt.Errorf("%s: %w", filepath.Base(job[0]), err)
 	}
 	return nil
+}
+
+// Stream gives read each line that a job prints, and ends the job once that returns false. With cpuSeconds
+// above 0, the job is killed after so much work.
+func (r Runner) Stream(job Job, cpuSeconds int, read func(line string) bool) error {
+	cmd, err := r.command(job)
+	if err != nil {
+		return err
+	}
+	pipe, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	cmd.Stderr = cmd.Stdout
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	if cpuSeconds > 0 {
+		// The job may have ended already.
+		_ = unix.Prlimit(cmd.Process.Pid, unix.RLIMIT_CPU, &unix.Rlimit{Cur: uint64(cpuSeconds), Max: uint64(cpuSeconds)}, nil)
+	}
+	lines := bufio.NewScanner(pipe)
+	lines.Buffer(make([]byte, 64<<10), math.MaxInt)
+	for lines.Scan() {
+		if !read(lines.Text()) {
+			_, _ = cmd.Process.Kill(), cmd.Wait()
+			return nil
+		}
+	}
+	return errors.Join(lines.Err(), cmd.Wait())
 }
 
 // Output runs a job as Run does, and returns what it printed.
@@ -131,4 +180,17 @@ func (r Runner) Plan(args []string) (Plan, error) {
 		}
 	}
 	return Plan{args, jobs, messages("warning: ")}, nil
+}
+
+// Disassemble returns the text of bitcode that is for the same target as a compiler's job.
+func (r Runner) Disassemble(compile Job, path string) ([]byte, error) {
+	r.Verbose = false
+	text := filepath.Join(r.Dir, "text.ll")
+	if printed, err := r.Output(Job{compile[0], "-cc1", "-triple", compile.Value("-triple"), "-emit-llvm", "-disable-llvm-passes", "-o", text, "-x", "ir", path}, ""); err != nil {
+		return nil, fmt.Errorf("%w\n%s", err, printed)
+	}
+	content, err := os.ReadFile(text)
+	// The first line names the file.
+	_, module, _ := bytes.Cut(content, []byte("\n"))
+	return module, err
 }

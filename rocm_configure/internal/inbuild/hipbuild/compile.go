@@ -1,7 +1,7 @@
 package hipbuild
 
 import (
-	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -18,34 +18,35 @@ import (
 func (r *request) compile(jobs []clang.Job, more ...string) error {
 	reads := filepath.Join(r.Dir, "reads.d")
 	first := jobs[0].With(more...).ListingReads(reads)
+	var header *pch.Header
 	if len(jobs) == 1 {
-		if header := pch.Choose(jobs[0], r.precompiled); header != nil && r.compileFrom(header, first) {
-			return r.listUnused(header, reads)
-		}
+		header = pch.Choose(jobs[0], r.precompiled)
 	}
-	for i, job := range jobs {
-		if i == 0 {
-			job = first
-		} else if job[1] == "-cc1" {
-			job = job.With(more...)
-		}
-		if err := r.Run(job, ""); err != nil {
+	unfit := pch.Unfit("a file of the system has changed since it was precompiled")
+	used := false
+	if header != nil {
+		err := header.Compile(r.Runner, first, r.rdc)
+		if used = err == nil; !used && !errors.As(err, &unfit) {
 			return err
 		}
 	}
-	return r.listUnused(nil, reads)
-}
-
-// compileFrom reports whether a compile from a precompiled header gave the plain one's result. clang
-// may refuse the header, and it names the files in one by their absolute paths.
-func (r *request) compileFrom(header *pch.Header, job clang.Job) bool {
-	printed, err := r.Output(header.Into(job), "")
-	result, readErr := os.ReadFile(job.Value("-o"))
-	if err != nil || readErr != nil || bytes.Contains(result, []byte(clang.WorkingDir)) {
-		return false
+	if !used {
+		header = nil
+		for i, job := range jobs {
+			if i == 0 {
+				job = first
+			} else if job[1] == "-cc1" {
+				job = job.With(more...)
+			}
+			if err := r.Run(job, ""); err != nil {
+				return err
+			}
+		}
 	}
-	fmt.Fprint(r.Messages, strings.ReplaceAll(printed, clang.WorkingDir+"/", ""))
-	return true
+	if len(r.precompiled) > 0 && pch.HasOwn(r.precompiled[0]) && !header.IsOwn() {
+		fmt.Fprintf(r.Messages, "%s is included and not precompiled in %s: %s.\n", r.header, jobs[0].Input(), unfit)
+	}
+	return r.listUnused(header, reads)
 }
 
 // listUnused tells Bazel which of the declared headers are neither in a precompiled header nor in

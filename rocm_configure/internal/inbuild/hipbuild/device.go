@@ -81,14 +81,7 @@ func (r *request) compileDevice(u clang.Unit) error {
 	if r.rdc {
 		return copyFile(jobs.compiled(), u.Output)
 	}
-	err = r.link(jobs, []string{jobs.compiled()}, u.Output)
-	if err != nil && r.header != "" && r.precompiled != nil {
-		// A precompiled header forgets that one of its functions calls the host. Without it, clang says where.
-		plain := *r
-		plain.precompiled = nil
-		return plain.compileDevice(u)
-	}
-	return err
+	return r.link(jobs, []string{jobs.compiled()}, u.Output)
 }
 
 // planLink asks for the link of an empty source. The bitcode then takes that one's place.

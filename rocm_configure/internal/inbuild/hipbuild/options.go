@@ -28,7 +28,7 @@ var (
 	ofTheHostsFrames = []string{"-fno-omit-frame-pointer", "-ffunction-sections", "-fdata-sections"}
 
 	// overrides come last. clang finds its programs beside its real self, and no path of the machine gets into a result.
-	overrides = []string{"-canonical-prefixes", "-fdebug-compilation-dir=.", "-ffile-prefix-map=" + clang.WorkingDir + "/="}
+	overrides = []string{"-canonical-prefixes", "-fdebug-compilation-dir=."}
 )
 
 // given returns the options for one side as they were given, each section after adapt has had it.

@@ -3,16 +3,23 @@ package hipbuild
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/clang"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/pch"
 )
 
-// recipeName is the file in which a target's precompile leaves the driver's plan for its compiles.
-const recipeName = "recipe"
+const (
+	// recipeName is the file in which a target's precompile leaves the driver's plan for its compiles.
+	recipeName = "recipe"
+	// unfitName is the one in which it says why there is no header.
+	unfitName = "unfit"
+)
 
 // precompile fills the output folder for one side: with the target's header if it has one, and otherwise with the common ones.
 func (r *request) precompile() error {
@@ -43,18 +50,46 @@ func (r *request) precompile() error {
 	if len(r.targets) > 0 {
 		jobs = sortJobs(plan).compiles
 	}
-	if len(jobs) != 1 {
-		return r.listUnused(nil, "")
+	header, err := r.makeHeader(jobs)
+	if unfit := pch.Unfit(""); errors.As(err, &unfit) {
+		err = os.WriteFile(filepath.Join(r.output, unfitName), []byte(unfit), 0o666)
 	}
-	makeHeader := pch.MakeCommon
-	if r.header != "" {
-		makeHeader = pch.MakeOwn
-	}
-	header, err := makeHeader(r.Runner, jobs[0], r.output, r.precompiled)
 	if err != nil {
 		return err
 	}
 	return r.listUnused(header, "")
+}
+
+func (r *request) makeHeader(jobs []clang.Job) (*pch.Header, error) {
+	switch {
+	case len(jobs) == 0:
+		return nil, pch.Unfit("clang refuses the options")
+	case len(jobs) > 1:
+		return nil, pch.Unfit("clang compiles in several steps, as with -save-temps")
+	case r.header != "":
+		return pch.MakeOwn(r.Runner, jobs[0], r.output, r.precompiled)
+	}
+	return pch.MakeCommon(r.Runner, jobs[0], r.output, r.precompiled)
+}
+
+// reportUnfit says in one line why the target's header is not precompiled. It has a folder of the host, and then one for each GPU.
+func (r *request) reportUnfit() error {
+	var sides, reasons []string
+	for i, side := range append([]string{"the host"}, r.targets...) {
+		reason, err := os.ReadFile(filepath.Join(r.precompiled[i], unfitName))
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		if sides = append(sides, side); !slices.Contains(reasons, string(reason)) {
+			reasons = append(reasons, string(reason))
+		}
+	}
+	if sides != nil {
+		fmt.Fprintf(r.Messages, "%s is included and not precompiled for %s: %s.\n", r.header, strings.Join(sides, ", "), strings.Join(reasons, "; "))
+	}
+	return os.WriteFile(r.output, nil, 0o666)
 }
 
 // readRecipe returns that of the first folder, which is the target's own if it has one, or nil.

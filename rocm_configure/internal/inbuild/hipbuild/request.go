@@ -82,6 +82,7 @@ type request struct {
 var steps = map[string]func(*request) error{
 	"facts":      (*request).writeFacts,
 	"precompile": (*request).precompile,
+	"report":     (*request).reportUnfit,
 	"device":     func(r *request) error { return r.eachUnit(r.compileDevice) },
 	"host":       func(r *request) error { return r.eachUnit(r.compileHost) },
 	"link":       func(r *request) error { return r.linkDevice(r.targets[0], r.code, r.output) },

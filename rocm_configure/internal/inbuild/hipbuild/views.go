@@ -31,6 +31,8 @@ var (
 // show writes a view beside the output of the real action.
 func (r *request) show(v view) error {
 	r.output, r.unused = strings.TrimSuffix(r.output, filepath.Ext(r.output))+v.extension, ""
+	// A view's text has places in the source, which a precompiled header would number otherwise.
+	r.precompiled = nil
 	for i, s := range r.sections {
 		r.sections[i].words = clang.Parse(s.words).Without("-save-temps", "--save-temps").Words()
 	}
@@ -104,12 +106,5 @@ func (r *request) asText(jobs deviceJobs, path string) ([]byte, error) {
 	if filepath.Ext(path) != ".bc" {
 		return os.ReadFile(path)
 	}
-	compile, text := jobs.compiles[0], filepath.Join(r.Dir, "text.ll")
-	if err := r.Run(clang.Job{compile[0], "-cc1", "-triple", compile.Value("-triple"), "-emit-llvm", "-disable-llvm-passes", "-o", text, "-x", "ir", path}, ""); err != nil {
-		return nil, err
-	}
-	content, err := os.ReadFile(text)
-	// The first line names the temporary file.
-	_, module, _ := bytes.Cut(content, []byte("\n"))
-	return module, err
+	return r.Disassemble(jobs.compiles[0], path)
 }

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/bitstream"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/clang"
 )
 
@@ -23,130 +22,105 @@ const (
 	afterImplicit = "#undef __cxa_pure_virtual\n"
 )
 
-// canServe reports whether a job's result can be the same with a precompiled header. Debug
-// information is not: it lacks the header's using-declarations.
-func (s setting) canServe() bool {
-	debug := slices.ContainsFunc(s.Options, func(option string) bool { return strings.HasPrefix(option, "-debug-info-kind=") })
-	return !debug && len(s.Includes) > 0 && strings.HasPrefix(s.Includes[0], "__clang_hip")
-}
+// ownName is the file of a target's own header.
+const ownName = "own.pch"
+
+// Unfit is the error for a header that must be included plainly. It holds the reason.
+type Unfit string
+
+func (u Unfit) Error() string { return string(u) }
 
 // MakeCommon precompiles clang's implicit header into dir, and hip_runtime.h on top of that, unless
-// shared ones fit the job. What does not compile is left out: the sources then report why.
-// It returns the largest header, or nil.
+// shared ones fit the job. It returns the largest header.
 func MakeCommon(r clang.Runner, job clang.Job, dir string, shared []string) (*Header, error) {
-	s, rest := split(job)
-	if base := Choose(job, shared); base != nil || !s.canServe() {
+	if base := Choose(job, shared); base != nil {
 		return base, nil
 	}
-	before, after := filepath.Join(dir, "before.h"), filepath.Join(dir, "after.h")
-	if err := errors.Join(os.WriteFile(before, []byte(beforeImplicit), 0o666), os.WriteFile(after, []byte(afterImplicit), 0o666)); err != nil {
+	s, rest := split(job)
+	if err := s.check(); err != nil {
 		return nil, err
 	}
-	// In a project's own header, this could change which declarations a template sees.
-	rest = append(rest, "-fpch-instantiate-templates")
-	implicit := s.Includes[0]
-	var base *Header
-	for i, level := range []struct{ includes, read []string }{
-		{[]string{implicit}, []string{before, implicit, after}},
-		{[]string{implicit, runtimeHeader}, []string{implicit, runtimeHeader}},
-	} {
-		s.Includes = level.includes
-		h := &Header{Path: filepath.Join(dir, fmt.Sprint(i, ".pch")), setting: s}
-		if _, made := h.compile(r, including(rest, level.read), base); !made {
-			break
-		}
-		if err := h.spareReading(); err != nil {
-			return nil, err
-		}
-		if base != nil {
-			h.Definitions = definitions(r, including(rest, level.read), h)
-		}
-		if err := errors.Join(h.scan(base), h.save()); err != nil {
-			return nil, err
-		}
-		base = h
+	before, after := filepath.Join(dir, "before.h"), filepath.Join(dir, "after.h")
+	if err := errors.Join(os.WriteFile(before, []byte(canaries+beforeImplicit), 0o666), os.WriteFile(after, []byte(afterImplicit), 0o666)); err != nil {
+		return nil, err
 	}
-	return base, nil
+	// Targets with other warnings share these headers, so one target's must not hide any.
+	rest = slices.DeleteFunc(rest, isWarningOption)
+	implicit := s.Includes[0]
+	s.Includes = []string{implicit}
+	chain := []*Header{{Path: filepath.Join(dir, "0.pch"), setting: s, compiled: []string{before, implicit, after}}}
+	if err := chain[0].compile(r, rest); err != nil {
+		return nil, err
+	}
+	s.Includes = []string{implicit, runtimeHeader}
+	runtime := &Header{Path: filepath.Join(dir, "1.pch"), setting: s, compiled: s.Includes, base: chain[0]}
+	// If it does not compile, the sources that include it say why.
+	if runtime.compile(r, rest) == nil {
+		chain = append(chain, runtime)
+	}
+	// What holds for the largest header holds for its start.
+	largest := chain[len(chain)-1]
+	names, err := largest.audit(r, rest, chain)
+	if err != nil {
+		return nil, err
+	}
+	for _, h := range chain {
+		if err := errors.Join(h.scan(names), h.save()); err != nil {
+			return nil, err
+		}
+	}
+	return largest, nil
 }
 
-// MakeOwn precompiles all that the job includes ahead of its source into dir. It starts from one of
-// the shared headers, or makes those anew for the job's options. It returns what was read, or nil.
+// MakeOwn precompiles all that the job includes ahead of its source into dir. It starts from one of the shared
+// headers, or makes those anew for the job's options. Even with an error, it returns what was read, if that is known.
 func MakeOwn(r clang.Runner, job clang.Job, dir string, shared []string) (*Header, error) {
+	if _, err := MakeCommon(r, job, dir, shared); err != nil {
+		return nil, err
+	}
 	s, rest := split(job)
-	if !s.canServe() {
-		return nil, nil
+	h := &Header{Path: filepath.Join(dir, ownName), setting: s, compiled: s.Includes, base: Choose(job, append([]string{dir}, shared...))}
+	if h.base == nil {
+		return nil, Unfit("clang's own header cannot be precompiled with its options")
 	}
-	base := Choose(job, shared)
-	if base == nil {
-		if _, err := MakeCommon(r, job, dir, nil); err != nil {
-			return nil, err
-		}
-		base = Choose(job, []string{dir})
+	if err := h.compile(r, rest); err != nil {
+		return nil, err
 	}
-	rest = including(rest, s.Includes)
-	h := &Header{Path: filepath.Join(dir, "own.pch"), setting: s}
-	warnings, made := h.compile(r, rest, base)
-	if !made {
-		return nil, nil
-	}
-	// Most headers add no definition, and are then spared a second reading.
-	code := definitions(r, rest, h)
-	if code == "" || (base == nil || code != base.Definitions) && code != definitions(r, rest, base) {
-		fmt.Fprintf(r.Messages, "%s is included and not precompiled, since clang would then reorder its variables or functions. "+
-			"Make them inline functions, or define them in a source.\n", s.Includes[1])
-		return h, os.Remove(h.Path)
-	}
-	fmt.Fprint(r.Messages, warnings)
-	if base != nil && code == base.Definitions {
-		return h, errors.Join(h.spareReading(), h.save())
+	if _, err := h.audit(r, rest, []*Header{h}); err != nil {
+		return h, errors.Join(err, os.Remove(h.Path), os.RemoveAll(h.Path+instantiatedSuffix))
 	}
 	return h, h.save()
 }
 
-// spareReading is for a header that defines no kernel and no external function. In HIP, a precompiled header lists
-// all its functions, and each compile loads them to look for such a one: a third of a small file's time.
-func (h *Header) spareReading() error {
-	content, err := os.ReadFile(h.Path)
-	if err != nil {
-		return err
-	}
-	if bitstream.Hide(content, "DECLS_TO_CHECK_FOR_DEFERRED_DIAGS") != nil {
-		// The header of another clang is right as it is.
-		return nil
-	}
-	return os.WriteFile(h.Path, content, 0o666)
-}
-
-// including completes a job that split has taken apart. Its source is empty.
-func including(rest clang.Job, includes []string) clang.Job {
+// reading completes a job that split has taken apart.
+func reading(rest clang.Job, includes []string, source string) clang.Job {
 	job := slices.Clone(rest)
 	for _, name := range includes {
 		job = append(job, "-include", name)
 	}
-	return append(job, "-x", "hip", os.DevNull)
+	return append(job, "-x", "hip", source)
 }
 
-// definitions returns the code that the included headers make by themselves, or "". Its order
-// is that in which a program's variables are initialised.
-func definitions(r clang.Runner, job clang.Job, start *Header) string {
-	file := filepath.Join(r.Dir, "definitions.ll")
-	if _, err := r.Output(start.Into(job).With("-emit-llvm", "-disable-llvm-passes", "-o", file), ""); err != nil {
-		return ""
-	}
-	code, _ := os.ReadFile(file)
-	return string(code)
+func (h *Header) precompiling(rest clang.Job, output string) clang.Job {
+	return reading(plainlyPrinting(rest), h.compiled, os.DevNull).With("-emit-pch", "-fno-pch-timestamp", "-o", output)
 }
 
-func (h *Header) compile(r clang.Runner, job clang.Job, base *Header) (printed string, made bool) {
+func (h *Header) compile(r clang.Runner, rest clang.Job) error {
+	r.Verbose = false
 	reads := filepath.Join(r.Dir, "precompiled.d")
-	job = job.With("-emit-pch", "-fno-pch-timestamp", "-o", h.Path)
-	printed, err := r.Output(base.Into(job).ListingReads(reads), "")
-	paths, readErr := clang.ReadDependencies(reads)
-	if err != nil || readErr != nil {
-		return printed, false
+	printed, err := r.Output(h.base.into(h.precompiling(rest, h.Path)).ListingReads(reads), "")
+	if err != nil {
+		return Unfit("it does not compile on its own")
 	}
-	if base != nil {
-		h.Read = slices.Clone(base.Read)
+	if printed != "" {
+		return errors.Join(Unfit("it raises warnings, which each source must show"), os.Remove(h.Path))
+	}
+	paths, err := clang.ReadDependencies(reads)
+	if err != nil {
+		return err
+	}
+	if h.base != nil {
+		h.Read = slices.Clone(h.base.Read)
 	}
 	for _, path := range paths {
 		path = strings.TrimPrefix(path, clang.WorkingDir+"/")
@@ -155,11 +129,11 @@ func (h *Header) compile(r clang.Runner, job clang.Job, base *Header) (printed s
 		}
 		content, err := os.ReadFile(path)
 		if err != nil {
-			return printed, false
+			return Unfit(fmt.Sprintf("clang names a file in it, %q, that cannot be read", path))
 		}
-		h.Read = append(h.Read, File{path, crc32.ChecksumIEEE(content)})
+		h.Read = append(h.Read, File{path, len(content), crc32.ChecksumIEEE(content)})
 	}
-	return printed, true
+	return nil
 }
 
 func (h *Header) save() error {

@@ -1,6 +1,9 @@
-// Package pch precompiles the headers that HIP sources start with, and decides which of them a
-// compile may use. clang accepts one that was made with other macros or include paths, in silence.
-// So each has a record of all that it depends on, and is used only where the result is the same.
+// Package pch precompiles the headers that HIP sources start with, and compiles from them only where the result is
+// that of the plain compile. Three checks see to that:
+//
+//   - audit has clang show that a header keeps all state that matters to every source.
+//   - Choose holds a compile against the header's record, since clang accepts other macros and include paths in silence.
+//   - Compile has clang show that the source uses nothing of which the header has lost a part.
 package pch
 
 import (
@@ -25,26 +28,39 @@ type Header struct {
 	// Read are the files in it. Bazel does not know those of the system, so it may keep a header that they have outdated.
 	Read []File
 	// Words has the identifiers in those files, and Names the headers that they ask for, in dead code too.
-	// Present are the files that the names lead to, in the folders of the build.
+	// Present are the files that the names lead to, in all folders of the search path.
 	Words          string
 	Names, Present []string
-	// Definitions is the code that the header makes by itself, if that is known.
-	Definitions string
+	// Watched are the declarations that a source must not use. clang tells of a use when it loads one from Instantiated,
+	// a twin whose templates need nothing more. No code is made from that: it would be in another order.
+	Watched      []watch
+	Instantiated string
+
+	// base is the header that it starts from, and compiled are the files that are included to make it.
+	base     *Header
+	compiled []string
 }
 
 // File is a file that was read.
 type File struct {
 	Path string
+	Size int
 	Sum  uint32
 }
 
-// Into returns a job that starts from the header. A nil header leaves it as it is.
-func (h *Header) Into(job clang.Job) clang.Job {
+// into returns a job that starts from the header. A nil header leaves it as it is.
+func (h *Header) into(job clang.Job) clang.Job {
 	if h == nil {
 		return job
 	}
 	return job.With("-include-pch", h.Path)
 }
+
+// IsOwn reports whether the header holds a target's pch. It may be nil.
+func (h *Header) IsOwn() bool { return h != nil && filepath.Base(h.Path) == ownName }
+
+// HasOwn reports whether MakeOwn has left a header in dir.
+func HasOwn(dir string) bool { return isFile(filepath.Join(dir, ownName)) }
 
 // Choose returns the largest header in these folders that the job may start from, or nil.
 func Choose(job clang.Job, dirs []string) *Header {
@@ -76,7 +92,7 @@ func (h *Header) fits(s setting, source string) bool {
 			return false
 		}
 	}
-	return h.comesFirst(s, source) && slices.Equal(present(s.Search, folders, h.Names), h.Present) && h.isCurrent()
+	return h.comesFirst(s, source) && slices.Equal(present(s.Search, h.Names), h.Present) && h.isCurrent()
 }
 
 // isRepeat reports whether the header was made with this option, and with no other for that macro.

@@ -11,11 +11,15 @@ import (
 	"strings"
 )
 
-var headerName = regexp.MustCompile(`include(?:_next)?\s*\(?\s*[<"]([^<>"\n]+)[>"]`)
+var (
+	headerName      = regexp.MustCompile(`include(?:_next)?\s*\(?\s*[<"]([^<>"\n]+)[>"]`)
+	computedInclude = regexp.MustCompile(`#[ \t]*include(?:_next)?[ \t]+[A-Za-z_]\w*[ \t]*[(\n]`)
+)
 
-// scan notes what the header's files could see of another target's macros and include paths. base is the header that it starts from, or nil.
-func (h *Header) scan(base *Header) error {
-	base = cmp.Or(base, &Header{})
+// scan notes what the header's files could see of another target's macros and include paths. Of
+// the names that it declares, some are in no file, since a macro pasted them together.
+func (h *Header) scan(declared map[string]bool) error {
+	base := cmp.Or(h.base, &Header{})
 	words, names := map[string]bool{}, map[string]bool{}
 	for word := range strings.FieldsSeq(base.Words) {
 		words[word] = true
@@ -32,6 +36,9 @@ func (h *Header) scan(base *Header) error {
 		}
 	}
 	addWords([]byte(strings.Join(h.Macros, " ")))
+	for name := range declared {
+		addWords([]byte(name))
+	}
 	for _, option := range h.Macros {
 		words[macroName(option)] = true
 	}
@@ -40,6 +47,9 @@ func (h *Header) scan(base *Header) error {
 		if err != nil {
 			return err
 		}
+		if computedInclude.Match(content) {
+			return Unfit(f.Path + " includes a header whose name it computes")
+		}
 		addWords(withoutComments(content))
 		for _, match := range headerName.FindAllSubmatch(content, -1) {
 			names[string(match[1])] = true
@@ -47,7 +57,7 @@ func (h *Header) scan(base *Header) error {
 	}
 	h.Words = " " + strings.Join(slices.Sorted(maps.Keys(words)), " ") + " "
 	h.Names = slices.Sorted(maps.Keys(names))
-	h.Present = present(h.Search, nil, h.Names)
+	h.Present = present(h.Search, h.Names)
 	return nil
 }
 
@@ -66,14 +76,11 @@ func withoutComments(text []byte) []byte {
 	return code
 }
 
-// present returns the files that names lead to in the folders of the build, and in those of more.
-// A target sees only its own headers, so one folder may hold other files for each.
-func present(search, more []folder, names []string) []string {
+// present returns the files that names lead to. A target sees only its own headers, so one folder may
+// hold other files for each. Bazel does not see a new header of the system's.
+func present(search []folder, names []string) []string {
 	var files []string
 	for _, f := range search {
-		if filepath.IsAbs(f.Path) && !slices.Contains(more, f) {
-			continue
-		}
 		entries, _ := os.ReadDir(f.Path)
 		listed := map[string]bool{".": true, "..": true}
 		for _, entry := range entries {

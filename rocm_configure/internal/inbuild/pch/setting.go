@@ -24,10 +24,21 @@ type folder struct{ Option, Path string }
 var (
 	searchOptions = []string{"-iquote", "-I", "-isystem", "-internal-isystem", "-internal-externc-isystem", "-idirafter"}
 	// ofTheSource take a value. None of them changes how a header is read.
-	ofTheSource = []string{
-		"-main-file-name", "-o", "-dumpdir", "-dependency-file", "-MT", "-coverage-notes-file", "-coverage-data-file", "-dwarf-debug-flags", "-record-command-line",
+	ofTheSource = []string{"-main-file-name", "-o", "-dumpdir", "-dependency-file", "-MT", "-dwarf-debug-flags", "-record-command-line"}
+	ofTheResult = []string{"-cuid=", "-emit-", "-sys-header-deps"}
+
+	unfitOptions = []struct {
+		prefixes []string
+		reason   Unfit
+	}{
+		{[]string{"-debug-info-kind="}, "its debug information, as from -g or -gline-tables-only, would differ"},
+		{[]string{"-coverage-notes-file", "-coverage-data-file", "-fprofile-arcs", "-ftest-coverage", "-fcoverage-mapping"}, "coverage would name its files by other paths"},
+		{[]string{"-fsanitize-ignorelist=", "-fsanitize-coverage-", "-fprofile-list=", "-fxray-"}, "an instrument's list of files would see them by other paths"},
+		{[]string{"-fopenmp"}, "clang would forget the state of OpenMP"},
+		{[]string{"-fgpu-defer-diag", "-foffload-implicit-host-device-templates", "-hipstdpar", "--hipstdpar"}, "an option has clang put off more errors than can be checked"},
+		{[]string{"-include-pch", "-imacros", "-fmodule", "-fpch-"}, "an option names other precompiled headers, modules or macros"},
+		{[]string{"-load", "-add-plugin", "-fembed-bitcode", "-H", "-ftime-trace", "-opt-record-file", "-serialize-diagnostic-file"}, "an option asks for output that would then differ"},
 	}
-	ofTheResult = []string{"-cuid=", "-emit-", "-coverage-notes-file=", "-coverage-data-file=", "-sys-header-deps"}
 )
 
 // split sorts a job's options. rest is the job without its source, its results and its Includes.
@@ -55,7 +66,7 @@ func split(job clang.Job) (s setting, rest clang.Job) {
 			s.addFolder("-I", joined[2:])
 		case slices.Contains(searchOptions, option):
 			s.addFolder(option, taken[size-1])
-		case option == "-v", strings.HasPrefix(option, "-W") && !strings.Contains(option, "system-headers"):
+		case option == "-v", isWarningOption(option):
 			// Only clang's and ROCm's headers are shared between targets, and those raise no warnings.
 		default:
 			s.Options = append(s.Options, taken...)
@@ -63,6 +74,23 @@ func split(job clang.Job) (s setting, rest clang.Job) {
 		rest = append(rest, taken...)
 	}
 	return s, rest
+}
+
+func isWarningOption(option string) bool {
+	return strings.HasPrefix(option, "-W") && !strings.Contains(option, "system-headers")
+}
+
+// check returns Unfit for the options with which clang keeps more than a precompiled header can.
+func (s setting) check() error {
+	if len(s.Includes) == 0 || !strings.HasPrefix(s.Includes[0], "__clang_hip") {
+		return Unfit("clang includes no header of its own, as with -nogpuinc")
+	}
+	for _, unfit := range unfitOptions {
+		if slices.ContainsFunc(s.Options, func(option string) bool { return clang.Option{option}.Is(unfit.prefixes...) }) {
+			return unfit.reason
+		}
+	}
+	return nil
 }
 
 // addFolder passes over a repeated folder, as clang does.

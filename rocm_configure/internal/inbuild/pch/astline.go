@@ -1,0 +1,95 @@
+package pch
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// head is a declaration's line of the dump: `ADDRESS [parent ADDRESS] [prev ADDRESS] <RANGE> PLACE FLAGS NAME 'TYPE' REST`.
+type head struct {
+	address, parent, previous string
+	// column is that of the name, or 0 for what is in no file.
+	column                 int
+	flags, name, typ, rest string
+}
+
+var (
+	place = regexp.MustCompile(`^ (?:<invalid sloc>|.*?:(\d+)(?: |$))`)
+	// declarationFlags come in this order.
+	declarationFlags = []string{"imported ", "hidden ", "implicit ", "used ", "referenced ", "constexpr ", "consteval ", "<undeserialized declarations> ", "class ", "struct ", "union "}
+)
+
+func readHead(text string) (h head) {
+	links, _, _ := strings.Cut(text, "<")
+	words := strings.Fields(links)
+	for i, word := range words {
+		switch {
+		case i == 0:
+			h.address = word
+		case words[i-1] == "parent":
+			h.parent = word
+		case words[i-1] == "prev":
+			h.previous = word
+		}
+	}
+	text = afterBrackets(text[len(links):])
+	if match := place.FindStringSubmatch(text); match != nil {
+		h.column, _ = strconv.Atoi(match[1])
+		text = text[len(match[0]):]
+	}
+	named, typed, _ := strings.Cut(" "+text, " '")
+	h.typ, h.rest, _ = strings.Cut(typed, "'")
+	named = strings.TrimSpace(named) + " "
+	h.name = named
+	for _, flag := range declarationFlags {
+		h.name = strings.TrimPrefix(h.name, flag)
+	}
+	h.flags, h.name = strings.TrimSuffix(named, h.name), strings.TrimSpace(h.name)
+	return h
+}
+
+// afterBrackets skips the angle brackets that text starts with.
+func afterBrackets(text string) string {
+	depth := 0
+	for i, c := range text {
+		if c == '<' {
+			depth++
+		} else if c == '>' {
+			depth--
+		}
+		if depth == 0 {
+			return text[i+1:]
+		}
+	}
+	return ""
+}
+
+// constructorKey joins a class's own name, without scope and arguments, to a signature. A class without a name is "(unnamed at PLACE)".
+func constructorKey(class, signature string) string {
+	for strings.Contains(class, "<") {
+		at := strings.Index(class, "<")
+		class = class[:at] + afterBrackets(class[at:])
+	}
+	class, _, _ = strings.Cut(class, "[")
+	if strings.HasSuffix(class, ")") {
+		class = ""
+	}
+	return anyConstructor + class[strings.LastIndexAny(class, ": ")+1:] + signature
+}
+
+// constructorCalled reads an expression's `'CLASS'[:'CLASS WITHOUT ALIASES'] 'SIGNATURE'`.
+func constructorCalled(text string) string {
+	quoted := strings.Split(text, "'")
+	if len(quoted) != 5 && len(quoted) != 7 {
+		return anyConstructor
+	}
+	return constructorKey(quoted[len(quoted)-4], quoted[len(quoted)-2])
+}
+
+func hasVariableBound(text string) bool {
+	return slices.ContainsFunc(strings.Split(text, "[")[1:], func(bound string) bool {
+		return !strings.HasPrefix(strings.TrimLeft(bound, "0123456789"), "]")
+	})
+}
