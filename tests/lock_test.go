@@ -202,12 +202,12 @@ func TestLockOfAModelOfAMDsPackages(t *testing.T) {
 		file := filepath.Join(pool, "odd.deb")
 		check(t, os.WriteFile(file, modelapt.Deb(t, "odd 1", "data.tar.xz", modelapt.Tar(t, "./usr/up -> ../..", "./usr/up/escaped: x")), 0o644))
 		write := func(hash string) {
-			p.write(t, "rocm.lock.json", fmt.Sprintf(`{"format": 1, "packages": [{"name": "odd", "version": "1", "urls": [%q], "sha256": %q, "size": 1}]}`, repository.url+"/pool/odd.deb", hash))
+			p.write(t, "rocm.lock.json", fmt.Sprintf(`{"format": 1, "packages": [{"name": "odd", "version": "1", "urls": [%q], "sha256": %q, "size": 1}]}`, repository.url+"/pool/odd.deb?token=hunter2", hash))
 		}
 		write(strings.Fields(p.run(t, "sha256sum", file))[0])
 		mentions(t, p.bazelFails(t, "build", "//:hello"), `the package odd: its entry "usr/up/escaped" leaves the tree`)
 		write(strings.Repeat("0", 64))
-		mentions(t, p.bazelFails(t, "build", "//:hello"), "do not have the SHA-256 that it records", "odd 1, from "+repository.url)
+		mentions(t, p.bazelFails(t, "build", "//:hello"), "do not have the SHA-256 that it records", "odd 1, from "+repository.url+"/pool/odd.deb?***\n")
 	})
 }
 
@@ -218,6 +218,12 @@ func TestLockGoesThroughAProxy(t *testing.T) {
 	env := []string{"HTTP_PROXY=", "http_proxy=" + proxy, "NO_PROXY=", "no_proxy="}
 	succeeds(t, devenv.Host().Command(dir, env, program, "lock", "--out=lock", "--apt=http://packages.invalid stable main", "--trusted"))
 	mentions(t, readFile(t, filepath.Join(dir, "lock")), `"http://packages.invalid/pool/hipcc_1.deb"`)
+
+	// A URL parser takes the proxy's own address for the host, and the rest of the password for a path.
+	env[1] += "/hunter2@" + strings.TrimPrefix(proxy, "http://")
+	output := fails(t, devenv.Host().Command(dir, env, program, "lock", "--out=lock"))
+	mentions(t, output, "the proxy's URL has an @ after the host's name")
+	omits(t, output, "hunter2")
 }
 
 // Never write testdata/lock1 again: it stands for the locks that users have committed.

@@ -8,9 +8,10 @@ load(":step.bzl", "run_step")
 visibility("private")
 
 def _archive_impl(repository_ctx):
-    archive = run_step(repository_ctx, "archive", module = module_settings(repository_ctx))["archive"]
+    response = run_step(repository_ctx, "archive", module = module_settings(repository_ctx))
+    archive, public = response["archive"], response["public_archive"]
     if archive and archive["packages"]:
-        unpack_packages(repository_ctx, archive["packages"], "root")
+        unpack_packages(repository_ctx, archive["packages"], public["packages"], "root")
     elif archive:
         kind = "zip" if archive["urls"][0].partition("?")[0].endswith(".whl") else ""
 
@@ -23,7 +24,7 @@ def _archive_impl(repository_ctx):
                 stop("ROCM_DISTRO_LINKS has {0}:{1}, but the archive lacks {0} or has {1} already.\n".format(target, link) +
                      "Set --repo_env=ROCM_DISTRO_LINKS=TARGET:LINK,..., both relative to the archive's root.")
             repository_ctx.symlink(root.get_child(target), root.get_child(link))
-    repository_ctx.file("archive.json", json.encode(archive), legacy_utf8 = False)
+    repository_ctx.file("archive.json", json.encode(public), legacy_utf8 = False)
     repository_ctx.file("BUILD.bazel")
 
 archive_repository = repository_rule(

@@ -12,12 +12,13 @@ Bazel's warnings above give the cause, unless downloads are switched off. If the
 replaced these versions, run `bazel run @rules_rocm//rocm:configure -- lock`. \
 Otherwise try again, or put the files into a --distdir."""
 
-def unpack_packages(repository_ctx, packages, root):
+def unpack_packages(repository_ctx, packages, public, root):
     """Makes one tree of packages.
 
     Args:
         repository_ctx: The rule's context.
         packages: The lock's.
+        public: The same, with no secret in their URLs.
         root: The folder to make.
     """
     files = ["packages/{}.deb".format(package["name"]) for package in packages]
@@ -25,7 +26,7 @@ def unpack_packages(repository_ctx, packages, root):
         repository_ctx.download(package["urls"], file, package["sha256"], allow_fail = True, block = False)
         for package, file in zip(packages, files)
     ]
-    failed = [package for package, download in zip(packages, downloads) if not download.wait().success]
+    failed = [package for package, download in zip(public, downloads) if not download.wait().success]
     if failed:
         stop(_NOT_FETCHED.format("\n    ".join(["{name} {version}, from ".format(**package) + package["urls"][0] for package in failed])))
 

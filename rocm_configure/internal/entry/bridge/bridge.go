@@ -39,6 +39,8 @@ type response struct {
 	Failure  string      `json:"failure"`
 	// Archive asks the rule to have this unpacked.
 	Archive *settings.Archive `json:"archive"`
+	// PublicArchive is the same, for messages and files.
+	PublicArchive *settings.Archive `json:"public_archive"`
 }
 
 type step struct {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/secret"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/settings"
 )
@@ -23,9 +24,11 @@ type Context struct {
 
 func (s *step) writeContext() error {
 	c := Context{Module: s.Module, Variables: map[string]*string{}}
+	c.Module.URLs = secret.HideInURLs(c.Module.URLs)
 	for _, name := range variables.OfProbe() {
 		c.Variables[name] = nil
 		if value, set := s.host.LookupEnv(name); set {
+			value = settings.WithoutSecret(name, value)
 			c.Variables[name] = &value
 		}
 	}

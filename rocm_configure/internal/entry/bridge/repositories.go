@@ -38,7 +38,10 @@ func (s *step) describeArchive() error {
 	if diagnostics.Failed() {
 		return errors.New(text(diagnostics))
 	}
-	s.Archive = archive
+	if archive != nil {
+		public := archive.WithoutSecrets()
+		s.Archive, s.PublicArchive = archive, &public
+	}
 	return nil
 }
 

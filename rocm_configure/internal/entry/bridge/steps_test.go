@@ -37,7 +37,7 @@ func writeHIP(t *testing.T, prefix string) string {
 	return prefix
 }
 
-var pin = settings.Module{URLs: []string{"https://rocm.invalid/rocm.tar"}, SHA256: strings.Repeat("a", 64)}
+var pin = settings.Module{URLs: []string{"https://me:hunter2@rocm.invalid/rocm.tar?sig=hunter2"}, SHA256: strings.Repeat("a", 64)}
 
 func TestArchiveIsAskedForAndThenNotWatched(t *testing.T) {
 	dir, first := ask(t, "repository", pin, nil)
@@ -46,7 +46,8 @@ func TestArchiveIsAskedForAndThenNotWatched(t *testing.T) {
 	}
 	unpacked := pin
 	unpacked.ArchiveRepository = t.TempDir()
-	note, _ := json.Marshal(first.Archive)
+	_, described := ask(t, "archive", pin, nil)
+	note, _ := json.Marshal(described.PublicArchive)
 	modelgpu.Write(t, filepath.Join(unpacked.ArchiveRepository, "archive.json"), note)
 	writeHIP(t, filepath.Join(unpacked.ArchiveRepository, "root"))
 
@@ -83,6 +84,24 @@ func TestContextReplacesTheVariablesOfTheShell(t *testing.T) {
 	for name, want := range map[string]string{"ROCM_PATH": "build", "LLVM_PATH": "", "TERM": "shell"} {
 		if got, set := lookup(name); got != want || set != (want != "") {
 			t.Errorf("%s is %q, %v", name, got, set)
+		}
+	}
+}
+
+func TestSecretsOfAnArchiveReachOnlyTheDownload(t *testing.T) {
+	environ := map[string]string{"ROCM_DISTRO_URL": pin.URLs[0], "ROCM_DISTRO_HASH": pin.SHA256}
+	_, answer := ask(t, "archive", settings.Module{}, environ)
+	if !slices.Equal(answer.Archive.URLs, pin.URLs) {
+		t.Errorf("it downloads %q", answer.Archive.URLs)
+	}
+	note, _ := json.Marshal(answer.PublicArchive)
+	dir, _ := ask(t, "context", pin, environ)
+	context, err := os.ReadFile(filepath.Join(dir, "context.json"))
+	modelgpu.Must(t, err)
+	given := settings.Read(host.New("", func(name string) (string, bool) { return environ[name], true }), settings.Flags{}, pin, dir)
+	for _, text := range []string{string(note), string(context), given.DoctorCommand()} {
+		if strings.Contains(text, "hunter2") || !strings.Contains(text, "rocm.invalid/rocm.tar") {
+			t.Errorf("it has the secret, or not the URL: %s", text)
 		}
 	}
 }

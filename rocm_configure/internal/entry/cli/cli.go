@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/secret"
 )
 
 // Version is the release of rules_rocm, as MODULE.bazel has it.
@@ -64,15 +65,16 @@ func Run(p Process) int {
 	if status, played := playRole(p); played {
 		return status
 	}
+	// An error may quote any argument, such as a URL that was given to the wrong flag.
 	var usage usageError
 	switch err := runCommand(p); {
 	case err == nil:
 		return statusFine
 	case errors.As(err, &usage):
-		fmt.Fprintf(p.Stderr, "rocm_configure: %v\nSee `rocm_configure --help`.\n", err)
+		fmt.Fprintf(p.Stderr, "rocm_configure: %v\nSee `rocm_configure --help`.\n", secret.HideInText(err.Error()))
 		return statusUsage
 	case !errors.Is(err, errReported):
-		fmt.Fprintln(p.Stderr, "rocm_configure:", err)
+		fmt.Fprintln(p.Stderr, "rocm_configure:", secret.HideInText(err.Error()))
 	}
 	return statusFailed
 }

@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -38,8 +39,8 @@ func (r *lockRoom) publish(lines []string) {
 	r.files = modelapt.Repository{Index: modelapt.Index(lines...), Key: r.key}.Files(r)
 }
 
-// lock runs the command in a folder below the workspace, and checks its status and what it prints.
-func (r *lockRoom) lock(args []string, status int, wanted ...string) {
+// lock runs the command in a folder below the workspace, and checks its status and what it prints, and returns that.
+func (r *lockRoom) lock(args []string, status int, wanted ...string) string {
 	r.Helper()
 	var output strings.Builder
 	got := cli.Run(cli.Process{
@@ -49,6 +50,7 @@ func (r *lockRoom) lock(args []string, status int, wanted ...string) {
 	if got != status || slices.ContainsFunc(wanted, func(want string) bool { return !strings.Contains(output.String(), want) }) {
 		r.Errorf("%q gave status %d, want %d and %q:\n%s", args, got, status, wanted, &output)
 	}
+	return output.String()
 }
 
 func (r *lockRoom) read(name string) string {
@@ -125,4 +127,67 @@ func TestAFailureLeavesTheOldLock(t *testing.T) {
 	if r.read("rocm.lock.json") != before || r.read("MODULE.bazel") != "module()" || len(left) != 4 {
 		t.Errorf("the workspace has changed: %v, %v", left, err)
 	}
+}
+
+func TestLockKeepsSecrets(t *testing.T) {
+	const hidden = "hunter2"
+	r := newLockRoom(t)
+	elsewhere := modelapt.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if strings.Contains(fmt.Sprint(request.Header), hidden) {
+			t.Errorf("another server was told %v", request.Header)
+		}
+		http.FileServerFS(r.files).ServeHTTP(w, request)
+	}))
+	server := modelapt.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		user, password, _ := request.BasicAuth()
+		kind, rest, _ := strings.Cut(request.URL.Path[1:], "/")
+		location := map[string]string{"moved": elsewhere + "/" + rest, "unsafe": "ftp://" + hidden + "@host/" + hidden, "damaged": "/%zz?token=" + hidden}[kind]
+		switch {
+		case !strings.Contains(user+password+request.URL.RawQuery, hidden):
+			w.WriteHeader(http.StatusUnauthorized)
+		case location == "":
+			http.NotFound(w, request)
+		default:
+			w.Header().Set("Location", location)
+			w.WriteHeader(http.StatusFound)
+		}
+	}))
+	address := strings.TrimPrefix(server, "http://")
+	lock := func(status int, wanted string, args ...string) {
+		t.Helper()
+		if output := r.lock(append(args, "--trusted"), status, wanted); strings.Contains(output+r.read("rocm.lock.json"), hidden) {
+			t.Errorf("%q gave it away:\n%s%.400s", args, output, r.read("rocm.lock.json"))
+		}
+	}
+
+	for _, form := range []string{"http://me:hunter2@%s", "http://hunter2@%s", "http://hunter2:@%s", "http://%s?token=hunter2"} {
+		at := func(folder string) string { return fmt.Sprintf(form, address+"/"+folder) }
+		lock(0, "Fetching "+server+"/moved/", "--apt", at("moved")+" stable main")
+		lock(0, "fits the settings", "--check", "--apt", at("moved")+" stable main")
+		lock(1, "Repositories: the lock has", "--check", "--apt", at("other")+" stable main")
+		lock(1, "no such file", "--apt", at("absent")+" stable main")
+		lock(1, "less safe", "--apt", at("unsafe")+" stable main")
+		lock(2, "repository 2 of --apt is wrong: it needs a suite", "--apt", server+" stable main", "--apt", at("moved"))
+		lock(2, "in brackets", "--apt", "deb [arch=amd64] "+at("moved")+" stable main")
+		lock(2, "takes only flags", "--apt", "deb", at("moved"), "stable", "main")
+		lock(2, "unknown shorthand", "-apt="+at("moved"))
+		lock(1, "--release is", "--release", at("moved"))
+		lock(1, "cannot be used", "--keyring", at("key"))
+		lock(1, "requirement", "--require", at("moved"))
+	}
+	lock(1, "failed to parse Location", "--apt", "http://hunter2@"+address+"/damaged stable main")
+	for _, credentials := range []string{"me:%hunter2", "me:x/hunter2", "me:x hunter2"} {
+		lock(2, "no http, https or file URL", "--apt", "http://"+credentials+"@"+address+" stable main")
+	}
+	// --check would fetch nothing, should these be taken for a host's name.
+	for _, credentials := range []string{"me:1/hunter2", "hunter2/x", "hunter2?x", "hunter2#x", "x hunter2"} {
+		lock(2, "an @ after the host's name", "--check", "--apt", "http://"+credentials+"@"+address+" stable main")
+	}
+
+	edited := strings.Replace(r.read("rocm.lock.json"), "http://", "http://me:hunter2@", 1)
+	modelgpu.Write(t, filepath.Join(r.dir, "rocm.lock.json"), []byte(edited))
+	if output := r.lock([]string{"--check"}, 1, "the lock has http://***@"); strings.Contains(output, hidden) {
+		t.Errorf("--check gave it away:\n%s", output)
+	}
+	lock(0, "Updated")
 }

@@ -68,10 +68,15 @@ func (in *invocation) readSources(order *locking.Order, lockDir string, given lo
 	}
 	lines := order.Apt
 	order.Apt = nil
-	for _, line := range lines {
+	for i, line := range lines {
 		source, err := apt.ParseSource(line)
+		origin := `the lock's "apt"`
+		if given.apt != nil {
+			origin, err = "--apt", apt.CheckCredentials(line)
+		}
 		if err != nil {
-			return usageError(fmt.Sprintf("--apt is %q, but %v.", line, err))
+			// Nothing tells where the password is in a line that does not parse, so none of it is shown.
+			return usageError(fmt.Sprintf("repository %d of %s is wrong: %v.", i+1, origin, err))
 		}
 		if !slices.Contains(order.Apt, source.String()) {
 			order.Sources, order.Apt = append(order.Sources, source), append(order.Apt, source.String())

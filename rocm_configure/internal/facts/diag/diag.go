@@ -4,6 +4,8 @@ package diag
 import (
 	"slices"
 	"strings"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/secret"
 )
 
 // Severity is "error", "warning" or "note". Only an error fails a command.
@@ -32,9 +34,9 @@ type Diagnostic struct {
 // List is diagnostics in the order found.
 type List []Diagnostic
 
-// Add appends a diagnostic, unless the list already says exactly that.
+// Add appends a diagnostic, unless the list already says exactly that. The message may quote a setting that holds a URL.
 func (l *List) Add(kind Kind, message, fix string) {
-	if d := (Diagnostic{kind, message, fix}); !slices.Contains(*l, d) {
+	if d := (Diagnostic{kind, secret.HideInText(message), fix}); !slices.Contains(*l, d) {
 		*l = append(*l, d)
 	}
 }

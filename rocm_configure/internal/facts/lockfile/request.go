@@ -9,6 +9,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/gpu"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/secret"
 )
 
 // Request is what `lock` was asked for: one field for each of its flags.
@@ -32,7 +33,8 @@ func (r Request) Differences(wanted Request) []string {
 	var lines []string
 	compare := func(what, separator string, have, want []string) {
 		if a, b := strings.Join(have, separator), strings.Join(want, separator); a != b {
-			lines = append(lines, fmt.Sprintf("%s: the lock has %s, and the settings have %s", what, cmp.Or(a, "none"), cmp.Or(b, "none")))
+			// A lock may have been edited by hand.
+			lines = append(lines, secret.HideInText(fmt.Sprintf("%s: the lock has %s, and the settings have %s", what, cmp.Or(a, "none"), cmp.Or(b, "none"))))
 		}
 	}
 	compare("Release", "", []string{r.Release}, []string{wanted.Release})

@@ -12,6 +12,8 @@ import (
 	"pault.ag/go/debian/control"
 	"pault.ag/go/debian/dependency"
 	"pault.ag/go/debian/version"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/download"
 )
 
 // Package is one version of a package. Its relations stay text, since few of an index's are ever read.
@@ -40,7 +42,7 @@ func (p *Package) String() string { return p.Name + " " + p.Version.String() }
 func (p *Package) URLs() []string {
 	var urls []string
 	for _, f := range p.files {
-		if address := public(f.source.file(f.path)); f.path != "" && !slices.Contains(urls, address) {
+		if address := download.Public(f.source.file(f.path)); f.path != "" && !slices.Contains(urls, address) {
 			urls = append(urls, address)
 		}
 	}

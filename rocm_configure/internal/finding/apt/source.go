@@ -2,11 +2,14 @@
 package apt
 
 import (
+	"errors"
 	"fmt"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/finding/download"
 )
 
 // Source is a repository, as a line of sources.list names it.
@@ -44,15 +47,21 @@ func canFetch(address *url.URL) bool {
 	return address.Scheme == "file" && path.IsAbs(address.Path) || slices.Contains([]string{"http", "https"}, address.Scheme) && address.Host != ""
 }
 
-// String returns the line in one spelling, and with no password.
-func (s Source) String() string {
-	return strings.Join(append([]string{public(s.url), s.suite}, s.components...), " ")
+// CheckCredentials refuses a line in which a part of a password would pass for the host, the path or the suite.
+func CheckCredentials(line string) error {
+	source, err := ParseSource(line)
+	if err != nil || source.url.Scheme == "file" {
+		return err
+	}
+	if _, rest, _ := strings.Cut(line, "//"); download.HasStrayAt(rest) {
+		return errors.New("it has an @ after the host's name. " + download.EncodeCredentials)
+	}
+	return nil
 }
 
-func public(address *url.URL) string {
-	bare := *address
-	bare.User = nil
-	return bare.String()
+// String returns the line in one spelling, and with no secret.
+func (s Source) String() string {
+	return strings.Join(append([]string{download.Public(s.url), s.suite}, s.components...), " ")
 }
 
 func (s Source) isFlat() bool { return len(s.components) == 0 }

@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 )
 
@@ -38,23 +39,24 @@ func New(progress io.Writer) *Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	// Some servers label Packages.gz as an encoding, and its hash is that of the compressed bytes.
 	transport.DisableCompression = true
+	transport.Proxy = proxyFor
 	transport.RegisterProtocol("file", http.NewFileTransport(http.Dir("/")))
 	return &Client{transport, progress, 3, time.Second, 20 * time.Second, 10 * time.Minute}
 }
 
 // Get returns a file of at most limit bytes.
 func (c *Client) Get(address *url.URL, limit int64) ([]byte, error) {
-	fmt.Fprintln(c.Progress, "Fetching", address.Redacted())
+	fmt.Fprintln(c.Progress, "Fetching", Public(address))
 	for attempt := 1; ; attempt++ {
 		content, again, err := c.attempt(address, limit)
 		switch {
 		case err == nil:
 			return content, nil
 		case !again:
-			return nil, fmt.Errorf("cannot fetch %s: %w", address.Redacted(), err)
+			return nil, fmt.Errorf("cannot fetch %s: %w", Public(address), err)
 		case attempt == c.Attempts:
 			return nil, fmt.Errorf("cannot fetch %s in %d attempts: %w. Check the address, the network and the proxy variables, or try again later",
-				address.Redacted(), attempt, err)
+				Public(address), attempt, err)
 		}
 		fmt.Fprintf(c.Progress, "  Trying again: %v\n", err)
 		time.Sleep(c.Pause << (attempt - 1))
@@ -78,16 +80,18 @@ func (c *Client) attempt(address *url.URL, limit int64) (content []byte, again b
 	if untrusted := new(tls.CertificateVerificationError); errors.As(err, &untrusted) {
 		return nil, false, fmt.Errorf("%w. If your network has a certificate authority of its own, name it in SSL_CERT_FILE", untrusted)
 	} else if err != nil {
-		return nil, !errors.Is(err, errRedirect), cause(ctx, errors.Unwrap(err))
+		return nil, !errors.Is(err, errRedirect) && !errors.Is(err, errProxy), cause(ctx, errors.Unwrap(err))
 	}
 	defer response.Body.Close()
+	// The server's own words may repeat the request.
+	answer := strings.TrimSpace(fmt.Sprint(response.StatusCode, " ", http.StatusText(response.StatusCode)))
 	switch status := response.StatusCode; status {
 	case http.StatusOK:
 	// An S3 bucket that may not be listed answers 403 for a file that it lacks.
 	case http.StatusNotFound, http.StatusForbidden, http.StatusGone:
-		return nil, false, fmt.Errorf("%w (%s)", ErrNotFound, response.Status)
+		return nil, false, fmt.Errorf("%w (%s)", ErrNotFound, answer)
 	default:
-		return nil, status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout, fmt.Errorf("the server answered %s", response.Status)
+		return nil, status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout, fmt.Errorf("the server answered %s", answer)
 	}
 	tooLarge := fmt.Errorf("%w: the limit is %s", ErrTooLarge, Size(limit))
 	if response.ContentLength > limit {
@@ -108,15 +112,19 @@ func cause(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	return err
+	// Package http quotes what it cannot parse, and a redirect may repeat the request's secrets.
+	message, _, _ := strings.Cut(err.Error(), ` "`)
+	return errors.New(message)
 }
 
 // checkRedirect keeps a key that is asked for over HTTPS on HTTPS, and a server away from this machine's files.
 func checkRedirect(request *http.Request, via []*http.Request) error {
 	const most = 10
+	// It would tell the next server the query.
+	request.Header.Del("Referer")
 	switch scheme := request.URL.Scheme; {
 	case scheme != "https" && scheme != via[len(via)-1].URL.Scheme:
-		return fmt.Errorf("%w: it leads to %s, which is less safe", errRedirect, request.URL.Redacted())
+		return fmt.Errorf("%w: it leads to %s://%s, which is less safe", errRedirect, scheme, request.URL.Host)
 	case len(via) >= most:
 		return fmt.Errorf("%w: there were %d in a row", errRedirect, most)
 	}

@@ -31,7 +31,7 @@ func locate(f *finder, s *settings.Settings, report *diag.List) site {
 
 // useArchive reads the note that the repository rule leaves beside what it unpacked.
 func useArchive(f *finder, s *settings.Settings, report *diag.List) site {
-	pin := *s.Archive
+	pin := s.Archive.WithoutSecrets()
 	if s.Diagnostics.Failed() {
 		return site{}
 	}

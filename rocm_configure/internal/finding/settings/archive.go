@@ -12,6 +12,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/lockfile"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/secret"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/variables"
 )
 
@@ -25,6 +26,23 @@ type Archive struct {
 	Source string            `json:"source"`
 	// Packages stand in for URLs where a lock is the pin.
 	Packages []lockfile.Package `json:"packages"`
+}
+
+// WithoutSecrets returns a as it may be shown and stored. Its hashes still tell it from any other archive.
+func (a Archive) WithoutSecrets() Archive {
+	a.URLs, a.Packages = secret.HideInURLs(a.URLs), slices.Clone(a.Packages)
+	for i, p := range a.Packages {
+		a.Packages[i].URLs = secret.HideInURLs(p.URLs)
+	}
+	return a
+}
+
+// WithoutSecret returns a variable's value as it may be shown and stored.
+func WithoutSecret(name, value string) string {
+	if name == variables.DistroURL {
+		return secret.HideInURL(value)
+	}
+	return secret.HideInText(value)
 }
 
 var sha256Hex = regexp.MustCompile(`^[0-9a-f]{64}$`)

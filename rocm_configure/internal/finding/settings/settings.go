@@ -134,7 +134,7 @@ func (s *Settings) DoctorCommand() string {
 	words := []string{"bazel", "run"}
 	for _, name := range variables.Names(variables.Setting) {
 		if value := s.host.Getenv(name); value != "" {
-			words = append(words, s.How(name, value))
+			words = append(words, s.How(name, WithoutSecret(name, value)))
 		}
 	}
 	return shellquote.Join(append(words, "@rules_rocm//rocm:configure", "--", "doctor")...)
