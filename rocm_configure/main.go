@@ -2,6 +2,7 @@
 package main
 
 import (
+	"embed"
 	"fmt"
 	"os"
 
@@ -11,11 +12,16 @@ import (
 //go:generate go run ./internal/entry/derive -checkout ..
 //go:generate go test ./internal/entry/cli ./internal/output/emit -run ^(TestScenarios|TestGoldens)$ -update
 
+// sources let rules_rocm tell whether this program is its own.
+//
+//go:embed main.go internal/*/*.go internal/*/*/*.go internal/*/*/*/*.c
+var sources embed.FS
+
 func main() {
 	dir, err := os.Getwd()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "rocm_configure: cannot tell the working directory:", err)
 		os.Exit(1)
 	}
-	os.Exit(cli.Run(cli.Process{Args: os.Args, Dir: dir, LookupEnv: os.LookupEnv, Stdout: os.Stdout, Stderr: os.Stderr}))
+	os.Exit(cli.Run(cli.Process{Args: os.Args, Dir: dir, LookupEnv: os.LookupEnv, Stdout: os.Stdout, Stderr: os.Stderr, Sources: sources}))
 }

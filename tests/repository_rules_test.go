@@ -10,7 +10,16 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/rules-rocm/rules_rocm/tools/bzl"
+	"github.com/rules-rocm/rules_rocm/tools/devenv"
 )
+
+// copyOfRules returns a copy of rules_rocm that a test may edit, and the flag with which a build uses it.
+func copyOfRules(t *testing.T) (dir, flag string) {
+	t.Helper()
+	dir = tempDir(t)
+	succeeds(t, devenv.Host().Command(checkout, nil, "cp", "-R", "BUILD.bazel", "MODULE.bazel", "go.mod", "rocm", "rocm_configure", dir))
+	return dir, "--override_module=rules_rocm=" + dir
+}
 
 func TestRepositoryRules(t *testing.T) {
 	slow(t)
@@ -32,12 +41,29 @@ func TestRepositoryRules(t *testing.T) {
 	t.Run("a step is told only what the program reads, and a crash leaves nothing", func(t *testing.T) {
 		dir := tempDir(t)
 		tool, request := filepath.Join(dir, "crashes"), filepath.Join(dir, "request")
-		writeFile(t, tool, fmt.Sprintf("#!/bin/sh\n[ $1 = version ] && exit\ncp $3 %s\nexit 7\n", request))
+		writeFile(t, tool, fmt.Sprintf("#!/bin/sh\n[ \"$2\" != repository ] && exec %s \"$@\"\ncp $3 %s\nexit 7\n", program, request))
 		mentions(t, p.bazelFails(t, "build", "--repo_env=ROCM_CONFIGURE_TOOL="+tool, "--repo_env=DEPLOY_TOKEN=hunter2",
 			"--repo_env=HSA_OVERRIDE_GFX_VERSION_1=9.0.6", pinOne, "//:cpu"), "failed with status 7")
 		mentions(t, readFile(t, request), "TF_ROCM_AMDGPU_TARGETS", "HSA_OVERRIDE_GFX_VERSION_1")
 		omits(t, readFile(t, request), "DEPLOY_TOKEN", "hunter2")
 		equal(t, "what is left", p.run(t, "find", external(t), "-name", "step.json"), "")
+	})
+	t.Run("a program of another release is refused", func(t *testing.T) {
+		// Those that came before the check have today's version, and fail on an action that they do not know.
+		older := filepath.Join(tempDir(t), "older")
+		writeFile(t, older, fmt.Sprintf("#!/bin/sh\n[ \"$2\" = check-sources ] && set -- internal unknown\nexec %s \"$@\"\n", program))
+		mentions(t, p.bazelFails(t, "build", "--repo_env=ROCM_CONFIGURE_TOOL="+older, "//:cpu"), "names "+older+", which is of another release", "build -o "+older)
+
+		rules, override := copyOfRules(t)
+		p.bazel(t, "build", override, "@rules_rocm//rocm:env")
+		replaceInFile(t, filepath.Join(rules, "rocm_configure/internal/finding/settings/settings.go"), `json:"lock"`, `json:"lock_file"`)
+		mentions(t, p.bazelFails(t, "build", override, "@rules_rocm//rocm:env"), "of another release", "built from another internal/finding/settings/settings.go")
+	})
+	t.Run("a message that no command line can hold", func(t *testing.T) {
+		p.write(t, "long/BUILD.bazel", `load("@rules_rocm//rocm:defs.bzl", "hip_library")
+hip_library(name = "long", srcs = ["long.hip"], amdgpu_targets = ["gfx90a"] * 30000 + ["banana"])`)
+		p.write(t, "long/long.hip", "")
+		mentions(t, p.bazelFails(t, "build", "//long"), "amdgpu_targets of")
 	})
 	t.Run("the commands describe the folder that a label names", func(t *testing.T) {
 		p.run(t, program, "generate", "--out", "stored", "--amdgpu-targets", "gfx908")
@@ -73,19 +99,19 @@ library, extension = hip_library, rocm
 				use := moduleHeader() + fmt.Sprintf("gpus = use_extension(%s, dev_dependency = %s)\n", extension, dev)
 				p.write(t, "MODULE.bazel", use+`use_repo(gpus, "local_config_rocm")`)
 				omits(t, p.bazel(t, "query", rocmOff, "@local_config_rocm//rocm:hip"), complaint)
-				p.write(t, "MODULE.bazel", use+`use_repo(gpus, "local_config_rocm_listings")`)
-				mentions(t, p.bazel(t, "query", rocmOff, "@local_config_rocm_listings//:all"), complaint, "to fail):\n    local_config_rocm\n")
+				p.write(t, "MODULE.bazel", use+`use_repo(gpus, "local_config_rocm_watcher")`)
+				mentions(t, p.bazel(t, "query", pinOne, "@local_config_rocm_watcher//:all"), complaint, "to fail):\n    local_config_rocm\n")
 			}
 		}
 	})
 }
 
-func TestWhichBazelWatchesListingsItself(t *testing.T) {
+func TestWhichBazelTakesShortcuts(t *testing.T) {
 	for version, want := range map[string]bool{
-		"7.7.1": false, "8.7.0": false, "9.2.1": false, "": false, "10.0.0-pre.20260101.1": false, "7.7.1- (@non-git)": false,
-		"9.3.0": true, "9.10.0rc1": true, "10.0.0": true,
+		"7.7.1": true, "7.7.1- (@non-git)": true, "9.0.0": true,
+		"7.7.10": false, "8.7.0": false, "9.0.0rc1": false, "9.0.0-pre.20250101.1": false, "9.3.0": false, "10.0.0": false, "": false,
 	} {
-		got, err := bzl.NewLoader(checkout).Call("rocm/private/repositories/listings.bzl", "_can_watch_listings", starlark.String(version))
+		got, err := bzl.NewLoader(checkout).Call("rocm/private/repositories/shortcuts.bzl", "takes_shortcuts", starlark.String(version))
 		check(t, err)
 		equal(t, version, bool(got.Truth()), want)
 	}

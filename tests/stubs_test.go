@@ -81,4 +81,40 @@ cc_test(name = "version", srcs = ["version.cc"], deps = ["@local_config_rocm//ro
 		}
 		equal(t, linker[0]+" makes the same program of the stubs", link() == link("--repo_env=TF_ROCM_CONFIG_REPO="+stored), true)
 	}
+
+	check(t, os.Remove(library))
+	t.Run("a large library gains a need", func(t *testing.T) { p.startsAfterANewNeed(t, prefix, "first") })
+	t.Run("and where Bazel trusts its output base", func(t *testing.T) {
+		p.startsAfterANewNeed(t, prefix, "second", "--noexperimental_check_output_files")
+	})
+	t.Run("a Bazel that was not tested takes no shortcuts", func(t *testing.T) {
+		rules, override := copyOfRules(t)
+		replaceInFile(t, filepath.Join(rules, "rocm/private/repositories/shortcuts.bzl"), "_TESTED_RELEASES = [", "_TESTED_RELEASES = [] # [")
+		p.startsAfterANewNeed(t, prefix, "third", override)
+		omits(t, p.answer(t, "aquery", override, "deps(//version)"), "RocmStub")
+
+		// Bazel must not stumble over a folder that it has listed and that is gone.
+		check(t, os.Rename(prefix, prefix+".new"))
+		defer func() { check(t, os.Rename(prefix+".new", prefix)) }()
+		p.bazel(t, "test", override, "--repo_env=ROCM_PATH="+prefix+".new", "//version")
+	})
+}
+
+// startsAfterANewNeed has a hipRAND of 2 MiB gain a need in place. No name in the prefix changes, and only the probe can see it.
+func (p *project) startsAfterANewNeed(t *testing.T, prefix, need string, flags ...string) {
+	t.Helper()
+	lib, work := filepath.Join(prefix, "lib"), tempDir(t)
+	build := func(soname, source string, options ...string) {
+		writeFile(t, filepath.Join(work, "lib.c"), source)
+		p.run(t, append([]string{"gcc", "-shared", "-fPIC", "-Wl,-soname," + soname, "-o", work + "/lib.so", work + "/lib.c"}, options...)...)
+		check(t, os.Truncate(work+"/lib.so", 2<<20))
+		writeFile(t, filepath.Join(lib, soname), readFile(t, work+"/lib.so"))
+	}
+	hiprand, needed := probe(t, p.machine).Components["hiprand"].Soname, "lib"+need+".so.1"
+	run := append([]string{"run", "//version"}, flags...)
+	build(needed, `int puts(const char*); int report(void) { return puts("from `+need+`") < 0; }`)
+	build(hiprand, "int hiprandGetVersion(int* version) { return 0; }")
+	p.bazel(t, run...)
+	build(hiprand, "int report(void); int hiprandGetVersion(int* version) { return report(); }", filepath.Join(lib, needed))
+	mentions(t, p.bazel(t, run...), "from "+need)
 }

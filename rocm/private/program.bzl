@@ -9,9 +9,10 @@ HELPER_ATTRIBUTE = attr.label(default = "@rules_rocm_program//:rocm_configure", 
 
 def run_helper(ctx, helper, outputs, arguments, inputs = []):
     """Runs one of the actions in rocm_configure/internal/entry/bridge."""
+    call = ctx.actions.args().use_param_file("@%s").set_param_file_format("multiline").add(json.encode(arguments))
     ctx.actions.run(
         executable = helper,
-        arguments = ["internal"] + arguments,
+        arguments = ["internal", "call", call],
         inputs = inputs,
         outputs = outputs,
         mnemonic = "RocmHelper",

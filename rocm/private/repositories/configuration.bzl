@@ -1,11 +1,12 @@
 """The rule that makes @local_config_rocm."""
 
 load("//rocm/private:tables.bzl", "OWN_LABELS", "XLA_VARIABLE_NAMES")
-load(":listings.bzl", "watch_listings")
 load(":program.bzl", "stop")
 load(":settings.bzl", "is_off", "module_settings", "stored_folder", "variable")
+load(":shortcuts.bzl", "takes_shortcuts")
 load(":siblings.bzl", "canonical_label")
 load(":step.bzl", "fetch", "run_step")
+load(":watcher.bzl", "watch_token")
 
 visibility("private")
 
@@ -43,18 +44,22 @@ def _configuration_impl(repository_ctx):
         _write_off_form(repository_ctx, _component_names(settings))
         return
     settings |= stored_folder(repository_ctx, settings)
+    watcher = watch_token(repository_ctx) if takes_shortcuts(native.bazel_version) else None
     repository_ctx.report_progress("Looking for ROCm")
-    response = run_step(repository_ctx, "repository", module = settings)
+    response = run_step(repository_ctx, "repository", module = settings, watcher = watcher)
     if response["archive"]:
         note = fetch(repository_ctx, Label(canonical_label(repository_ctx.name + "_archive", "//:archive.json")))
-        response = run_step(repository_ctx, "repository", module = settings | {"archive_repository": str(note.dirname)})
-    watch_listings(repository_ctx, response["inputs"]["listings"])
+        response = run_step(repository_ctx, "repository", module = settings | {"archive_repository": str(note.dirname)}, watcher = watcher)
+    for folder in response["inputs"]["listings"]:
+        repository_ctx.watch(folder)
+        repository_ctx.path(folder).readdir(watch = "yes")
 
-configuration_repository = repository_rule(
-    implementation = _configuration_impl,
-    attrs = {
-        "environ": attr.string_dict(doc = "Values for the variables that are not set."),
-        "settings": attr.string(doc = "settings.Module, as JSON."),
-    },
-    configure = True,
-)
+_ATTRIBUTES = {
+    "environ": attr.string_dict(doc = "Values for the variables that are not set."),
+    "settings": attr.string(doc = "settings.Module, as JSON."),
+}
+
+configuration_repository = repository_rule(implementation = _configuration_impl, attrs = _ATTRIBUTES, configure = True)
+
+# For a Bazel that takes no shortcuts. watcher.bzl says why a rule that watches listings must be local.
+local_configuration_repository = repository_rule(implementation = _configuration_impl, attrs = _ATTRIBUTES, configure = True, local = True)

@@ -1,11 +1,12 @@
 """Declares a configuration's repositories, for every entry alike."""
 
 load(":archive.bzl", "archive_repository")
-load(":configuration.bzl", "configuration_repository")
+load(":configuration.bzl", "configuration_repository", "local_configuration_repository")
 load(":context.bzl", "context_repository")
 load(":crosstool.bzl", "crosstool_repository")
-load(":listings.bzl", "listings_repository")
+load(":shortcuts.bzl", "takes_shortcuts")
 load(":stamps.bzl", "stamps_repository")
+load(":watcher.bzl", "watcher_repository")
 
 visibility("//...")
 
@@ -18,12 +19,13 @@ def declare_repositories(name, settings, environ = {}):
         environ: Values for the variables that are not set.
     """
     pin = {key: value for key, value in settings.items() if key in ["lock", "sha256", "strip_prefix", "urls"]}
-    configuration_repository(name = name, environ = environ, settings = json.encode(settings))
+    configuration = configuration_repository if takes_shortcuts(native.bazel_version) else local_configuration_repository
+    configuration(name = name, environ = environ, settings = json.encode(settings))
     archive_repository(name = name + "_archive", environ = environ, settings = json.encode(pin))
     context_repository(name = name + "_context", environ = environ, settings = json.encode(settings))
     crosstool_repository(name = name + "_crosstool", environ = environ)
-    listings_repository(name = name + "_listings")
     stamps_repository(name = name + "_stamps")
+    watcher_repository(name = name + "_watcher")
 
 def extension_metadata(module_ctx):
     """Returns what an extension that declared local_config_rocm tells Bazel, for `bazel mod tidy`.

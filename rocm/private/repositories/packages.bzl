@@ -31,7 +31,8 @@ def unpack_packages(repository_ctx, packages, public, root):
         stop(_NOT_FETCHED.format("\n    ".join(["{name} {version}, from ".format(**package) + package["urls"][0] for package in failed])))
 
     repository_ctx.report_progress("Unpacking {} packages".format(len(packages)))
-    result = repository_ctx.execute([PROGRAM, "internal", "unpack", root] + files, timeout = 3 * 3600)
+    repository_ctx.file("packages/call.json", json.encode(["unpack", root] + files), executable = False)
+    result = repository_ctx.execute([PROGRAM, "internal", "call", "@packages/call.json"], timeout = 3 * 3600)
     if result.return_code:
         stop("The packages of the lock cannot be unpacked.\n" + result.stderr +
              "If a package is at fault, make the lock without it, or from another repository.")

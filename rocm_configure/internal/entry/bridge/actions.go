@@ -23,8 +23,8 @@ var actions = map[string]struct {
 	// hip STEP ARGUMENT...
 	"hip":               {1, func(args []string) error { return hipbuild.Run(args, os.Stderr) }},
 	hipbuild.HostLinker: {2, hipbuild.KeepWrapped},
-	// move FROM TO. A repository rule cannot write outside its repository.
-	"move": {2, func(args []string) error { return os.Rename(args[0], args[1]) }},
+	// token RECORD_FILE BAZEL_VERSION TICK_FILE
+	"token": {3, func(args []string) error { return writeToken(args[0], args[1], args[2]) }},
 	// stamp CONFIGURATION TICK_FILE
 	"stamp": {2, func(args []string) error { return writeStamps(args[0], args[1]) }},
 	// stub STAMP_FILE STUB DIGEST

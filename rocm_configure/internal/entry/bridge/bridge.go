@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -26,6 +27,8 @@ type request struct {
 	Dir     string            `json:"dir"`
 	Environ map[string]string `json:"environ"`
 	Module  settings.Module   `json:"module"`
+	// Watcher is set where Bazel is to watch no large file and no listing itself.
+	Watcher *watcher `json:"watcher"`
 	// Configuration, Clang and Program are for the crosstool's repository.
 	Configuration string `json:"configuration"`
 	Clang         string `json:"clang"`
@@ -59,12 +62,30 @@ var steps = map[string]func(*step) error{
 // Run runs the step or action that args[0] names.
 func Run(args []string) error {
 	switch {
+	case len(args) == 2 && args[0] == "call":
+		return call(args[1])
 	case len(args) == 2 && steps[args[0]] != nil:
 		return runStep(steps[args[0]], args[1])
 	case len(args) > 0 && actions[args[0]].run != nil && len(args) > actions[args[0]].leastArgs:
 		return actions[args[0]].run(args[1:])
 	}
 	return errMismatch
+}
+
+// call runs an action whose arguments are a list in JSON, or in an @FILE of that. So no command line limits their length.
+func call(list string) error {
+	content := []byte(list)
+	if file, found := strings.CutPrefix(list, "@"); found {
+		var err error
+		if content, err = os.ReadFile(file); err != nil {
+			return err
+		}
+	}
+	var args []string
+	if json.Unmarshal(content, &args) != nil {
+		return errMismatch
+	}
+	return Run(args)
 }
 
 // runStep replaces the request in file with the response. Bazel keeps the bytes of a file as they
@@ -92,6 +113,13 @@ func runStep(run func(*step) error, file string) error {
 	}
 	s.Inputs.Paths = slices.DeleteFunc(s.Inputs.Paths, inArchive)
 	s.Inputs.Listings = slices.DeleteFunc(s.Inputs.Listings, inArchive)
+	maps.DeleteFunc(s.Inputs.Stamps, func(path, _ string) bool { return inArchive(path) })
+	if s.Watcher != nil {
+		if err := s.Watcher.take(&s.Inputs); err != nil {
+			return err
+		}
+	}
+	s.Inputs.Paths = append(s.Inputs.Paths, slices.Sorted(maps.Keys(s.Inputs.Stamps))...)
 	if content, err = json.Marshal(s.response); err != nil {
 		return err
 	}

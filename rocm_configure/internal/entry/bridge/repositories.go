@@ -26,7 +26,8 @@ func (s *step) makeRepository() error {
 		return folder.Fill(s.Dir, emit.Stored(found.StoredIn))
 	}
 	files := emit.Repository(found, s.Dir)
-	if found.ArchiveRoot == "" {
+	// A Bazel that gets no watcher takes no shortcuts.
+	if found.ArchiveRoot == "" && s.Watcher != nil {
 		files = append(files, stampLinks(found, s.Dir)...)
 	}
 	return folder.Fill(s.Dir, files)

@@ -2,10 +2,8 @@ package bridge
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/format"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/install"
@@ -25,13 +23,13 @@ func stampLinks(in *install.Install, dir string) []emit.File {
 	return files
 }
 
-// writeStamps fills the working directory with those of a configuration, and changes the file that has it run again.
+// writeStamps fills the working directory with those of a configuration.
 func writeStamps(configuration, tick string) error {
 	links, err := os.ReadDir(filepath.Join(configuration, stampsFolder))
 	if os.IsNotExist(err) {
 		return nil
 	}
-	errs := []error{err, write(tick, fmt.Sprintln(time.Now().UnixNano()))}
+	errs := []error{err, writeTick(tick)}
 	for _, link := range links {
 		errs = append(errs, write(link.Name(), stub.Stamp(filepath.Join(configuration, "rocm", format.Dist, "lib", link.Name()))))
 	}

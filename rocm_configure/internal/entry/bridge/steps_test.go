@@ -16,9 +16,13 @@ import (
 // ask runs a step as a repository rule does, and returns the repository and the response.
 func ask(t *testing.T, name string, module settings.Module, environ map[string]string) (string, response) {
 	t.Helper()
-	dir := t.TempDir()
-	module.Workspace = "/work"
-	content, err := json.Marshal(request{Dir: dir, Module: module, Environ: environ})
+	return send(t, name, request{Module: module, Environ: environ})
+}
+
+func send(t *testing.T, name string, r request) (string, response) {
+	t.Helper()
+	r.Dir, r.Module.Workspace = t.TempDir(), "/work"
+	content, err := json.Marshal(r)
 	modelgpu.Must(t, err)
 	file := modelgpu.Write(t, filepath.Join(t.TempDir(), "step.json"), content)
 	modelgpu.Must(t, Run([]string{name, file}))
@@ -29,7 +33,7 @@ func ask(t *testing.T, name string, module settings.Module, environ map[string]s
 	if answer.Failure != "" {
 		t.Fatal(answer.Failure)
 	}
-	return dir, answer
+	return r.Dir, answer
 }
 
 func writeHIP(t *testing.T, prefix string) string {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"text/tabwriter"
 
@@ -29,6 +30,8 @@ type Process struct {
 	Dir            string
 	LookupEnv      func(string) (string, bool)
 	Stdout, Stderr io.Writer
+	// Sources are those that the program was built from.
+	Sources fs.FS
 }
 
 type command struct {

@@ -34,6 +34,8 @@ func playRole(p Process) (status int, played bool) {
 		return gputest.Run(host.New("", p.LookupEnv), args, p.Stderr), true
 	case filepath.Base(name) == crosstool.DriverName:
 		err = crosstool.Exec(args, p.LookupEnv)
+	case len(args) == 3 && args[0] == bridge.Command && args[1] == bridge.CheckSourcesAction:
+		err = bridge.CheckSources(p.Sources, args[2])
 	case len(args) > 0 && args[0] == bridge.Command:
 		err = bridge.Run(args[1:])
 	default:

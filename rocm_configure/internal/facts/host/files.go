@@ -238,6 +238,7 @@ func (h *Host) Open(path string) *os.File {
 	if !h.IsFile(path) {
 		return nil
 	}
+	h.watchContent(path)
 	f, err := os.OpenFile(h.Reach(path), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		h.Reject(path, Cause(err))
@@ -262,6 +263,7 @@ func (h *Host) Read(path string) (string, bool) {
 	if _, err := io.CopyBuffer(&content, io.LimitReader(f, maxReadSize), h.buffer[:]); err != nil {
 		// Bazel could not hash it either.
 		delete(h.paths, path)
+		delete(h.stamps, path)
 		h.Reject(path, Cause(err))
 		return "", false
 	}

@@ -19,6 +19,7 @@ type Host struct {
 	problems map[string]error
 
 	paths, listings, variables map[string]bool
+	stamps                     map[string]string
 
 	buffer [16 << 10]byte
 }
@@ -30,6 +31,8 @@ type Inputs struct {
 	// Listings are folders that matter by the names in them.
 	Listings  []string `json:"listings"`
 	Variables []string `json:"variables"`
+	// Stamps has the Stamp of each large file that was read or run. Watching those by content would be slow.
+	Stamps map[string]string `json:"-"`
 }
 
 // New returns a Host. With a sysroot, absolute links below it are read as if it were the root.
@@ -37,7 +40,7 @@ func New(sysroot string, lookupEnv func(string) (string, bool)) *Host {
 	return &Host{
 		sysroot: strings.TrimSuffix(sysroot, "/"), lookupEnv: lookupEnv,
 		entries: map[string]entry{}, links: map[string]resolution{}, resolved: map[string]resolution{}, problems: map[string]error{},
-		paths: map[string]bool{}, listings: map[string]bool{}, variables: map[string]bool{},
+		paths: map[string]bool{}, listings: map[string]bool{}, variables: map[string]bool{}, stamps: map[string]string{},
 	}
 }
 
@@ -70,7 +73,7 @@ func (h *Host) Getenv(name string) string {
 // Inputs returns what has been asked so far, sorted.
 func (h *Host) Inputs() Inputs {
 	sorted := func(set map[string]bool) []string { return append([]string{}, slices.Sorted(maps.Keys(set))...) }
-	return Inputs{sorted(h.paths), sorted(h.listings), sorted(h.variables)}
+	return Inputs{sorted(h.paths), sorted(h.listings), sorted(h.variables), maps.Clone(h.stamps)}
 }
 
 // Problems maps each path that is there but could not be used to the reason.

@@ -23,6 +23,9 @@ const (
 
 	// configVariable is how the toolchain tells the driver its commands.
 	configVariable = "RULES_ROCM_CROSSTOOL"
+
+	// longestCommand is how many bytes of arguments a compiler gets directly. Linux takes no longer word.
+	longestCommand = 128<<10 - 1
 )
 
 type config struct {
@@ -70,23 +73,38 @@ func Exec(args []string, lookupEnv func(string) (string, bool)) error {
 			return err
 		}
 	}
-	if c.Object != "" {
-		return compileObject(c)
+	if c.Object != "" || isLong(c.Argv) {
+		return run(c)
 	}
 	return fmt.Errorf("cannot start %s: %w", c.Argv[0], unix.Exec(c.Argv[0], c.Argv, os.Environ()))
 }
 
-func compileObject(c command) error {
-	cmd := exec.Command(c.Argv[0], c.Argv[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("%s: %w", filepath.Base(c.Argv[0]), err)
-	}
+func isLong(argv []string) bool { return len(strings.Join(argv, " ")) > longestCommand }
+
+// run waits for the compiler, since its object is to be completed or its argument file removed.
+func run(c command) (err error) {
 	r, err := clang.NewRunner(c.Argv[0], os.Stderr)
 	if err != nil {
 		return err
 	}
-	return errors.Join(hostlib.Complete(r, clang.Parse(c.Argv[1:]), c.Object), r.Close())
+	defer func() { err = errors.Join(err, r.Close()) }()
+	args := c.Argv[1:]
+	if isLong(c.Argv) {
+		file, err := r.Write("command", clang.JoinWords(args))
+		if err != nil {
+			return err
+		}
+		args = []string{"@" + file}
+	}
+	cmd := exec.Command(c.Argv[0], args...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("%s: %w", filepath.Base(c.Argv[0]), err)
+	}
+	if c.Object == "" {
+		return nil
+	}
+	return hostlib.Complete(r, clang.Parse(c.Argv[1:]), c.Object)
 }
 
 func plan(args []string, lookupEnv func(string) (string, bool)) (command, error) {

@@ -11,19 +11,18 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/host"
 )
 
 // Stamp returns text that changes whenever the file at path does, and that leads Make to it.
-// It has all that Bazel itself compares to see a change.
 func Stamp(path string) string {
 	// A file that is missing is for Make to report, in the builds that need it.
 	path, _ = filepath.Abs(path)
-	var stat syscall.Stat_t
-	if resolved, err := filepath.EvalSymlinks(path); err == nil && syscall.Stat(resolved, &stat) == nil {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
 	}
-	return fmt.Sprintf("%d %d %d %d\n%s", stat.Ino, stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano(), path)
+	return host.Stamp(path) + "\n" + path
 }
 
 // Make writes the stub and the digest of the library that a file with its Stamp names.
@@ -36,7 +35,7 @@ func Make(stampFile, stubFile, digestFile string) error {
 	_, path, _ := strings.Cut(string(stamp), "\n")
 	library, err := os.Open(path)
 	if err != nil {
-		return fmt.Errorf("a library of ROCm cannot be read: %w. If it has moved, run `bazel fetch --force --repo=@local_config_rocm`", err)
+		return fmt.Errorf("a library of ROCm cannot be read: %w. Install it again", err)
 	}
 	defer library.Close()
 	digest := sha256.New()

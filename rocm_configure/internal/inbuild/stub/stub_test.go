@@ -95,7 +95,7 @@ func TestAChangeThatKeepsSizeAndTimeIsSeen(t *testing.T) {
 func TestWhatIsNoLibraryIsNamed(t *testing.T) {
 	dir, whole := t.TempDir(), read(t, newLibrary(t))
 	for path, want := range map[string]string{
-		filepath.Join(dir, "absent"):                                        "bazel fetch --force",
+		filepath.Join(dir, "absent"):                                        "Install it again",
 		modelgpu.Write(t, filepath.Join(dir, "text"), []byte("INPUT(-lx)")): "Install it again",
 		modelgpu.Write(t, filepath.Join(dir, "cut"), whole[:len(whole)/2]):  "cut-off",
 	} {

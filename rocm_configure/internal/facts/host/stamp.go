@@ -1,0 +1,22 @@
+package host
+
+import (
+	"fmt"
+	"syscall"
+)
+
+// Stamp returns text that changes whenever the file at path does. It has all that Bazel itself compares to see a change.
+func Stamp(path string) string {
+	var stat syscall.Stat_t
+	if syscall.Stat(path, &stat) != nil {
+		return "absent"
+	}
+	return fmt.Sprintf("%d %d %d %d", stat.Ino, stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano())
+}
+
+// watchContent is for a file that is about to be read or run. So a change while that lasts shows in its stamp too.
+func (h *Host) watchContent(path string) {
+	if e := h.watch(path); e.kind == file && e.size > maxWatchedSize && h.stamps[path] == "" && h.readable(path) {
+		h.stamps[path] = Stamp(h.Reach(path))
+	}
+}
