@@ -146,6 +146,18 @@ func TestKernelDataTravels(t *testing.T) {
 	t.Run("bazel run", func(t *testing.T) {
 		carries(t, p.bazel(t, with("run", "//deep/in/the/tree:report")...), "gfx1030", "gfx90a")
 	})
+	t.Run("for a rule's own targets too", func(t *testing.T) {
+		for _, test := range []string{"outer", "beside"} {
+			carries(t, p.bazel(t, "test", hermetic, pinOne, "--test_output=all", "//own:"+test), "gfx1030", "gfx90a")
+		}
+		p.bazel(t, "build", hermetic, pinOne, "//own:all", "//:direct")
+		for name, want := range map[string]bool{"own/program": true, "own/beside": true, "own/loads": true, "own/no_library": false, "direct": false} {
+			manifest := readFile(t, p.path("bazel-bin/"+name+".runfiles_manifest"))
+			equal(t, name+" has kernels for gfx1030", strings.Contains(manifest, "TensileLibrary_lazy_gfx1030.dat"), want)
+			omits(t, manifest, "gfx906")
+		}
+		omits(t, p.answer(t, "cquery", hermetic, pinOne, "deps(//:direct)"), "_other_kernels")
+	})
 	t.Run("from bazel-bin, after the flag changed the targets", func(t *testing.T) {
 		p.bazel(t, with("build", "--@rules_rocm//rocm:amdgpu_targets=gfx906", "//deep/...")...)
 		carries(t, p.start(t, p.path("bazel-bin/"+report)), "gfx906")

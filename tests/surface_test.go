@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/kballard/go-shellquote"
 )
 
 // action is one that analysis declares.
@@ -24,7 +26,7 @@ func (p *project) actions(t *testing.T, query string, flags ...string) []action 
 
 func TestRulesHaveTheSurfaceOfTheCcRules(t *testing.T) {
 	slow(t)
-	p := newProject(t, onHost(t), "surface")
+	p := newProject(t, onHost(t), "surface", "attributes")
 	p.env = append(p.env, "TF_ROCM_AMDGPU_TARGETS=gfx90a")
 
 	t.Run("folders, objects and libraries in srcs", func(t *testing.T) {
@@ -33,6 +35,24 @@ func TestRulesHaveTheSurfaceOfTheCcRules(t *testing.T) {
 			mentions(t, p.launch(t, "gfx90a", p.path("bazel-bin/"+binary)), "sum 5057, C 3, given 321\n")
 		}
 		mentions(t, strings.Join(rpathsOf(t, p.path("bazel-bin/app")), " "), "/from_malloc")
+	})
+	t.Run("the attributes take what theirs take", func(t *testing.T) {
+		p.write(t, "attributes/with space/spaced.h", "#define SPACED 5\n")
+		const want = "given 4321, scripts 7 8, headers 1 2 3 5, text [a b] [$ORIGIN] [$(X)] [attributes/paths.txt], files 1 1 1 1\n"
+		mentions(t, p.bazel(t, "run", "//attributes:cc"), want)
+		mentions(t, p.bazel(t, "run", "--run_under="+shellquote.Join(standIn(t, "gfx90a")...), "//attributes:hip"), want, "the kernel says 8\n")
+
+		p.bazel(t, "build", "--output_groups=dynamic_library", "//attributes:cc_library", "//attributes:hip_library")
+		for _, name := range []string{"cc", "hip", "libcc_library.so", "libhip_library.so"} {
+			mentions(t, strings.Join(rpathsOf(t, p.path("bazel-bin/attributes/"+name)), " "), "$ORIGIN/one_dollar")
+		}
+		options := func(mnemonic, rule string) []string {
+			arguments := p.actions(t, fmt.Sprintf("mnemonic(%s, //attributes:%s_variables)", mnemonic, rule))[0].Arguments
+			return slices.DeleteFunc(arguments, func(argument string) bool { return !strings.HasPrefix(argument, "-DV_") })
+		}
+		equal(t, "the count of variables", len(options("CppCompile", "cc")), 9)
+		equal(t, "the variables", options("HipHostCompile", "hip"), options("CppCompile", "cc"))
+		mentions(t, p.bazelFails(t, "build", "//attributes:wrong_dep"), "//attributes:files", "CcInfo")
 	})
 	t.Run("no source is left out in silence", func(t *testing.T) {
 		output := p.bazelFails(t, "build", "--keep_going", "//:other_source", "//:other_file")

@@ -62,7 +62,7 @@ def module_info(ctx, headers, include_dirs, defines):
     return CcInfo(compilation_context = context)
 
 def merge_infos(own, deps):
-    return cc_common.merge_cc_infos(direct_cc_infos = own, cc_infos = [dep[CcInfo] for dep in deps])
+    return cc_common.merge_cc_infos(direct_cc_infos = own, cc_infos = [dep[CcInfo] for dep in deps if CcInfo in dep])
 
 def merge_runfiles(own, deps):
     return own.merge_all([dep[DefaultInfo].default_runfiles for dep in deps])

@@ -18,6 +18,11 @@ RocmInstallInfo = provider(
     },
 )
 
+OtherKernelsInfo = provider(
+    doc = "The libraries' data for the GPUs that a hermetic build is not for.",
+    fields = {"groups": "A list of structs with the `runfiles` of one library for some `gpus`, and the path of that `library` in the runfiles."},
+)
+
 RocmToolchainInfo = provider(
     doc = "The programs and files that compile HIP.",
     fields = {

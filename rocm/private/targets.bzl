@@ -27,6 +27,23 @@ def serves(install, built, wanted):
     return (any([gpu in gpus_of(install, built) for gpu in gpus_of(install, wanted)]) and
             all([features.get(name, mode) == mode for name, mode in features_of(wanted).items()]))
 
+def names_in_files(install, targets):
+    """Returns how a data file may name the GPUs of targets: as such, by a family such as gfx94X, or by a generic target."""
+    gpus = [gpu for target in targets for gpu in gpus_of(install, target)]
+    generics = [generic for generic, members in install.members.items() if any([gpu in members for gpu in gpus])]
+    return tuple(gpus + [gpu[:-1] + "X" for gpu in gpus] + generics)
+
+def gpus_in_path(path):
+    """Returns the words of a data file's path that start with a GPU's name. A file for all GPUs has none."""
+    rests = path.replace("_", "-").replace("/", ".").split("gfx")[1:]
+    return tuple(["gfx" + rest.partition(".")[0] for rest in rests if rest[:1].isdigit()])
+
+def is_for_any(gpus, names):
+    """Tells whether a result of gpus_in_path has any of names_in_files."""
+
+    # MIOpen appends a count of units, as in gfx90a68. No processor's name starts with another's.
+    return any([gpu.startswith(names) for gpu in gpus])
+
 def _may_be_newer_gpu(item):
     return item[3:-1].isdigit() and (item.startswith("gfx9") and len(item) == len("gfx942") or item.startswith("gfx1") and len(item) == len("gfx1100"))
 

@@ -6,6 +6,7 @@ load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "CC_ATTRIBUTES", "link_info", "merge_infos", "merge_runfiles", "module_info")
 load("//rocm/private:providers.bzl", "RocmInstallInfo")
 load(":install.bzl", "INSTALL_ATTRIBUTES", "dist_path")
+load(":other_kernels.bzl", "other_kernels")
 
 visibility("//rocm/...")
 
@@ -36,5 +37,15 @@ _component = rule(
 )
 
 def rocm_component(name, deps = [], **kwargs):
-    """Declares a component."""
+    """Declares a component.
+
+    Args:
+        name: Its name. `rocm` is the one that has all others.
+        deps: The components whose headers its headers include.
+        **kwargs: The other attributes of the rule.
+    """
     _component(name = name, install = ":_install", deps = deps + [":rocm_config", ":rocm_rpath"], **kwargs)
+
+    # It is declared here, so that the stored folders of earlier releases have it too.
+    if name == "rocm":
+        other_kernels(name = "_other_kernels", component = name, install = ":_install", tags = ["manual"])

@@ -3,6 +3,7 @@
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "write_bytes")
 load("//rocm/private:providers.bzl", "RocmInstallInfo")
+load(":hermetic_tree.bzl", "hermetic_tree")
 load(":install.bzl", "INSTALL_ATTRIBUTES")
 load(":link_options.bzl", "OPTIONS_ATTRIBUTES", "OPTIONS_TAGS", "options_info")
 
@@ -10,13 +11,6 @@ visibility("//rocm/...")
 
 # How many folders below bazel-bin a hermetic binary may lie and still start without its runfiles.
 _MAX_DEPTH = 12
-
-def hermetic_tree(install):
-    """Names the folder in bazel-bin with the libraries and the data for this build's targets.
-
-    The name follows the targets, since Bazel never deletes the files of an earlier list.
-    """
-    return "hermetic_%x" % abs(hash(",".join(sorted(install.targets.names))))
 
 def _is_plain(path):
     return all([c in "/._+-" or c.isalnum() and c <= "z" for c in path.elems()])

@@ -6,10 +6,11 @@ load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "CC_ATTRIBUTES", "configure_cc", "link_info")
 load("//rocm/private:program.bzl", "HELPER_ATTRIBUTE")
 load("//rocm/private:providers.bzl", "RocmInstallInfo")
-load("//rocm/private:targets.bzl", "gpus_of")
+load("//rocm/private:targets.bzl", "gpus_in_path", "is_for_any", "names_in_files")
+load(":hermetic_tree.bzl", "link_into_tree")
 load(":install.bzl", "INSTALL_ATTRIBUTES", "dist_path")
 load(":link_options.bzl", "OPTIONS_ATTRIBUTES", "OPTIONS_TAGS", "options_info")
-load(":rpath.bzl", "hermetic_tree")
+load(":other_kernels.bzl", "LeftOutInfo")
 load(":unavailable.bzl", "failing_info")
 
 visibility("//rocm/...")
@@ -18,34 +19,22 @@ def _link_flags(library):
     # A program's run paths reach only what it names itself, so it must name even what it never calls.
     return ["-Wl,--push-state,--no-as-needed", "-L" + library.dirname, "-l:" + library.basename, "-Wl,--pop-state"]
 
-def _names_in_files(install):
-    """Returns how a data file may name this build's GPUs: as such, by a family such as gfx94X, or by a generic target."""
-    gpus = [gpu for target in install.targets.names for gpu in gpus_of(install, target)]
-    generics = [generic for generic, members in install.members.items() if any([gpu in members for gpu in gpus])]
-    return tuple(gpus + [gpu[:-1] + "X" for gpu in gpus] + generics)
-
-def _is_wanted(path, names):
-    """Tells whether a data file has one of these names in its path, or is for no GPU in particular."""
-    mentions = ["gfx" + rest.replace("_", "-") for rest in path.split("gfx")[1:] if rest[:1].isdigit()]
-
-    # MIOpen appends a count of units, as in gfx90a68. No processor's name starts with another's.
-    return not mentions or any([mention.startswith(names) for mention in mentions])
-
 def _hermetic(ctx, install):
-    names = _names_in_files(install)
+    names, name = names_in_files(install, install.targets.names), "lib/" + ctx.file.src.basename
 
     # The tree keeps the shape of /opt/rocm, in which a library finds its data from its own path.
-    tree = {}
-    for file in [ctx.file.src] + ctx.files.data:
+    tree, left_out = {name: link_into_tree(ctx, install, name, ctx.file.src)}, {}
+    for file in ctx.files.data:
         # No label can have the colon of a pack for gfx90a:xnack-, so its link has format.Colon.
         place = file.path.removeprefix(dist_path(ctx) + "/").replace("%3A", ":")
-        if file == ctx.file.src or not names or _is_wanted(place, names):
-            tree[place] = ctx.actions.declare_file(hermetic_tree(install) + "/" + place)
-            ctx.actions.symlink(output = tree[place], target_file = file)
+        gpus = gpus_in_path(place)
+        if not names or not gpus or is_for_any(gpus, names):
+            tree[place] = link_into_tree(ctx, install, place, file)
+        else:
+            left_out.setdefault(gpus, []).append((place, file))
 
     # An interface library gets Bazel's rpaths into the runfiles. A real one would also be put in
     # bazel-bin/_solib, and be loaded from there, without its data.
-    name = "lib/" + ctx.file.src.basename
     interface = ctx.actions.declare_file("_interface/{}.ifso".format(name))
     ctx.actions.symlink(output = interface, target_file = ctx.file.src)
     library = cc_common.create_library_to_link(
@@ -58,6 +47,7 @@ def _hermetic(ctx, install):
     return [
         DefaultInfo(runfiles = ctx.runfiles(symlinks = {root + place: file for place, file in tree.items()})),
         link_info(ctx, _link_flags(tree[name]), tree.values(), [library]),
+        LeftOutInfo(files = left_out, library = root + name, root = root),
     ]
 
 def _through_stub(ctx):

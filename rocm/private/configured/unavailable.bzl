@@ -36,3 +36,7 @@ _off = rule(implementation = _off_impl, provides = [CcInfo])
 def rocm_off(name, **kwargs):
     """Declares a target that is skipped, and with it all that uses it."""
     _off(name = name, target_compatible_with = NEEDS_ROCM, **kwargs)
+
+    # As in rocm_component.
+    if name == "rocm":
+        _off(name = "_other_kernels", target_compatible_with = NEEDS_ROCM)

@@ -1,6 +1,8 @@
 """The attributes that the HIP rules share."""
 
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load(":libraries.bzl", "LINKER_SCRIPTS")
+load(":library_kernels.bzl", "OTHER_KERNELS_ATTRIBUTE")
 load(":narrow.bzl", "SKIPPER_ATTRIBUTE")
 load(":options.bzl", "OPTION_ATTRIBUTES")
 load(":rdc.bzl", "collect_units")
@@ -14,12 +16,21 @@ COMPILE_ATTRIBUTES = OPTION_ATTRIBUTES | {
     "copts": attr.string_list(doc = "Options for both host and device, and for C sources."),
     "cxxopts": attr.string_list(doc = "Options for both host and device, and not for C sources."),
     "defines": attr.string_list(doc = "Macros for this target and all that depend on it."),
-    "deps": attr.label_list(providers = [CcInfo], aspects = [collect_units], doc = "Libraries. The HIP runtime is always among them."),
+    "deps": attr.label_list(
+        # As in cc_library. Without the flag, each library would have to make such a file.
+        allow_files = LINKER_SCRIPTS + [".i"],
+        allow_rules = ["genrule", "sh_library"],
+        aspects = [collect_units],
+        doc = "Libraries and linker scripts. The HIP runtime is always among them.",
+        flags = ["SKIP_ANALYSIS_TIME_FILETYPE_CHECK"],
+        providers = [CcInfo],
+    ),
     "device_copts": attr.string_list(doc = "Options for the device alone."),
     "includes": attr.string_list(doc = "Include folders for this target and all that depend on it."),
     "local_defines": attr.string_list(doc = "Macros for this target alone."),
     "pch": attr.label(allow_single_file = True, doc = "A header that is compiled once, and included first in each HIP source."),
     "srcs": attr.label_list(allow_files = True, doc = "Sources, private headers, objects, libraries, and generated folders of sources."),
+    "_other_kernels": OTHER_KERNELS_ATTRIBUTE,
     "_shared": attr.label(default = ":shared"),
     "_skipper": SKIPPER_ATTRIBUTE,
 }

@@ -5,6 +5,7 @@ load(":actions.bzl", "bundle")
 load(":attributes.bzl", "COMPILE_ATTRIBUTES")
 load(":compile.bzl", "compile_for_gpus", "prepare", "unit_of")
 load(":device_link.bzl", "link_units")
+load(":library_kernels.bzl", "with_library_kernels")
 load(":options.bzl", "RULE_OPTIONS", "read_options")
 load(":rdc.bzl", "units_below")
 load(":sources.bzl", "sort_sources")
@@ -27,7 +28,8 @@ def _hip_code_object_impl(ctx):
     else:
         views = compiled[0].views
         bundle(ctx, options, compiled[0].code, output)
-    return [DefaultInfo(files = depset([output]), runfiles = ctx.runfiles([output])), OutputGroupInfo(**view_groups(views)), prepared.info]
+    runfiles = with_library_kernels(ctx, options, ctx.runfiles([output]))
+    return [DefaultInfo(files = depset([output]), runfiles = runfiles), OutputGroupInfo(**view_groups(views)), prepared.info]
 
 hip_code_object = rule(
     implementation = _hip_code_object_impl,

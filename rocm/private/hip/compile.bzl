@@ -11,6 +11,7 @@ load(":arguments.bzl", "section")
 load(":expand.bzl", "words_of")
 load(":options.bzl", "toolchain_flags")
 load(":shared.bzl", "SharedInfo")
+load(":sources.bzl", "sort_headers")
 load(":views.bzl", "failing_views")
 
 visibility("private")
@@ -39,7 +40,7 @@ def _include_dirs(ctx):
     return dirs
 
 def _contexts(deps):
-    return [dep[CcInfo].compilation_context for dep in deps]
+    return [dep[CcInfo].compilation_context for dep in deps if CcInfo in dep]
 
 def _c_options(ctx):
     return words_of(ctx, "copts") + words_of(ctx, "conlyopts") + words_of(ctx, "host_copts")
@@ -81,10 +82,9 @@ def prepare(ctx, cc, options, sources, rdc):
         defines = words_of(ctx, "defines"),
         include_prefix = getattr(ctx.attr, "include_prefix", ""),
         name = ctx.label.name,
-        public_hdrs = getattr(ctx.files, "hdrs", []) + getattr(ctx.files, "textual_hdrs", []),
         strip_include_prefix = getattr(ctx.attr, "strip_include_prefix", ""),
         system_includes = _include_dirs(ctx),
-        **cc
+        **(cc | sort_headers(ctx))
     )
     private = _contexts(getattr(ctx.attr, "implementation_deps", []))
     own = cc_common.merge_compilation_contexts(compilation_contexts = [context] + private) if private else context

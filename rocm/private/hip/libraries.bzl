@@ -1,9 +1,17 @@
-"""Libraries that a target links and does not build: those in its srcs, and its dynamic_deps."""
+"""What a target links and does not build: the libraries in its srcs, its linker scripts, and its dynamic_deps."""
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_shared_library_info.bzl", "CcSharedLibraryInfo")
 
 visibility("private")
+
+LINKER_SCRIPTS = [".ld", ".lds", ".ldscript"]
+
+ARCHIVE_EXTENSIONS = ["a", "lib", "lo"]
+
+def linker_files(ctx):
+    """Returns the files that a target's linkopts may name."""
+    return [file for file in ctx.files.deps if "." + file.extension in LINKER_SCRIPTS] + ctx.files.additional_linker_inputs
 
 def given_libraries(ctx, cc, files):
     """Turns the libraries in srcs into what a link takes.
@@ -18,11 +26,10 @@ def given_libraries(ctx, cc, files):
     """
     libraries = {}
     for file in files:
-        stem, form = file.short_path.rpartition(".so")[0], "dynamic_library"
-        if file.extension in ["a", "lo"]:
-            stem = file.short_path.rpartition(".")[0]
+        stem, form = file.short_path.rpartition(".")[0], "dynamic_library"
+        if file.extension in ARCHIVE_EXTENSIONS:
             form = "pic_static_library" if stem.endswith(".pic") else "static_library"
-            stem = stem.removesuffix(".pic")
+            stem = stem.removesuffix(".pic").removesuffix(".nopic")
         taken = form in libraries.get(stem, {})
         forms = libraries.setdefault(file.short_path if taken else stem, {"alwayslink": False})
         forms.update({form: file, "alwayslink": forms["alwayslink"] or file.extension == "lo"})

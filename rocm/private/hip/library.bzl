@@ -2,14 +2,16 @@
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//rocm/private:cc.bzl", "configure_cc", "link_info", "merge_infos", "merge_runfiles")
+load("//rocm/private:cc.bzl", "configure_cc", "link_info", "merge_infos")
 load(":attributes.bzl", "LINK_ATTRIBUTES")
 load(":compile.bzl", "compilation_outputs", "compile_sources", "prepare")
 load(":coverage.bzl", "coverage_info")
 load(":expand.bzl", "words_of")
-load(":libraries.bzl", "given_libraries")
+load(":libraries.bzl", "given_libraries", "linker_files")
+load(":library_kernels.bzl", "with_library_kernels")
 load(":options.bzl", "RULE_OPTIONS", "read_options")
 load(":rdc.bzl", "OwnUnitsInfo")
+load(":runfiles.bzl", "collect_runfiles")
 load(":sources.bzl", "sort_sources")
 load(":views.bzl", "view_groups")
 
@@ -21,27 +23,29 @@ def _hip_library_impl(ctx):
     prepared = prepare(ctx, cc, options, sources, ctx.attr.rdc)
     compiled = compile_sources(ctx, options, prepared)
     outputs = compilation_outputs(options, prepared, compiled.objects)
-    built = []
+    built, linkopts = [], words_of(ctx, "linkopts")
     if outputs.objects or outputs.pic_objects:
         dynamic = cc_common.is_enabled(feature_configuration = cc["feature_configuration"], feature_name = "supports_dynamic_linker")
         _, linked = cc_common.create_linking_context_from_compilation_outputs(
             actions = ctx.actions,
+            additional_inputs = linker_files(ctx),
             alwayslink = ctx.attr.alwayslink,
             compilation_outputs = outputs,
             disallow_dynamic_library = ctx.attr.linkstatic or ctx.attr.rdc or not dynamic,
             name = ctx.label.name,
+            user_link_flags = linkopts,
             **cc
         )
         built.append(linked.library_to_link)
 
     given = given_libraries(ctx, cc, sources.libraries)
     deps = ctx.attr.deps + ctx.attr.implementation_deps + [ctx.attr._runtime]
-    linking = merge_infos([link_info(ctx, words_of(ctx, "linkopts"), ctx.files.additional_linker_inputs, built + given)], deps).linking_context
+    linking = merge_infos([link_info(ctx, linkopts, linker_files(ctx), built + given)], deps).linking_context
     archives = [library.static_library or library.pic_static_library for library in built]
     bitcode = [file for unit in compiled.units for _, file in unit.bitcode]
     loaded = [library.dynamic_library for library in given if library.dynamic_library]
     return [
-        DefaultInfo(files = depset(archives + bitcode), runfiles = merge_runfiles(ctx.runfiles(ctx.files.data + loaded), deps + ctx.attr.data)),
+        DefaultInfo(files = depset(archives + bitcode), runfiles = with_library_kernels(ctx, options, collect_runfiles(ctx, ctx.runfiles(loaded), deps))),
         # Only a merge passes on the split debug information of the deps.
         merge_infos([CcInfo(compilation_context = prepared.context, linking_context = linking)], ctx.attr.deps),
         OutputGroupInfo(

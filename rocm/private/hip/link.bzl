@@ -5,15 +5,17 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("@rules_cc//cc/common:cc_shared_library_info.bzl", "CcSharedLibraryInfo")
 load("@rules_cc//cc/common:debug_package_info.bzl", "DebugPackageInfo")
-load("//rocm/private:cc.bzl", "configure_cc", "link_info", "merge_infos", "merge_runfiles")
+load("//rocm/private:cc.bzl", "configure_cc", "link_info", "merge_infos")
 load(":attributes.bzl", "LINK_ATTRIBUTES")
 load(":compile.bzl", "compilation_outputs", "compile_sources", "declare", "prepare")
 load(":coverage.bzl", "coverage_info")
 load(":device_link.bzl", "link_units")
 load(":expand.bzl", "expand", "words_of")
-load(":libraries.bzl", "given_libraries", "with_dynamic_deps")
+load(":libraries.bzl", "given_libraries", "linker_files", "with_dynamic_deps")
+load(":library_kernels.bzl", "with_library_kernels")
 load(":options.bzl", "RULE_OPTIONS", "read_options")
 load(":rdc.bzl", "units_below")
+load(":runfiles.bzl", "collect_runfiles", "libraries_in_data", "loaded_libraries")
 load(":sources.bzl", "sort_sources")
 load(":views.bzl", "view_groups")
 
@@ -36,14 +38,6 @@ def binary_attributes(stamp):
 
 def environment_of(ctx):
     return {name: expand(ctx, "env", value) for name, value in ctx.attr.env.items()}
-
-def _loaded_libraries(context, static):
-    return [
-        library.dynamic_library
-        for linker_input in context.linker_inputs.to_list()
-        for library in linker_input.libraries
-        if library.dynamic_library and not (static and (library.static_library or library.pic_static_library))
-    ]
 
 def _strip(ctx, cc, file):
     ctx.actions.run(
@@ -84,7 +78,7 @@ def build_binary(ctx, name, shared = False):
     outputs = compilation_outputs(options, prepared, objects)
     linked = cc_common.link(
         actions = ctx.actions,
-        additional_inputs = ctx.files.additional_linker_inputs,
+        additional_inputs = linker_files(ctx),
         compilation_outputs = outputs,
         link_deps_statically = static,
         linking_contexts = [context],
@@ -95,8 +89,9 @@ def build_binary(ctx, name, shared = False):
         **cc
     )
     file = linked.executable or linked.library_to_link.resolved_symlink_dynamic_library or linked.library_to_link.dynamic_library
-    programs = [file] + _loaded_libraries(context, static)
+    programs = [file] + loaded_libraries(context, static)
     runtime = None if static else cc["cc_toolchain"].dynamic_runtime_lib(feature_configuration = cc["feature_configuration"])
+    runfiles = collect_runfiles(ctx, ctx.runfiles(programs + libraries_in_data(ctx), transitive_files = runtime), deps + ctx.attr.dynamic_deps)
     return struct(
         file = file,
         providers = [
@@ -106,5 +101,5 @@ def build_binary(ctx, name, shared = False):
             coverage_info(ctx, compiled.notes, programs),
             prepared.info,
         ],
-        runfiles = merge_runfiles(ctx.runfiles(programs + ctx.files.data, transitive_files = runtime), deps + ctx.attr.data + ctx.attr.dynamic_deps),
+        runfiles = with_library_kernels(ctx, options, runfiles, is_program = not shared),
     )

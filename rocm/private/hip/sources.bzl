@@ -1,9 +1,12 @@
-"""Sorts the files of srcs by what becomes of them."""
+"""Sorts the files of srcs and hdrs by what becomes of them."""
+
+load("@bazel_skylib//lib:paths.bzl", "paths")
+load(":libraries.bzl", "ARCHIVE_EXTENSIONS")
 
 visibility("private")
 
 _HIP = ["hip", "cu", "cc", "cpp", "cxx", "c++", "C"]
-_HOST = ["c", "S", "s"]
+_HOST = ["c", "S", "s", "asm"]
 _FRAGMENTS = ["inc", "inl", "ipp", "tcc", "tlh", "tli"]
 
 # Those that compile on their own.
@@ -13,7 +16,7 @@ _HEADERS = OWN_HEADER_EXTENSIONS + _FRAGMENTS
 SOURCE_EXTENSIONS = _HIP + _HOST + _HEADERS
 
 # Any other file that comes along with known ones may be there to be included. These surely are not.
-_OTHER_SOURCES = ["asm", "cp", "cppm", "CC", "CPP", "CU", "HIP", "ixx", "m", "mm", "sx"]
+_OTHER_SOURCES = ["cp", "cppm", "CC", "CPP", "CU", "HIP", "ixx", "m", "mm", "sx"]
 
 # Bazel 7 lets Starlark make no action for each file of a generated folder, so a fixed number share them.
 _SHARDS = 16
@@ -26,14 +29,21 @@ FOLDER_SETTINGS = [
     "--fragment-extensions=" + ",".join(_FRAGMENTS),
 ]
 
+def _is_shared_library(file):
+    """Also knows a name with a version, such as libx.so.1.2a."""
+    versions = [file.basename.rpartition(mark)[2] for mark in [".so.", ".dylib."] if mark in file.basename]
+    return file.extension in ["dll", "dylib", "so", "wasm"] or any([all([part[:1].isdigit() for part in version.split(".")]) for version in versions])
+
 def _kind(file):
     if file.is_directory or file.extension in _HIP:
         return "hip"
-    if file.extension in _HOST:
+
+    # The C++ rules leave it to the toolchain's compiler whether .cl is OpenCL.
+    if file.extension in _HOST or file.extension == "cl":
         return "host"
-    if file.extension == "o":
+    if file.extension in ["o", "obj"]:
         return "objects"
-    if file.extension in ["a", "lo", "so"] or file.basename.rpartition(".so.")[2].replace(".", "").isdigit():
+    if file.extension in ARCHIVE_EXTENSIONS or _is_shared_library(file):
         return "libraries"
     return "headers" if file.extension in _HEADERS else None
 
@@ -71,3 +81,21 @@ def sort_sources(ctx):
     # A folder may hold headers too.
     files["headers"] += [file for file in files["hip"] if file.is_directory]
     return struct(**(files | {"hip": [source for file in files["hip"] for source in _hip_sources(ctx, file)]}))
+
+def sort_headers(ctx):
+    """Sorts a target's hdrs and textual_hdrs.
+
+    Args:
+        ctx: The rule's context.
+
+    Returns:
+        The keyword arguments of cc_common.compile. Only the `public_hdrs` get paths by the target's prefixes, and each must lie below them.
+    """
+    public = [file for file in getattr(ctx.files, "hdrs", []) if _kind(file) not in ["libraries", "objects"] and file.extension not in ["ifso", "tbd"]]
+    textual, strip = [], getattr(ctx.attr, "strip_include_prefix", "")
+    prefix = paths.normalize(paths.join("/", ctx.label.package, strip)).rstrip("/") + "/"
+    for file in getattr(ctx.files, "textual_hdrs", []):
+        in_repository = file.short_path.split("/", 2)[2] if file.short_path.startswith("../") else file.short_path
+        is_moved = (strip or ctx.attr.include_prefix) and ("/" + in_repository).startswith(prefix)
+        (public if is_moved else textual).append(file)
+    return {"public_hdrs": public, "textual_hdrs": textual}
