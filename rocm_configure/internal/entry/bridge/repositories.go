@@ -26,7 +26,8 @@ func (s *step) makeRepository() error {
 		return folder.Fill(s.Dir, emit.Stored(found.StoredIn))
 	}
 	files := emit.Repository(found, s.Dir)
-	if found.ArchiveRoot == "" {
+	// A Bazel that gets no watcher takes no shortcuts.
+	if found.ArchiveRoot == "" && s.Watcher != nil {
 		files = append(files, stampLinks(found, s.Dir)...)
 	}
 	return folder.Fill(s.Dir, files)
@@ -38,7 +39,10 @@ func (s *step) describeArchive() error {
 	if diagnostics.Failed() {
 		return errors.New(text(diagnostics))
 	}
-	s.Archive = archive
+	if archive != nil {
+		public := archive.WithoutSecrets()
+		s.Archive, s.PublicArchive = archive, &public
+	}
 	return nil
 }
 

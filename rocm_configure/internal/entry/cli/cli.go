@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"text/tabwriter"
 
 	"github.com/spf13/pflag"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/diag"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/secret"
 )
 
 // Version is the release of rules_rocm, as MODULE.bazel has it.
@@ -28,6 +30,8 @@ type Process struct {
 	Dir            string
 	LookupEnv      func(string) (string, bool)
 	Stdout, Stderr io.Writer
+	// Sources are those that the program was built from.
+	Sources fs.FS
 }
 
 type command struct {
@@ -64,15 +68,16 @@ func Run(p Process) int {
 	if status, played := playRole(p); played {
 		return status
 	}
+	// An error may quote any argument, such as a URL that was given to the wrong flag.
 	var usage usageError
 	switch err := runCommand(p); {
 	case err == nil:
 		return statusFine
 	case errors.As(err, &usage):
-		fmt.Fprintf(p.Stderr, "rocm_configure: %v\nSee `rocm_configure --help`.\n", err)
+		fmt.Fprintf(p.Stderr, "rocm_configure: %v\nSee `rocm_configure --help`.\n", secret.HideInText(err.Error()))
 		return statusUsage
 	case !errors.Is(err, errReported):
-		fmt.Fprintln(p.Stderr, "rocm_configure:", err)
+		fmt.Fprintln(p.Stderr, "rocm_configure:", secret.HideInText(err.Error()))
 	}
 	return statusFailed
 }
