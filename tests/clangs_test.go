@@ -52,7 +52,10 @@ func (p *project) newerClang(t *testing.T, major int, options ...string) compile
 		c.options = append(c.options, "-D__AMDGCN_WAVEFRONT_SIZE=64")
 	}
 	if major >= 23 {
-		c.options = append(c.options, "-include"+p.path("kernels/dropped_functions.h"))
+		// HIP 6.4's headers call these, and this clang's no longer declare them.
+		for _, name := range []string{"floor", "rint", "ceil", "trunc"} {
+			c.options = append(c.options, fmt.Sprintf("-D__ocml_%[1]s_f32=__builtin_%[1]sf", name), fmt.Sprintf("-D__ocml_%[1]s_f64=__builtin_%[1]s", name))
+		}
 	}
 	for _, option := range c.options {
 		c.flags = append(c.flags, hipCopts+option)
@@ -81,14 +84,6 @@ func (p *project) checkClang(t *testing.T, c compiler) {
 		mentions(t, strings.Join(jobsOf(output, "Compiling kernels/saxpy.hip for "+side), " "), "-include-pch")
 	}
 	p.checkViews(t, c, hipCopts+"-v")
-	headers, err := filepath.Glob(p.path("bazel-bin/external/rules_rocm*/rocm/private/hip/pch/gfx90a/0.pch"))
-	check(t, err)
-	if len(headers) != 1 {
-		t.Fatalf("the shared headers are %q", headers)
-	}
-	records := p.run(t, c.llvm+"/llvm-bcanalyzer", headers[0])
-	mentions(t, records, "UnknownCode1023")
-	omits(t, records, "DECLS_TO_CHECK_FOR_DEFERRED_DIAGS")
 	object := p.path("bazel-bin/kernels/_objs/whole/kernels/all.hip.o")
 	precompiled := readFile(t, object)
 	p.bazel(t, c.command("build", "--features=-hip_pch", "--output_groups=compilation_outputs", "//kernels:whole")...)
@@ -108,9 +103,11 @@ func (p *project) equalsHipcc(t *testing.T, c compiler) {
 
 func TestOldestClang(t *testing.T) {
 	slow(t)
-	p := newProject(t, onHost(t), "kernels")
+	p := newProject(t, onHost(t), "kernels", "losses", "parity")
 	c := compiler{llvm: probe(t, p.machine).LLVM.BinDir, flags: []string{pinOne}}
 	t.Run("kernels", func(t *testing.T) { p.checkClang(t, c) })
+	t.Run("losses", func(t *testing.T) { p.checkLosses(t, c) })
+	t.Run("parity", func(t *testing.T) { p.checkParity(t, c) })
 	t.Run("hipcc", func(t *testing.T) { p.equalsHipcc(t, c) })
 	t.Run("options", func(t *testing.T) { p.optionsFollowTheDriver(t, c) })
 	t.Run("levels", func(t *testing.T) { p.checkLevels(t, c) })
@@ -128,9 +125,11 @@ func TestNewerClangs(t *testing.T) {
 	for _, major := range devenv.NewerClangs {
 		t.Run(fmt.Sprint(major), func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t, onCompilers(t), "kernels")
+			p := newProject(t, onCompilers(t), "kernels", "losses", "parity")
 			c := p.newerClang(t, major)
 			t.Run("kernels", func(t *testing.T) { p.checkClang(t, c) })
+			t.Run("losses", func(t *testing.T) { p.checkLosses(t, c) })
+			t.Run("parity", func(t *testing.T) { p.checkParity(t, c) })
 			t.Run("options", func(t *testing.T) { p.optionsFollowTheDriver(t, c) })
 			for name, test := range map[int]map[string]func(*project, *testing.T, compiler){
 				19: {"gcc's libraries": (*project).linksWithAnOlderGcc},

@@ -7,6 +7,7 @@ load("//rocm/private/configured:component.bzl", _rocm_component = "rocm_componen
 load("//rocm/private/configured:environment.bzl", _rocm_environment = "rocm_environment")
 load("//rocm/private/configured:headers.bzl", _rocm_config_header = "rocm_config_header", _rocm_headers = "rocm_headers")
 load("//rocm/private/configured:install.bzl", _rocm_install = "rocm_install")
+load("//rocm/private/configured:openmp.bzl", _rocm_openmp = "rocm_openmp")
 load("//rocm/private/configured:rpath.bzl", _rocm_rpath = "rocm_rpath")
 load("//rocm/private/configured:settings.bzl", _rocm_has = "rocm_has", _rocm_settings = "rocm_settings")
 load("//rocm/private/configured:shared_library.bzl", _rocm_shared_library = "rocm_shared_library")
@@ -24,6 +25,7 @@ rocm_headers = _rocm_headers
 rocm_install = _rocm_install
 rocm_missing = _rocm_missing
 rocm_off = _rocm_off
+rocm_openmp = _rocm_openmp
 rocm_rpath = _rocm_rpath
 rocm_settings = _rocm_settings
 rocm_shared_library = _rocm_shared_library

@@ -23,11 +23,16 @@ OtherKernelsInfo = provider(
     fields = {"groups": "A list of structs with the `runfiles` of one library for some `gpus`, and the path of that `library` in the runfiles."},
 )
 
+OpenMpInfo = provider(
+    doc = "LLVM's OpenMP library, which comes with the HIP runtime's target.",
+    fields = {"file": "The library, or None.", "flags": "The link options with which a program finds it.", "runfiles": "What a program needs for it."},
+)
+
 RocmToolchainInfo = provider(
     doc = "The programs and files that compile HIP.",
     fields = {
         "bitcode": "A depset of the device libraries.",
-        "env": "The variables that an archive's programs need. An installed compiler gets those of --action_env.",
+        "env": "The variables that an archive's programs need.",
         "extra_flags": "HIPCC_COMPILE_FLAGS_APPEND, as text.",
         "flags": "The options that make clang use this install and no other.",
         "headers": "A depset of what every compile may include.",

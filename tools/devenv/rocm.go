@@ -40,6 +40,11 @@ var hostROCm = sync.OnceValue(func() error {
 // the user's own, or else Debian's.
 func HostROCm() error { return hostROCm() }
 
+// HostCrossCompiler makes sure that the host has g++ for AArch64.
+func HostCrossCompiler() error {
+	return ensureProgram("aarch64-linux-gnu-g++", "g++-aarch64-linux-gnu")
+}
+
 // CondaROCm returns the prefix of conda-forge's ROCm: a runtime of mixed releases, with no HIP headers.
 func CondaROCm() (prefix string, err error) {
 	return condaEnvironment("conda-rocm",

@@ -4,7 +4,7 @@ load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "CC_ATTRIBUTES", "link_info", "merge_infos", "merge_runfiles", "module_info")
-load("//rocm/private:providers.bzl", "RocmInstallInfo")
+load("//rocm/private:providers.bzl", "OpenMpInfo", "RocmInstallInfo")
 load(":install.bzl", "INSTALL_ATTRIBUTES", "dist_path")
 load(":other_kernels.bzl", "other_kernels")
 
@@ -20,7 +20,7 @@ def _component_impl(ctx):
 
     # So that layering_check lets a user of hipBLAS include HIP's headers, and rocm_config.h.
     own += [CcInfo(compilation_context = dep[CcInfo].compilation_context) for dep in ctx.attr.deps]
-    return [DefaultInfo(runfiles = merge_runfiles(ctx.runfiles(), deps)), merge_infos(own, deps)]
+    return [DefaultInfo(runfiles = merge_runfiles(ctx.runfiles(), deps)), merge_infos(own, deps)] + ([ctx.attr.openmp[OpenMpInfo]] if ctx.attr.openmp else [])
 
 _component = rule(
     implementation = _component_impl,
@@ -29,6 +29,7 @@ _component = rule(
         "deps": attr.label_list(providers = [CcInfo]),
         "hdrs": attr.label_list(allow_files = True),
         "libraries": attr.label_list(providers = [CcInfo], doc = "Its library, and all that this needs from the install."),
+        "openmp": attr.label(providers = [OpenMpInfo], doc = "Only the HIP runtime has it, since every HIP rule depends on that."),
         "system_libraries": attr.label_list(providers = [CcInfo], doc = "What it needs and the loader finds by itself."),
     },
     fragments = ["cpp"],

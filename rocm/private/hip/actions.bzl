@@ -12,7 +12,7 @@ def file_name(target):
     return target.replace(":", "_")
 
 def _run_step(ctx, options, step, own, **kwargs):
-    ctx.actions.run(executable = options.rocm.helper, arguments = ["internal", "hip", step, own], env = options.env, **kwargs)
+    ctx.actions.run(executable = options.rocm.helper, arguments = ["internal", "hip", step, own], env = options.env, use_default_shell_env = True, **kwargs)
 
 def _run(ctx, options, step, own, inputs, output, more_outputs = [], views = [], **kwargs):
     """Returns a pair of an output group and a file for each of `views`. Those share all that they can with the action, to keep analysis cheap."""
@@ -27,21 +27,21 @@ def _run(ctx, options, step, own, inputs, output, more_outputs = [], views = [],
         made.append((view, file))
     return made
 
-def find_facts(ctx, options, compiler, toolchain, output):
+def find_facts(ctx, options, compiler, system_dirs, output):
     """Asks ROCm's clang and the C++ toolchain's compiler how they differ.
 
     Args:
         ctx: The rule's context.
         options: The result of read_options.
         compiler: The path of the toolchain's compiler.
-        toolchain: Text that changes with that compiler, which need be no input.
+        system_dirs: Its built-in include directories. They change with that compiler, which need be no input.
         output: The folder to fill.
     """
-    own = new_arguments(ctx, [options.common, options.host]).add(compiler, format = "--cc=%s").add(hash(toolchain), format = "--id=%s")
+    own = new_arguments(ctx, [options.common, options.host]).add(compiler, format = "--cc=%s").add_all(system_dirs, format_each = "--system-dir=%s")
     inputs = depset(transitive = [options.tools, options.rocm.headers])
     _run(ctx, options, "facts", own, inputs, output, mnemonic = "HipCompilers", progress_message = "Comparing the compilers")
 
-def new_setup(options, facts, context, rdc, local_defines = [], inputs = [], header = None, header_list = None):
+def new_setup(options, facts, context, rdc, local_defines = [], inputs = [], header = None, header_list = None, tool_files = None, prune = False):
     """Gathers what the compiles of one target have in common.
 
     Args:
@@ -52,22 +52,27 @@ def new_setup(options, facts, context, rdc, local_defines = [], inputs = [], hea
         local_defines: Further macros.
         inputs: Further files that the compiles may read.
         header: The file to include first, or None.
-        header_list: A file that lists the context's headers. With it, the edit of one that was not read runs nothing.
+        header_list: A file that lists the context's headers.
+        tool_files: One that lists the files of both toolchains. A compile may read no others, but the system's.
+        prune: Whether the edit of a header that was not read is to run nothing.
 
     Returns:
         A struct for the functions that compile.
     """
     return struct(
+        additional_inputs = inputs,
         context = context,
         facts = facts,
         header = header,
         headers = header_list,
         inputs = depset(
-            [file for file in [facts, header, header_list] if file] + inputs,
+            [file for file in [facts, header, header_list, tool_files] if file] + inputs,
             transitive = [context.headers, options.rocm.headers, options.rocm.bitcode, options.tools],
         ),
         local_defines = local_defines,
+        prune = prune,
         rdc = rdc,
+        tool_files = tool_files,
     )
 
 def _add_source(own, source):
@@ -84,7 +89,7 @@ def _compile(ctx, options, setup, step, target, source, precompiled, output, mor
         own.add(target, format = "--offload-arch=%s")
     own.add_all(precompiled, format_each = "--precompiled=%s", expand_directories = False)
     unused = None
-    if setup.headers and not (source and source.file.is_directory):
+    if setup.prune and not (source and source.file.is_directory):
         unused = ctx.actions.declare_file(output.basename + ".unused", sibling = output)
         own.add(unused, format = "--unused=%s")
     inputs = depset(([source.file] if source else []) + precompiled, transitive = [setup.inputs])
@@ -104,6 +109,20 @@ def precompile(ctx, options, setup, target, precompiled, output, shared = False)
     """
     message = "Precompiling the headers of %{label} for " + (target or "the host")
     _compile(ctx, options, setup, "precompile", target, None, precompiled, output, more_parts = [] if shared else [_OF_TARGET], mnemonic = "HipPrecompile", progress_message = message)
+
+def report_precompiled(ctx, options, header, precompiled, output):
+    """Says in one line why a target's header is not precompiled, if it is not.
+
+    Args:
+        ctx: The rule's context.
+        options: The result of read_options.
+        header: The attribute pch.
+        precompiled: Maps None for the host, and then each GPU target, to the target's own output of precompile.
+        output: An empty file to make.
+    """
+    own = new_arguments(ctx, []).add(header, format = "--header=%s").add_all(precompiled.keys()[1:], format_each = "--offload-arch=%s")
+    own.add_all(precompiled.values(), format_each = "--precompiled=%s", expand_directories = False)
+    _run(ctx, options, "report", own, precompiled.values(), output, mnemonic = "HipPrecompileReport", progress_message = "Checking the precompiled headers of %{label}")
 
 def compile_device(ctx, options, setup, source, target, precompiled, output, views):
     """Makes a code object, or with rdc bitcode. Nothing of the other targets may enter this action.
@@ -202,36 +221,52 @@ def link_device(ctx, options, facts, bitcode, target, output):
     message = "Linking %{label} for " + target
     return _run(ctx, options, "link", own, inputs, output, views = _VIEWS, mnemonic = "HipDeviceLink", progress_message = message)
 
-def bundle(ctx, options, code, output, host = None):
+def bundle(ctx, options, facts, code, output, host = None):
     """Packs device code into the form that the runtime loads.
 
     Args:
         ctx: The rule's context.
         options: The result of read_options.
+        facts: The output of find_facts.
         code: Has a code object for each of the targets, or a folder of them.
         output: The bundle to make or, with `host`, the object that holds it.
         host: The output of compile_host.
     """
-    own = _link_arguments(ctx, [options.common, options.device], None, options.targets)
+    own = _link_arguments(ctx, [options.common, options.device], facts, options.targets)
     own.add_all(code, format_each = "--code=%s", expand_directories = False)
     add_file(own, "--object=%s", host)
     if output.is_directory:
         own.add_all(FOLDER_SETTINGS)
-    inputs = depset(code + ([host] if host else []), transitive = [options.rocm.program_files])
+    inputs = depset(code + [facts] + ([host] if host else []), transitive = [options.rocm.program_files])
     _run(ctx, options, "embed" if host else "bundle", own, inputs, output, mnemonic = "HipBundle", progress_message = "Bundling %{output}")
 
-def join(ctx, options, folders, output):
+def join(ctx, options, facts, folders, output):
     """Links the objects in folders into one.
 
     Args:
         ctx: The rule's context.
         options: The result of read_options.
+        facts: The output of find_facts.
         folders: Folders of host objects.
         output: The object to make.
     """
-    own = new_arguments(ctx, [options.common, options.host]).add_all(folders, format_each = "--object=%s")
-    inputs = depset(folders, transitive = [options.rocm.program_files])
+    own = _link_arguments(ctx, [options.common, options.host], facts, []).add_all(folders, format_each = "--object=%s")
+    inputs = depset(folders + [facts], transitive = [options.rocm.program_files])
     _run(ctx, options, "join", own, inputs, output, mnemonic = "HipJoin", progress_message = "Joining the objects of %{label}")
+
+def link_openmp(ctx, options, facts, objects, output):
+    """Makes the archive that brings LLVM's OpenMP library into a link, if the objects need it.
+
+    Args:
+        ctx: The rule's context.
+        options: The result of read_options.
+        facts: The output of find_facts.
+        objects: The host's objects of HIP sources, and folders of them.
+        output: The archive to make.
+    """
+    own = _link_arguments(ctx, [options.common, options.host], facts, []).add_all(objects, format_each = "--object=%s")
+    inputs = objects + [facts] + ctx.files.additional_compiler_inputs
+    _run(ctx, options, "openmp", own, inputs, output, mnemonic = "HipOpenMp", progress_message = "Choosing the OpenMP library of %{label}")
 
 def register(ctx, options, facts, code, hosts, output):
     """Makes the object that gives the result of a device link to the host's objects.

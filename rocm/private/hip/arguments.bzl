@@ -15,7 +15,8 @@ def _each_after(option, folders):
 
 def _words_of_setup(setup):
     context = setup.context
-    files = ["--{}={}".format(name, getattr(setup, name).path) for name in ["facts", "header", "headers"] if getattr(setup, name)]
+    files = ["--{}={}".format(name.replace("_", "-"), getattr(setup, name).path) for name in ["facts", "header", "headers", "tool_files"] if getattr(setup, name)]
+    files += ["--input=" + file.path for file in setup.additional_inputs]
     return section("settings", files + (["--rdc"] if setup.rdc else [])) + section("rules", (
         ["-D" + define for define in context.defines.to_list() + setup.local_defines] +
         _each_after("-iquote", context.quote_includes) +
@@ -30,6 +31,10 @@ def _words(part):
 def new_arguments(ctx, parts):
     """Returns an Args with these parts. What is added to it are the action's own settings."""
     return ctx.actions.args().use_param_file("--rules_rocm_arguments=%s").add_all(parts, map_each = _words).add("--rules_rocm=settings")
+
+def write_list(ctx, output, files):
+    """Writes the path of each file or folder on a line."""
+    ctx.actions.write(output, ctx.actions.args().set_param_file_format("multiline").add_all(files, expand_directories = False))
 
 def add_file(args, option, file):
     """Adds a file or a folder, unless it is None.

@@ -27,9 +27,9 @@ def _hip_code_object_impl(ctx):
         views = link_units(ctx, options, [unit_of(ctx, options, device.code, None) for device in compiled] + units, output)
     else:
         views = compiled[0].views
-        bundle(ctx, options, compiled[0].code, output)
+        bundle(ctx, options, prepared.setup.facts, compiled[0].code, output)
     runfiles = with_library_kernels(ctx, options, ctx.runfiles([output]))
-    return [DefaultInfo(files = depset([output]), runfiles = runfiles), OutputGroupInfo(**view_groups(views)), prepared.info]
+    return [DefaultInfo(files = depset([output]), runfiles = runfiles), OutputGroupInfo(_validation = prepared.validations, **view_groups(views)), prepared.info]
 
 hip_code_object = rule(
     implementation = _hip_code_object_impl,

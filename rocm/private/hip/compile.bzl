@@ -6,8 +6,8 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "header_info")
 load("//rocm/private:program.bzl", "run_helper")
-load(":actions.bzl", "bundle", "compile_blank", "compile_device", "compile_host", "file_name", "join", "new_setup", "precompile")
-load(":arguments.bzl", "section")
+load(":actions.bzl", "bundle", "compile_blank", "compile_device", "compile_host", "file_name", "join", "new_setup", "precompile", "report_precompiled")
+load(":arguments.bzl", "section", "write_list")
 load(":expand.bzl", "words_of")
 load(":options.bzl", "toolchain_flags")
 load(":shared.bzl", "SharedInfo")
@@ -22,7 +22,7 @@ CompilesInfo = provider(
 )
 
 # A target with this many sources precompiles HIP's headers itself, if its options rule out the shared ones.
-_SOURCES_WORTH_OWN_HEADERS = 3
+_SOURCES_WORTH_OWN_HEADERS = 6
 
 def declare(ctx, name, folder = False):
     """Declares a file or folder that only this target's actions use."""
@@ -99,16 +99,19 @@ def prepare(ctx, cc, options, sources, rdc):
             user_compile_flags = _c_options(ctx),
             **cc
         )
-    header_list, c_flags = None, []
+    header_list, c_flags, validations = None, [], []
     compiles = sources.hip and not options.fault
+    if compiles:
+        header_list = declare(ctx, "_headers")
+        write_list(ctx, header_list, own.headers)
 
     # A test that a rule of another kind depends on is analysed twice, and Bazel cannot share actions that list unused inputs.
-    if compiles and not hasattr(ctx.attr, "shard_count"):
-        header_list = declare(ctx, "_headers")
-        ctx.actions.write(header_list, ctx.actions.args().set_param_file_format("multiline").add_all(own.headers, expand_directories = False))
-    facts = ctx.attr._shared[SharedInfo].facts
-    setup = new_setup(options, facts, own, rdc, local_defines, ctx.files.additional_compiler_inputs, ctx.file.pch, header_list)
+    prune, shared = not hasattr(ctx.attr, "shard_count"), ctx.attr._shared[SharedInfo]
+    setup = new_setup(options, shared.facts, own, rdc, local_defines, ctx.files.additional_compiler_inputs, ctx.file.pch, header_list, shared.tool_files, prune)
     precompiled = _precompiled(ctx, options, setup, sources, rdc) if compiles else None
+    if compiles and ctx.file.pch and precompiled[None]:
+        validations.append(declare(ctx, "_pch.checked"))
+        report_precompiled(ctx, options, ctx.file.pch, {side: folders[0] for side, folders in precompiled.items()}, validations[0])
     if any([source.file.is_directory for source in sources.hip]):
         given = ctx.fragments.cpp.copts + ctx.fragments.cpp.conlyopts + _c_options(ctx)
         c_flags = [section("c", toolchain_flags(cc, ACTION_NAMES.c_compile, options.pic, given))]
@@ -121,6 +124,7 @@ def prepare(ctx, cc, options, sources, rdc):
         rdc = rdc,
         setup = setup,
         sources = sources,
+        validations = validations,
     )
 
 def compile_for_gpus(ctx, options, prepared, source, host = None):
@@ -161,9 +165,9 @@ def compile_sources(ctx, options, prepared):
         prepared: The result of prepare.
 
     Returns:
-        A struct with the host's `objects`, the `units` that still need a device link, gcov's `notes`, and `views`.
+        A struct with the host's `objects`, the outputs of compile_host as `hosts`, the `units` that still need a device link, gcov's `notes`, and `views`.
     """
-    objects, units, notes, views = list(prepared.sources.objects), [], [], []
+    objects, hosts, units, notes, views = list(prepared.sources.objects), [], [], [], []
     for source in prepared.sources.hip:
         folder = source.file.is_directory
         objects.append(declare(ctx, source.name + ".o", folder))
@@ -176,19 +180,20 @@ def compile_sources(ctx, options, prepared):
         note = declare(ctx, stem + ".gcno") if ctx.coverage_instrumented() and not folder else None
         notes += [note] if note else []
         compile_host(ctx, options, prepared.setup, source, prepared.c_flags, prepared.precompiled[None], host, note)
+        hosts.append(host)
         device = compile_for_gpus(ctx, options, prepared, source, host)
         views += device.views
         if prepared.rdc:
             units.append(unit_of(ctx, options, device.code, host))
         else:
-            bundle(ctx, options, device.code, objects[-1], host)
+            bundle(ctx, options, prepared.setup.facts, device.code, objects[-1], host)
 
     # Bazel links a folder as it does an archive, even for a binary or with alwayslink.
     folders = [file for file in objects if file.is_directory]
     if folders and getattr(ctx.attr, "alwayslink", True):
         objects = [file for file in objects if not file.is_directory] + [declare(ctx, "_folders.o")]
-        join(ctx, options, folders, objects[-1])
-    return struct(notes = notes, objects = objects, units = units, views = views)
+        join(ctx, options, prepared.setup.facts, folders, objects[-1])
+    return struct(hosts = hosts, notes = notes, objects = objects, units = units, views = views)
 
 def compilation_outputs(options, prepared, objects):
     """Position-independent objects serve every link, so that no source is compiled twice."""

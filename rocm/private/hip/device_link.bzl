@@ -41,5 +41,5 @@ def link_units(ctx, options, units, output):
     if output.extension == "o":
         register(ctx, options, facts, code, [unit.host for unit in units], output)
     else:
-        bundle(ctx, options, code, output)
+        bundle(ctx, options, facts, code, output)
     return views

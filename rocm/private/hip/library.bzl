@@ -9,6 +9,7 @@ load(":coverage.bzl", "coverage_info")
 load(":expand.bzl", "words_of")
 load(":libraries.bzl", "given_libraries", "linker_files")
 load(":library_kernels.bzl", "with_library_kernels")
+load(":openmp.bzl", "openmp_linking")
 load(":options.bzl", "RULE_OPTIONS", "read_options")
 load(":rdc.bzl", "OwnUnitsInfo")
 load(":runfiles.bzl", "collect_runfiles")
@@ -40,15 +41,17 @@ def _hip_library_impl(ctx):
 
     given = given_libraries(ctx, cc, sources.libraries)
     deps = ctx.attr.deps + ctx.attr.implementation_deps + [ctx.attr._runtime]
-    linking = merge_infos([link_info(ctx, linkopts, linker_files(ctx), built + given)], deps).linking_context
+    openmp = openmp_linking(ctx, options, prepared, compiled)
+    linking = merge_infos([link_info(ctx, linkopts + openmp.flags, linker_files(ctx) + openmp.inputs, built + openmp.libraries + given)], deps).linking_context
     archives = [library.static_library or library.pic_static_library for library in built]
     bitcode = [file for unit in compiled.units for _, file in unit.bitcode]
     loaded = [library.dynamic_library for library in given if library.dynamic_library]
     return [
-        DefaultInfo(files = depset(archives + bitcode), runfiles = with_library_kernels(ctx, options, collect_runfiles(ctx, ctx.runfiles(loaded), deps))),
+        DefaultInfo(files = depset(archives + bitcode), runfiles = with_library_kernels(ctx, options, collect_runfiles(ctx, ctx.runfiles(loaded).merge(openmp.runfiles), deps))),
         # Only a merge passes on the split debug information of the deps.
         merge_infos([CcInfo(compilation_context = prepared.context, linking_context = linking)], ctx.attr.deps),
         OutputGroupInfo(
+            _validation = prepared.validations,
             archive = archives,
             compilation_outputs = outputs.pic_objects or outputs.objects,
             dynamic_library = [library.resolved_symlink_dynamic_library or library.dynamic_library for library in built if library.dynamic_library],

@@ -13,6 +13,7 @@ load(":device_link.bzl", "link_units")
 load(":expand.bzl", "expand", "words_of")
 load(":libraries.bzl", "given_libraries", "linker_files", "with_dynamic_deps")
 load(":library_kernels.bzl", "with_library_kernels")
+load(":openmp.bzl", "openmp_linking")
 load(":options.bzl", "RULE_OPTIONS", "read_options")
 load(":rdc.bzl", "units_below")
 load(":runfiles.bzl", "collect_runfiles", "libraries_in_data", "loaded_libraries")
@@ -73,7 +74,8 @@ def build_binary(ctx, name, shared = False):
         views = views + link_units(ctx, options, units, objects[-1])
 
     deps = ctx.attr.deps + [ctx.attr._runtime] + ([] if shared else [ctx.attr._custom_malloc or ctx.attr.malloc, ctx.attr.link_extra_lib])
-    given = link_info(ctx, libraries = given_libraries(ctx, cc, sources.libraries))
+    openmp = openmp_linking(ctx, options, prepared, compiled)
+    given = link_info(ctx, openmp.flags, openmp.inputs, openmp.libraries + given_libraries(ctx, cc, sources.libraries))
     context = with_dynamic_deps(ctx, merge_infos([given], deps).linking_context)
     outputs = compilation_outputs(options, prepared, objects)
     linked = cc_common.link(
@@ -91,12 +93,12 @@ def build_binary(ctx, name, shared = False):
     file = linked.executable or linked.library_to_link.resolved_symlink_dynamic_library or linked.library_to_link.dynamic_library
     programs = [file] + loaded_libraries(context, static)
     runtime = None if static else cc["cc_toolchain"].dynamic_runtime_lib(feature_configuration = cc["feature_configuration"])
-    runfiles = collect_runfiles(ctx, ctx.runfiles(programs + libraries_in_data(ctx), transitive_files = runtime), deps + ctx.attr.dynamic_deps)
+    runfiles = collect_runfiles(ctx, ctx.runfiles(programs + libraries_in_data(ctx), transitive_files = runtime).merge(openmp.runfiles), deps + ctx.attr.dynamic_deps)
     return struct(
         file = file,
         providers = [
             CcInfo(compilation_context = prepared.context),
-            OutputGroupInfo(compilation_outputs = outputs.pic_objects or outputs.objects, **view_groups(views)),
+            OutputGroupInfo(_validation = prepared.validations, compilation_outputs = outputs.pic_objects or outputs.objects, **view_groups(views)),
             _strip(ctx, cc, file),
             coverage_info(ctx, compiled.notes, programs),
             prepared.info,

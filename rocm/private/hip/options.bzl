@@ -5,6 +5,7 @@ load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("//rocm/private:cc.bzl", "CC_ATTRIBUTES")
+load("//rocm/private:providers.bzl", "OpenMpInfo")
 load(":arguments.bzl", "section")
 load(":expand.bzl", "words_of")
 load(":narrow.bzl", "targets_of")
@@ -46,15 +47,23 @@ def _fault(ctx, rocm, targets):
         return ["fail", "{} has rdc, so its amdgpu_only cannot narrow a generic target. Add {} to the build's targets.".format(ctx.label, ",".join(targets.added))]
     return targets.rejection or (None if targets.names else ["fail", NO_TARGETS])
 
-def _environment(ctx, cc, rocm):
-    # The toolchain's compiler runs too. The variables for C++ are passed over, since those of //crosstool name every GPU.
-    own = cc_common.get_environment_variables(
-        feature_configuration = cc["feature_configuration"],
-        action_name = ACTION_NAMES.preprocess_assemble,
-        variables = cc_common.create_compile_variables(**cc),
-    )
-    given = ctx.configuration.default_shell_env
-    return own | (rocm.env or {name: given[name] for name in ["LD_LIBRARY_PATH", "PATH"] if name in given})
+def _environment(cc):
+    """Returns the variables that the toolchain gives to a C++ compile. Its compiler runs in these actions too."""
+    variables = cc_common.create_compile_variables(**cc)
+    of_cpp, of_assembly = [
+        cc_common.get_environment_variables(feature_configuration = cc["feature_configuration"], action_name = action, variables = variables)
+        for action in [ACTION_NAMES.cpp_compile, ACTION_NAMES.preprocess_assemble]
+    ]
+
+    # That of //crosstool names every GPU, but not for assembly.
+    return of_assembly if "RULES_ROCM_CROSSTOOL" in of_cpp else of_cpp
+
+def _openmp(ctx, words):
+    """Returns the OpenMpInfo if the host's options may ask for OpenMP, and otherwise None."""
+    if not any(["-fopenmp" in word for word in words]):
+        return None
+    runtime = ctx.attr._runtime
+    return runtime[OpenMpInfo] if OpenMpInfo in runtime else OpenMpInfo(file = None)
 
 def read_options(ctx, cc):
     """Reads all that the actions of one target share.
@@ -75,7 +84,8 @@ def read_options(ctx, cc):
     pic = cc["cc_toolchain"].needs_pic_for_dynamic_libraries(feature_configuration = cc["feature_configuration"])
 
     clang = rocm.programs["clang"].path if "clang" in rocm.programs else ""
-    settings = section("settings", ["--clang=" + clang, "--mode=" + ctx.var["COMPILATION_MODE"], "--label=" + as_typed(ctx.label)])
+    settings = ["--clang=" + clang, "--mode=" + ctx.var["COMPILATION_MODE"], "--label=" + as_typed(ctx.label)]
+    settings += ["--library-path=" + rocm.env["LD_LIBRARY_PATH"]] if rocm.env else []
 
     # The toolchain puts the user's options among its own, so the marks travel with them.
     given = ctx.fragments.cpp.copts + ctx.fragments.cpp.cxxopts + _copts(ctx, "copts") + words_of(ctx, "cxxopts")
@@ -83,14 +93,18 @@ def read_options(ctx, cc):
 
     extra = ctx.configuration.default_shell_env.get("HIPCC_COMPILE_FLAGS_APPEND") or rocm.extra_flags
     host, device = [section(side, _copts(ctx, side + "_copts")) + section("variable", [extra]) for side in ["host", "device"]]
+    openmp = _openmp(ctx, flags + host)
+    if openmp:
+        host = host + section("settings", ["--openmp=" + (openmp.file.path if openmp.file else "none")])
     return struct(
         blank = targets.blank,
         clang = clang,
-        common = settings + section("rules", rocm.flags) + section("toolchain", flags),
+        common = section("settings", settings) + section("rules", rocm.flags) + section("toolchain", flags),
         device = device,
-        env = _environment(ctx, cc, rocm),
+        env = _environment(cc),
         fault = _fault(ctx, rocm, targets),
         host = host,
+        openmp = openmp,
         pic = pic,
         rocm = rocm,
         targets = targets.names,

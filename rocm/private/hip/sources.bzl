@@ -48,8 +48,8 @@ def _kind(file):
     return "headers" if file.extension in _HEADERS else None
 
 def _hip_sources(ctx, file):
-    # The whole path, since two sources may have one base name.
-    name, id = file.short_path.replace("../", "_external/"), "{}/{}".format(ctx.label, file.short_path)
+    # The whole path, since two sources may have one base name. A program may link a target in two configurations.
+    name, id = file.short_path.replace("../", "_external/"), "{}/{}/{}".format(ctx.bin_dir.path, ctx.label, file.short_path)
     if file.is_directory:
         return [struct(file = file, id = id, name = "{}.{}".format(name, shard), shard = shard) for shard in range(_SHARDS)]
     return [struct(file = file, id = id, name = name)]

@@ -40,6 +40,7 @@ func main() {
 // installs come before the tests, which would hide what they announce and count their time.
 var installs = []func() error{
 	devenv.HostROCm,
+	devenv.HostCrossCompiler,
 	func() error { _, err := devenv.CondaROCm(); return err },
 	func() error { _, err := devenv.Sid(); return err },
 	func() error { _, err := devenv.Worker(); return err },

@@ -90,6 +90,10 @@ type LLVM struct {
 	Programs map[string]string `json:"-"`
 	// Libraries maps a SONAME to its file, for the libraries that are part of the compiler.
 	Libraries map[string]string `json:"-"`
+	// OpenMP is the SONAME of LLVM's OpenMP library, which is among the install's Libraries, or "". OpenMPRpath
+	// is its directory, unless the loader searches that.
+	OpenMP      string `json:"-"`
+	OpenMPRpath string `json:"-"`
 	// Problem says why no HIP source can be compiled, and the fix. It is empty where one can.
 	Problem string `json:"-"`
 }

@@ -50,6 +50,7 @@ func Run(h *host.Host, s *settings.Settings) *install.Install {
 		tools.llvm = checkCompiler(at, s, tools, report)
 	}
 	in.LLVM, in.Bitcode = tools.llvm, tools.bitcode
+	addOpenMP(at, in)
 	in.Targets = limitToLock(s.Lock, chooseTargets(at, s, supportedGPUs(at, tools), report), report)
 	in.ExtraFlags = h.Getenv(variables.ExtraFlags)
 

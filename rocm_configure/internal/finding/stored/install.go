@@ -66,6 +66,9 @@ func (f *folder) llvm(hipProblem, source string) install.LLVM {
 		llvm.Major, _ = strconv.Atoi(f.literal("_toolchain", "clang_major"))
 		llvm.Programs, llvm.Libraries = f.links(format.DistLLVM+"/bin"), f.links(format.DistLLVM+"/lib")
 	}
+	if src := f.word("_openmp", "src"); src != "" {
+		llvm.OpenMP, llvm.OpenMPRpath = path.Base(src), f.word("_openmp", "rpath")
+	}
 	return llvm
 }
 

@@ -43,6 +43,16 @@ func (j Job) Value(option string) string {
 	return ""
 }
 
+// Values returns the word after each use of these options.
+func (j Job) Values(options ...string) (values []string) {
+	for i := 1; i < len(j); i++ {
+		if slices.Contains(options, j[i-1]) {
+			values = append(values, j[i])
+		}
+	}
+	return values
+}
+
 // Replace returns the job with other words in place of each old one.
 func (j Job) Replace(old string, words ...string) Job {
 	var changed Job

@@ -44,7 +44,7 @@ func (r Runner) Learn(ask func(Unit) (Plan, error)) *Recipe {
 		u := Unit{Source: source, Output: name + ".o", ID: name}
 		plan, err := ask(u)
 		// Behind a wrapper script, the compiler may be anywhere.
-		if err != nil || plan.Warnings != "" || !strings.HasPrefix(plan.Jobs[0][0], r.llvmRoot()) {
+		if err != nil || plan.Warnings != "" || !strings.HasPrefix(plan.Jobs[0][0], r.LLVMRoot()) {
 			return nil
 		}
 		recipes[i] = r.generalise(plan, u)
@@ -55,8 +55,8 @@ func (r Runner) Learn(ask func(Unit) (Plan, error)) *Recipe {
 	return &recipes[0]
 }
 
-// llvmRoot is the folder above that of the real compiler. An archive has another in each checkout.
-func (r Runner) llvmRoot() string {
+// LLVMRoot is the folder above that of the real compiler. An archive has another in each checkout.
+func (r Runner) LLVMRoot() string {
 	path, _ := filepath.Abs(r.Path)
 	path, _ = filepath.EvalSymlinks(path)
 	return filepath.Dir(filepath.Dir(path)) + "/"
@@ -64,7 +64,7 @@ func (r Runner) llvmRoot() string {
 
 func (r Runner) generalise(plan Plan, u Unit) Recipe {
 	names := map[string]string{u.Source: anySource, filepath.Base(u.Source): anyName, "-cuid=" + u.ID: "-cuid=" + anyID, u.Output: anyOutput}
-	temporary, llvm := regexp.MustCompile(regexp.QuoteMeta(r.Dir)+`/[^,]*`), r.llvmRoot()
+	temporary, llvm := regexp.MustCompile(regexp.QuoteMeta(r.Dir)+`/[^,]*`), r.LLVMRoot()
 	// The driver makes up the names of temporary files at random.
 	var madeUp []string
 	rename := func(path string) string {
@@ -97,7 +97,7 @@ func (r Runner) Follow(recipe *Recipe, u Unit, args []string) (Plan, bool) {
 	if recipe == nil {
 		return Plan{}, false
 	}
-	special := strings.NewReplacer(anySource, u.Source, anyName, filepath.Base(u.Source), anyID, u.ID, anyOutput, u.Output, anyDir, r.Dir, anyLLVM, r.llvmRoot()).Replace
+	special := strings.NewReplacer(anySource, u.Source, anyName, filepath.Base(u.Source), anyID, u.ID, anyOutput, u.Output, anyDir, r.Dir, anyLLVM, r.LLVMRoot()).Replace
 	plan := Plan{Args: mapped(recipe.Args, special)}
 	for _, job := range recipe.Jobs {
 		plan.Jobs = append(plan.Jobs, mapped(job, special))

@@ -47,19 +47,3 @@ func CodeObjectFlags(targets ...string) []string {
 	}
 	return nil
 }
-
-// LibraryFlags returns the options that make clang use the C++ library of a compiler with this search
-// path, unless the command line chooses another. Left alone, clang takes that of the newest gcc.
-func (all Options) LibraryFlags(searchPath []string) []string {
-	if all.Last("-nostdinc", "-stdlib++-isystem", "--gcc-") != "" {
-		return nil
-	}
-	chosen := all.Last("-stdlib=libc++", "-stdlib=libstdc++")
-	var flags []string
-	for _, folder := range searchPath {
-		if strings.Contains(folder, "/c++/") && (chosen == "" || (chosen == "-stdlib=libc++") == strings.Contains(folder, "/c++/v1")) {
-			flags = append(flags, "-stdlib++-isystem", folder)
-		}
-	}
-	return flags
-}

@@ -16,9 +16,18 @@ const (
 	alignment = 4096
 )
 
+// Placeholder is what a host object is compiled with, in place of its bundle.
+const Placeholder = "placeholder"
+
+// registersBundle is the function of the runtime that takes a bundle.
+const registersBundle = "__hipRegisterFatBinary"
+
 // Fill returns the object with bundle in place of the placeholder that it was compiled with.
 // An object with no kernels and no device variables has none, and stays as it is.
 func Fill(object, bundle []byte) ([]byte, error) {
+	if err := checkPlaceholder(object); err != nil {
+		return nil, err
+	}
 	// Nothing in an object depends on where in the file a section lies.
 	var added []byte
 	err := editSections(object, []string{sectionName}, func(section *elf.Section64) {
@@ -27,6 +36,34 @@ func Fill(object, bundle []byte) ([]byte, error) {
 		added = append(padding, bundle...)
 	})
 	return append(object, added...), err
+}
+
+// checkPlaceholder fails where Fill would leave an object's kernels without their code, or overwrite other data.
+func checkPlaceholder(object []byte) error {
+	f, err := elf.NewFile(bytes.NewReader(object))
+	if err != nil {
+		return err
+	}
+	symbols, err := f.Symbols()
+	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
+		return err
+	}
+	sections := slices.DeleteFunc(slices.Clone(f.Sections), func(s *elf.Section) bool { return s.Name != sectionName })
+	if len(sections) == 0 {
+		if listsKernels(f) || slices.ContainsFunc(symbols, func(s elf.Symbol) bool { return s.Name == registersBundle }) {
+			return fmt.Errorf("it registers device code, but has no section %s to hold it. rules_rocm does not know how this clang embeds device code", sectionName)
+		}
+		return nil
+	}
+	content, err := sections[0].Data()
+	if err != nil {
+		return err
+	}
+	// The new driver's registration has the bundle of an empty link.
+	if len(sections) > 1 || string(bytes.TrimRight(content, "\x00")) != Placeholder && !listsKernels(f) {
+		return fmt.Errorf("its section %s has more than the place for its device code. Put your own data into another section", sectionName)
+	}
+	return nil
 }
 
 // editSections changes the headers of the sections with these names, in place.

@@ -3,6 +3,7 @@ package fatbin
 import (
 	"crypto/sha256"
 	"debug/elf"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -70,6 +71,7 @@ func (u *Units) read(object string) error {
 	if err != nil {
 		return err
 	}
+	registers, known := false, len(u.Registering)
 	for _, symbol := range symbols {
 		switch name := symbol.Name; {
 		case symbol.Section != elf.SHN_UNDEF:
@@ -77,20 +79,29 @@ func (u *Units) read(object string) error {
 			u.bundles[name], u.Registering = true, append(u.Registering, object)
 		case strings.HasPrefix(name, "__hip_gpubin_handle"):
 			u.handles[name] = true
+		case name == registersBundle:
+			registers = true
 		case strings.HasPrefix(name, markerPrefix):
 			u.markers[name] = true
 		}
 	}
-	if slices.ContainsFunc(f.Sections, func(s *elf.Section) bool { return slices.Contains(kernelLists, s.Name) }) {
+	if listsKernels(f) {
 		u.Listed = append(u.Listed, object)
 	}
+	if registers && len(u.Registering) == known {
+		return errors.New("it registers device code, but leaves no symbol open for it. rules_rocm does not know how this clang embeds device code")
+	}
 	return nil
+}
+
+func listsKernels(f *elf.File) bool {
+	return slices.ContainsFunc(f.Sections, func(s *elf.Section) bool { return slices.Contains(kernelLists, s.Name) })
 }
 
 // Stub returns C source that defines all those names, with a placeholder for the bundle where the units register it.
 func (u Units) Stub() string {
 	var lines []string
-	define := func(symbols map[string]bool, section string) {
+	define := func(symbols map[string]bool, section, content string) {
 		if len(symbols) == 0 {
 			return
 		}
@@ -98,11 +109,11 @@ func (u Units) Stub() string {
 		for _, name := range slices.Sorted(maps.Keys(symbols)) {
 			lines = append(lines, ".globl "+name, ".protected "+name, ".type "+name+",%object", name+":")
 		}
-		lines = append(lines, ".zero 8", ".popsection")
+		lines = append(lines, content, ".popsection")
 	}
-	define(u.bundles, sectionName+`,"a"`)
-	define(u.handles, `.hip_gpubin_handle,"aw"`)
-	define(u.markers, `.rodata,"a"`)
+	define(u.bundles, sectionName+`,"a"`, ".ascii "+strconv.Quote(Placeholder))
+	define(u.handles, `.hip_gpubin_handle,"aw"`, ".zero 8")
+	define(u.markers, `.rodata,"a"`, ".zero 8")
 	return asm(lines...)
 }
 

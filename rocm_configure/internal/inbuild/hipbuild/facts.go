@@ -21,6 +21,11 @@ type facts struct {
 	Clang, SameProfiles bool
 	// SearchPath has the folders of the toolchain's C++ library.
 	SearchPath []string
+	// CPU is that of the toolchain's target. Machine are the options that give clang that target, and its system's files.
+	CPU     string
+	Machine []string
+	// SystemDirs are where either compiler seeks the system's headers.
+	SystemDirs []string
 	// Flags make clang's code agree with the toolchain's.
 	Flags []string
 	// Foreign are the build's options that clang does not take.
@@ -81,7 +86,16 @@ func (r *request) writeFacts() error {
 	}
 	f := facts{Compiler: r.cc}
 	r.facts = f
-	// Every compile waits for this step, so both compilers are asked at once.
+	printed, options, err := r.askToolchain()
+	if err != nil {
+		return err
+	}
+	if f.CPU, f.Machine, err = r.findMachine(options, printed); err != nil {
+		return err
+	}
+	f.Clang = strings.Contains(printed, "is_clang:")
+	r.facts = f
+	// Every compile waits for this step, so clang is asked two things at once.
 	foreign := make(chan []string, 1)
 	go func() {
 		// An option that neither compiler takes is for a compile to report.
@@ -89,11 +103,7 @@ func (r *request) writeFacts() error {
 		_, options, _ := r.plan(r.complete(r.given(forHost, unchanged)), u, hostCall(u)...)
 		foreign <- options
 	}()
-	printed, options, err := r.askToolchain()
-	if err != nil {
-		return err
-	}
-	f.Clang = strings.Contains(printed, "is_clang:")
+	f.SystemDirs = append(r.systemDirs, r.clangsOwnDirs()...)
 	if match := searchPath.FindStringSubmatch(printed); match != nil {
 		for line := range strings.Lines(match[1]) {
 			if folder := strings.TrimSpace(line); strings.Contains(folder, "/c++/") && !slices.ContainsFunc(options.Words(), func(word string) bool { return strings.HasSuffix(word, folder) }) {
@@ -103,17 +113,16 @@ func (r *request) writeFacts() error {
 	}
 	theirs := mangledName.FindAllString(printed, -1)
 	agrees := func(flags ...string) bool {
-		ours, _ := r.assembly(r.Path, slices.Concat(defaults, options.Only("-std=").Words(), flags))
+		ours, _ := assemblyOf(r.Runner, slices.Concat(defaults, f.Machine, options.Only("-std=").Words(), flags))
 		return slices.Equal(mangledName.FindAllString(ours, -1), theirs)
 	}
 	if olderNames := "-fclang-abi-compat=17"; !agrees() && agrees(olderNames) {
 		f.Flags = append(f.Flags, olderNames)
 	}
-	f.SameProfiles = f.Clang && r.profileFormat(r.cc) == r.profileFormat(r.Path)
+	f.SameProfiles = f.Clang && profileFormat(r.toolchain()) == profileFormat(r.Runner)
 
 	// From clang 20 or so, it has such a header itself.
-	resources := strings.TrimPrefix(clang.Parse(r.words(fromRules)).Last("-resource-dir="), "-resource-dir=")
-	if _, err := os.Stat(filepath.Join(resources, "include/cuda_wrappers/bits/c++config.h")); err != nil {
+	if _, err := os.Stat(filepath.Join(r.resourceDir(), "include/cuda_wrappers/bits/c++config.h")); err != nil {
 		f.Flags = append(f.Flags, "-isystem", filepath.Join(r.output, "include"))
 	}
 
@@ -127,19 +136,19 @@ func (r *request) writeFacts() error {
 // choose a library or an ABI, unless they are for HIP alone.
 func (r *request) askToolchain() (printed string, options clang.Options, err error) {
 	own := clang.Parse(r.words(fromToolchain)).Without(slices.Concat(clang.LinkTime, clang.Gcov, clang.Profiles, []string{"-g"})...)
-	chosen := clang.Parse(r.words(fromUser)).Only("-std=", "-stdlib=", "-fabi-", "-fclang-abi-", "--sysroot=", "--target=")
+	chosen := clang.Parse(r.words(fromUser)).Only("-std=", "-stdlib=", "-fabi-", "-fclang-abi-", "--sysroot=", "--target=", "-target")
 	for _, options := range []clang.Options{slices.Concat(own, chosen), own} {
-		if printed, err = r.assembly(r.cc, append(options.Words(), "-w", "-v")); err == nil {
+		if printed, err = assemblyOf(r.toolchain(), append(options.Words(), "-w", "-v")); err == nil {
 			return printed, options, nil
 		}
 	}
 	return "", nil, fmt.Errorf("the compiler of the C++ toolchain does not compile C++: %w\n%s", err, printed)
 }
 
-// assembly returns what a compiler prints for namesSource, and then the code that it makes.
-func (r *request) assembly(compiler string, flags []string) (string, error) {
+// assemblyOf returns what a compiler prints for namesSource, and then the code that it makes.
+func assemblyOf(r clang.Runner, flags []string) (string, error) {
 	file := filepath.Join(r.Dir, "names.s")
-	printed, err := r.Output(slices.Concat(clang.Job{compiler}, flags, []string{"-S", "-x", "c++", "-", "-o", file}), namesSource)
+	printed, err := r.Output(slices.Concat(clang.Job{r.Path}, flags, []string{"-S", "-x", "c++", "-", "-o", file}), namesSource)
 	if err != nil {
 		return printed, err
 	}
@@ -147,12 +156,12 @@ func (r *request) assembly(compiler string, flags []string) (string, error) {
 	return printed + string(code), err
 }
 
-func (r *request) profileFormat(compiler string) string {
-	code, _ := r.assembly(compiler, []string{"-fprofile-generate"})
+func profileFormat(r clang.Runner) string {
+	code, _ := assemblyOf(r, []string{"-fprofile-generate"})
 	if match := profileVersion.FindStringSubmatch(code); match != nil {
 		return match[1]
 	}
-	return compiler
+	return r.Path
 }
 
 // local returns a path from the working directory, if it is below that. A sandbox has another place in each action.

@@ -3,6 +3,7 @@ package hipbuild
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/clang"
@@ -36,7 +37,7 @@ func (r *request) compileHost(u clang.Unit) error {
 	if r.isForC(u.Source) {
 		return r.compileC(u)
 	}
-	options := r.hostOptions()
+	options, mixesOpenMP := r.hostOptions(), r.mixesOpenMP(r.given(forHost, unchanged))
 	plan, foreign, err := r.planHost(options, u)
 	if err != nil {
 		return err
@@ -53,7 +54,7 @@ func (r *request) compileHost(u clang.Unit) error {
 	// Its place is beside the object, since debug information may name it.
 	extra := u.Output + ".h"
 	defer func() { _ = os.Remove(extra) }()
-	option, content := "-fcuda-include-gpubinary", "placeholder"
+	option, content := "-fcuda-include-gpubinary", fatbin.Placeholder
 	if r.rdc {
 		option, content = "-include", fatbin.Marker(u.ID)
 	}
@@ -61,6 +62,9 @@ func (r *request) compileHost(u clang.Unit) error {
 		return err
 	}
 	if err := r.compile(plan.Jobs, option, extra); err != nil {
+		if mixesOpenMP && r.openMP == notInstalled {
+			err = fmt.Errorf("%w\nIf it lacks omp.h: %s", err, noOpenMPLibrary)
+		}
 		return fmt.Errorf("%s does not compile for the host: %w", u.Source, err)
 	}
 	if r.rdc {
@@ -68,7 +72,13 @@ func (r *request) compileHost(u clang.Unit) error {
 			return err
 		}
 	}
-	return hostlib.Complete(r.Runner, options, u.Output)
+	var guards []string
+	if mixesOpenMP {
+		if guards, err = r.openMPGuard(u); err != nil {
+			return err
+		}
+	}
+	return hostlib.Complete(r.Runner, options, u.Output, guards...)
 }
 
 // compileC has the toolchain compile a C or assembly file of a folder.
@@ -76,5 +86,18 @@ func (r *request) compileC(u clang.Unit) error {
 	// Of the rules' options, those ahead of ROCm's own are the target's macros and include paths.
 	preprocessor := r.sections[slices.IndexFunc(r.sections, func(s section) bool { return s.origin == fromRules })].words
 	options := clang.Parse(r.words(forC)).Without(slices.Concat(clang.LinkTime, clang.Gcov)...)
-	return r.Run(slices.Concat(clang.Job{r.facts.Compiler}, preprocessor, options.Words(), []string{"-c", u.Source, "-o", u.Output}), "")
+	dependencies := filepath.Join(r.Dir, "reads.d")
+	// A file that is only assembled leaves it empty.
+	if err := os.WriteFile(dependencies, nil, 0o666); err != nil {
+		return err
+	}
+	job := slices.Concat(clang.Job{r.facts.Compiler}, preprocessor, options.Words(), []string{"-MD", "-MF", dependencies, "-MT", "reads", "-c", u.Source, "-o", u.Output})
+	if err := r.toolchain().Run(job, ""); err != nil {
+		return err
+	}
+	read, err := clang.ReadDependencies(dependencies)
+	if err != nil {
+		return err
+	}
+	return r.checkReads(u.Source, nil, read)
 }

@@ -18,6 +18,12 @@ var (
 		"-fgpu-rdc": "rdc = True", "-fno-gpu-rdc": "rdc = False",
 	}
 
+	// ofMeaning are gcc's options that change what a program does, and that clang refuses or ignores.
+	ofMeaning = []string{
+		"-fexec-charset=", "-fwide-exec-charset=", "-finput-charset=", "-fsso-struct=", "-fsingle-precision-constant", "-fopenacc",
+		"-funsigned-bitfields", "-fno-signed-bitfields", "-fleading-underscore",
+	}
+
 	// defaults come first. The standard is gcc's, for a toolchain that names none.
 	defaults = append([]string{"-std=gnu++17"}, clang.Tolerant...)
 
@@ -49,12 +55,22 @@ func (r *request) complete(options clang.Options) clang.Options {
 	options = slices.DeleteFunc(options, func(o clang.Option) bool {
 		return o.Is(clang.LinkTime...) || o.Is("-gsplit-dwarf") || slices.Contains(r.facts.Foreign, o.String())
 	})
-	first := slices.Concat(defaults, r.facts.Flags, options.LibraryFlags(r.facts.SearchPath))
+	options = options.WithOwnHeadersFirst(r.resourceDir())
+	first := slices.Concat(defaults, r.facts.Machine, r.facts.Flags, options.LibraryFlags(r.facts.SearchPath))
 	last := append(slices.Clone(overrides), r.relocation())
 	if r.header != "" {
 		first = append(first, "-include", r.header)
 	}
 	return slices.Concat(clang.Parse(first), options, clang.Parse(last))
+}
+
+func (r *request) resourceDir() string {
+	return strings.TrimPrefix(clang.Parse(r.words(fromRules)).Last("-resource-dir="), "-resource-dir=")
+}
+
+// machineOptions are for code that the rules add to the host's.
+func (r *request) machineOptions() clang.Options {
+	return append(clang.Parse(r.facts.Machine), r.given(forHost, unchanged)...)
 }
 
 func (r *request) relocation() string {
@@ -99,20 +115,22 @@ func (r *request) hostOptions() clang.Options {
 	}
 	if !r.facts.Clang {
 		options = options.Without(clang.Gcov...)
-		if options.Last("-fopenmp", "-fno-openmp") == "-fopenmp" {
-			fmt.Fprintf(r.Messages, "%s: -fopenmp is left out, since clang's code cannot use gcc's OpenMP library. Its loops run on one thread. "+
-				"Put them in a cc_library, or pass -fopenmp=libomp and link LLVM's library.\n", r.label)
-			options = append(options, clang.Option{"-fno-openmp"}, clang.Option{"-fopenmp-simd"})
-		}
+	}
+	if r.mixesOpenMP(options) {
+		// The default of a clang may be gcc's library, for which it passes over every pragma.
+		options = append(options, clang.Option{"-fopenmp=libomp"})
 	}
 	return r.complete(options)
 }
 
 func (r *request) checkTaken(side origin) error {
 	for _, option := range r.given(side, unchanged) {
-		name, _, _ := strings.Cut(option[0], "=")
+		name, value, _ := strings.Cut(option[0], "=")
 		if instead := takenOptions[name]; instead != "" && name != r.relocation() {
 			return fmt.Errorf("%s gets %s from its copts, --copt or %s. Remove it, and use %s", r.label, option, variables.ExtraFlags, instead)
+		}
+		if !r.facts.Clang && option.Is(ofMeaning...) && !slices.Contains([]string{"utf-8", "utf8", "native"}, strings.ToLower(value)) {
+			return fmt.Errorf("%s gets %s, which changes what a program does, and which ROCm's clang does not follow. Give it only to the C++ targets that need it", r.label, option)
 		}
 	}
 	return nil
@@ -147,7 +165,7 @@ func (r *request) plan(options clang.Options, u clang.Unit, args ...string) (pla
 
 // ccTakes reports whether the toolchain's compiler accepts an option. One that neither takes is a mistake.
 func (r *request) ccTakes(option clang.Option) bool {
-	_, err := r.Output(slices.Concat(clang.Job{r.facts.Compiler}, clang.Job(option), clang.Job{"-E", "-x", "c++", "-", "-o", r.Dir + "/taken"}), "\n")
+	_, err := r.toolchain().Output(slices.Concat(clang.Job{r.facts.Compiler}, clang.Job(option), clang.Job{"-E", "-x", "c++", "-", "-o", r.Dir + "/taken"}), "\n")
 	return err == nil
 }
 

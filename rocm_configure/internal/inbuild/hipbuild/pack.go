@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/version"
@@ -17,8 +16,7 @@ import (
 // bundle packs a code object for each target into the form that the runtime loads.
 func (r *request) bundle(files []string) ([]byte, error) {
 	// The runtime passes over the host's entry, which is empty.
-	cpu := map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH]
-	entries := []fatbin.Entry{{ID: "host-" + cpu + "-unknown-linux-gnu-"}}
+	entries := []fatbin.Entry{{ID: "host-" + r.facts.CPU + "-unknown-linux-gnu-"}}
 	for i, target := range r.targets {
 		code, err := os.ReadFile(files[i])
 		if err != nil {
@@ -142,7 +140,7 @@ func (r *request) register() error {
 		others = append(others, registration)
 	}
 	stub := filepath.Join(r.Dir, "stub.o")
-	if err := hostlib.Add(r.Runner, r.given(forHost, unchanged), units.Stub(), stub, others...); err != nil {
+	if err := hostlib.Add(r.Runner, r.machineOptions(), units.Stub(), stub, others...); err != nil {
 		return err
 	}
 	return r.fill(stub, r.code, r.output)

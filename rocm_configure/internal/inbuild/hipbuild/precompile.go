@@ -57,7 +57,7 @@ func (r *request) precompile() error {
 	if err != nil {
 		return err
 	}
-	return r.listUnused(header, "")
+	return r.listUnused(header.Files())
 }
 
 func (r *request) makeHeader(jobs []clang.Job) (*pch.Header, error) {

@@ -49,13 +49,20 @@ type section struct {
 type request struct {
 	clang.Runner
 	sections []section
-	facts    facts
+	// arguments are all words of the action, before and after files of arguments were read.
+	arguments []string
+	facts     facts
+	factsDir  string
 
 	// label is the target, for messages. mode is Bazel's compilation mode.
 	label, mode string
 	// cc is the compiler of the C++ toolchain, for the step that finds the facts.
-	cc  string
-	rdc bool
+	cc string
+	// systemDirs are where that toolchain says the system's headers are.
+	systemDirs []string
+	// openMP is LLVM's OpenMP library, where the rules have seen -fopenmp.
+	openMP string
+	rdc    bool
 	// header is the attribute pch, and precompiled are the files that a compile may start from.
 	header      string
 	precompiled []string
@@ -77,6 +84,9 @@ type request struct {
 	notes string
 	// headers lists the declared headers, and unused is to list those that were not read.
 	headers, unused string
+	// toolFiles lists the files of both toolchains, and inputs are additional_compiler_inputs.
+	toolFiles string
+	inputs    []string
 }
 
 var steps = map[string]func(*request) error{
@@ -93,8 +103,9 @@ var steps = map[string]func(*request) error{
 	"commands":   (*request).writeCommands,
 	"embed":      (*request).embed,
 	"join": func(r *request) error {
-		return hostlib.Add(r.Runner, r.given(forHost, unchanged), "", r.output, r.objects...)
+		return hostlib.Add(r.Runner, r.machineOptions(), "", r.output, r.objects...)
 	},
+	"openmp":   (*request).linkOpenMP,
 	"register": (*request).register,
 }
 
@@ -112,21 +123,22 @@ func Run(args []string, messages io.Writer) error {
 }
 
 func newRequest(args []string, messages io.Writer) (*request, error) {
-	sections, err := readSections(args)
+	sections, arguments, err := readSections(args)
 	if err != nil {
 		return nil, err
 	}
-	r := &request{sections: sections}
-	var compiler, factsDir string
+	r := &request{sections: sections, arguments: arguments}
+	var compiler, libraryPath string
 	flags := pflag.NewFlagSet("hip", pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	for name, value := range map[string]*string{
-		"clang": &compiler, "facts": &factsDir, "label": &r.label, "mode": &r.mode, "cc": &r.cc, "header": &r.header, "source": &r.source,
+		"clang": &compiler, "library-path": &libraryPath, "tool-files": &r.toolFiles, "openmp": &r.openMP, "facts": &r.factsDir, "label": &r.label, "mode": &r.mode, "cc": &r.cc, "header": &r.header, "source": &r.source,
 		"id": &r.id, "output": &r.output, "notes": &r.notes, "headers": &r.headers, "unused": &r.unused,
 	} {
 		flags.StringVar(value, name, "", "")
 	}
-	for name, value := range map[string]*[]string{"precompiled": &r.precompiled, "offload-arch": &r.targets, "code": &r.code, "object": &r.objects, "file": &r.files} {
+	for name, value := range map[string]*[]string{"precompiled": &r.precompiled, "offload-arch": &r.targets, "code": &r.code, "object": &r.objects, "file": &r.files,
+		"input": &r.inputs, "system-dir": &r.systemDirs} {
 		flags.StringArrayVar(value, name, nil, "")
 	}
 	for name, value := range map[string]*[]string{"hip": &r.extensions.hip, "host": &r.extensions.host, "header": &r.extensions.header, "fragment": &r.extensions.fragment} {
@@ -139,8 +151,8 @@ func newRequest(args []string, messages io.Writer) (*request, error) {
 	if err := flags.Parse(r.words(settings)); err != nil {
 		return nil, err
 	}
-	if factsDir != "" {
-		if r.facts, err = readFacts(factsDir); err != nil {
+	if r.factsDir != "" {
+		if r.facts, err = readFacts(r.factsDir); err != nil {
 			return nil, err
 		}
 	}
@@ -148,8 +160,20 @@ func newRequest(args []string, messages io.Writer) (*request, error) {
 		return nil, err
 	}
 	r.Runner, err = clang.NewRunner(compiler, messages)
+	// clang would take HIP's headers from there, whatever its options say.
+	r.Env = []string{"HIP_PATH="}
+	if libraryPath != "" {
+		r.Env = append(r.Env, "LD_LIBRARY_PATH="+strings.TrimSuffix(libraryPath+":"+os.Getenv("LD_LIBRARY_PATH"), ":"))
+	}
 	r.Verbose = slices.Contains(slices.Concat(r.words(fromUser), r.words(forHost), r.words(forDevice), r.words(fromVariable)), "-v")
 	return r, err
+}
+
+// toolchain runs the C++ toolchain's compiler, in the environment that the C++ rules give it.
+func (r *request) toolchain() clang.Runner {
+	runner := r.Runner
+	runner.Path, runner.Env = r.facts.Compiler, nil
+	return runner
 }
 
 // words returns all that the sections of one origin hold.
@@ -163,18 +187,18 @@ func (r *request) words(from origin) []string {
 	return words
 }
 
-func readSections(args []string) ([]section, error) {
-	sections := []section{{origin: settings}}
+func readSections(args []string) (sections []section, arguments []string, err error) {
+	sections = []section{{origin: settings}}
 	for _, arg := range args {
 		words := []string{arg}
 		if path, isFile := strings.CutPrefix(arg, fileMark); isFile {
 			// Bazel quotes them for a shell. clang would read a backslash in them as an escape.
 			content, err := os.ReadFile(path)
 			if err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 			if words, err = shellquote.Split(string(content)); err != nil {
-				return nil, fmt.Errorf("%s: %w", path, err)
+				return nil, nil, fmt.Errorf("%s: %w", path, err)
 			}
 		}
 		for _, word := range words {
@@ -190,10 +214,10 @@ func readSections(args []string) ([]section, error) {
 		if s.origin == fromVariable {
 			s.words = clang.SplitWords(strings.Join(s.words, " "))
 		}
-		var err error
 		if sections[i].words, err = clang.ExpandFiles(s.words); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
+		arguments = slices.Concat(arguments, s.words, sections[i].words)
 	}
-	return sections, nil
+	return sections, arguments, nil
 }

@@ -19,17 +19,18 @@ import (
 //go:embed c/routines.c
 var routines string
 
-// Complete adds to an object the routines that it calls and that a link might not find.
+// OneOpenMP is a routine that stops a program at its start if it has two OpenMP libraries.
+const OneOpenMP = "__rules_rocm_one_openmp"
+
+// Complete adds to an object the routines that it calls and that a link might not find, and those of more.
 // options are those that it was compiled with.
-func Complete(r clang.Runner, options clang.Options, object string) error {
-	undefined, err := undefinedIn(object)
-	if notMachineCode := new(elf.FormatError); errors.As(err, &notMachineCode) || errors.Is(err, io.EOF) {
-		return nil
-	} else if err != nil {
+func Complete(r clang.Runner, options clang.Options, object string, more ...string) error {
+	undefined, err := Undefined(object)
+	if err != nil {
 		return err
 	}
 	var needs strings.Builder
-	for _, name := range undefined {
+	for _, name := range append(undefined, more...) {
 		if strings.Contains(routines, "#ifdef NEED"+name+"\n") {
 			fmt.Fprintf(&needs, "#define NEED%s\n", name)
 		}
@@ -59,10 +60,12 @@ func Add(r clang.Runner, options clang.Options, source, output string, others ..
 	return os.WriteFile(output, content, 0o666)
 }
 
-// undefinedIn returns the symbols that an object uses and does not define.
-func undefinedIn(object string) ([]string, error) {
+// Undefined returns the symbols that an object uses and does not define. What is no machine code has none.
+func Undefined(object string) ([]string, error) {
 	f, err := elf.Open(object)
-	if err != nil {
+	if notMachineCode := new(elf.FormatError); errors.As(err, &notMachineCode) || errors.Is(err, io.EOF) {
+		return nil, nil
+	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", object, err)
 	}
 	defer f.Close()

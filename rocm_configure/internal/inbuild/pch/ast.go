@@ -48,8 +48,8 @@ type ast struct {
 	classes      []*class
 	// names are those of all declarations, in templates too. Some were pasted together by a macro.
 	names map[string]bool
-	// kinds are those of all attributes.
-	kinds []string
+	// kinds are those of all nodes, in templates too.
+	kinds map[string]bool
 	// lambdaScopes are the names of the namespaces and classes that stay open to further lambdas, and have one.
 	lambdaScopes []string
 
@@ -79,7 +79,7 @@ var (
 )
 
 func newAST() *ast {
-	return &ast{declarations: map[string][]*declaration{}, names: map[string]bool{}, templates: map[string]bool{}}
+	return &ast{declarations: map[string][]*declaration{}, names: map[string]bool{}, kinds: map[string]bool{}, templates: map[string]bool{}}
 }
 
 // read takes the next line. Its indentation tells its parent.
@@ -101,9 +101,7 @@ func (a *ast) read(line string) {
 
 func (a *ast) readChild(n, parent *node, text string) {
 	n.owner, n.dependent, n.inFunction = parent.owner, parent.dependent, parent.inFunction
-	if strings.HasSuffix(n.kind, "Attr") && !slices.Contains(a.kinds, n.kind) {
-		a.kinds = append(a.kinds, n.kind)
-	}
+	a.kinds[n.kind] = true
 	if strings.HasSuffix(n.kind, "Decl") {
 		a.readDeclaration(n, parent, text)
 	}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/clang"
@@ -17,10 +18,7 @@ const instantiatedSuffix = ".instantiated"
 
 // probe is a source that shows the state which a header leaves behind: its pragmas in the code,
 // and their stacks in the warnings. The product of complex numbers calls a function that no source names.
-const probe = `#pragma clang diagnostic warning "-Wunknown-pragmas"
-#pragma clang diagnostic pop
-#pragma clang diagnostic warning "-Wignored-pragmas"
-%s
+const probe = `%s
 struct __rules_rocm_layout { char __first; double __wide; int __bits : 3; char __more : 2; virtual void __key(); };
 void __rules_rocm_layout::__key() {}
 int __rules_rocm_zero, __rules_rocm_size = sizeof(__rules_rocm_layout);
@@ -38,7 +36,7 @@ func (h *Header) audit(r clang.Runner, rest clang.Job, chain []*Header) (names m
 	if err != nil {
 		return nil, err
 	}
-	source, err := r.Write("probe.hip", fmt.Sprintf(probe, text.pops))
+	source, err := r.Write("probe.hip", fmt.Sprintf(probe, pops(text.pushed)))
 	if err != nil {
 		return nil, err
 	}
@@ -63,17 +61,20 @@ func (h *Header) audit(r clang.Runner, rest clang.Job, chain []*Header) (names m
 	case loss != "":
 		return nil, Unfit(loss)
 	case with.code != without.code:
-		return nil, Unfit("clang would make other code of it, as it does where a pragma stays in force or variables are defined in several namespaces")
+		return nil, Unfit("clang would make other code of it, as it does where it defines variables or functions in several namespaces")
 	case !slices.Equal(with.messages, without.messages):
-		return nil, Unfit("clang would give other warnings after it, as it does where a pragma's push has no pop")
+		return nil, Unfit("clang would give other warnings after it")
+	}
+	if err := keepMacros(chain, minus(with.failedPops, without.failedPops), text.annotated); err != nil {
+		return nil, err
 	}
 	return tree.names, watchAll(r, rest, chain, tree.watched(!job.ForHost(), func(word string) bool { return text.ownWords[word] }))
 }
 
 // outcome is what clang makes of a source. code is empty where it failed.
 type outcome struct {
-	code     string
-	messages []string
+	code                 string
+	messages, failedPops []string
 }
 
 // message leaves out the file, which a precompiled header knows by another path.
@@ -86,7 +87,15 @@ func outcomeOf(r clang.Runner, job clang.Job, name string) outcome {
 	if errors.Join(err, readErr) != nil {
 		return outcome{}
 	}
-	return outcome{string(code), message.FindAllString(printed, -1)}
+	o := outcome{code: string(code)}
+	for _, text := range message.FindAllString(printed, -1) {
+		if _, stack, isPop := strings.Cut(text, failedPop); isPop {
+			o.failedPops = append(o.failedPops, stack)
+		} else {
+			o.messages = append(o.messages, text)
+		}
+	}
+	return o
 }
 
 // watchAll gives the headers their watched declarations, once the canaries have shown that this clang tells of a use.

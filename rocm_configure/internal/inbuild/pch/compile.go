@@ -11,7 +11,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/inbuild/clang"
 )
 
-// Compile runs a job from the header. With Unfit it has printed nothing, and the job must run as it is.
+// Compile runs a job, which lists its reads, from the header. With Unfit it has printed nothing, and the job must run as it is.
 // keepsBitcode says that the job's bitcode is a result, and no step on the way to machine code.
 func (h *Header) Compile(r clang.Runner, job clang.Job, keepsBitcode bool) error {
 	if loss := h.objection(r, job); loss != "" {
@@ -24,6 +24,13 @@ func (h *Header) Compile(r clang.Runner, job clang.Job, keepsBitcode bool) error
 	}
 	if slices.ContainsFunc(h.Read, func(f File) bool { return names(printed, f.Path) }) {
 		return Unfit("a warning names one of its files")
+	}
+	read, err := clang.ReadDependencies(job.Value("-dependency-file"))
+	if err != nil {
+		return err
+	}
+	if h.mayMissMacros(printed, read) {
+		return Unfit("the source may need one of its pragmas")
 	}
 	result, err := os.ReadFile(job.Value("-o"))
 	if err != nil {

@@ -6,8 +6,15 @@ import (
 	"strings"
 )
 
-// lostAttributes are those for which Sema or ASTContext keeps a table that is not saved.
-var lostAttributes = map[string]string{"SectionAttr": "section", "TypeTagForDatatypeAttr": "type_tag_for_datatype"}
+// endOfHeader is declared after a project's header. It has an attribute only from a pragma that stays in force.
+const endOfHeader = "__rules_rocm_end_of_header"
+
+// lossyKinds are nodes that a header must not have.
+var lossyKinds = []struct{ kind, loss string }{
+	{"SectionAttr", "clang would forget what its sections hold"},
+	{"TypeTagForDatatypeAttr", "clang would forget its type tags"},
+	{"SourceLocExpr", "std::source_location or __builtin_FILE would name its files by other paths"},
+}
 
 func (d *declaration) has(attributes ...string) bool {
 	return slices.ContainsFunc(attributes, func(kind string) bool { return slices.Contains(d.attributes, kind) })
@@ -44,6 +51,10 @@ func (a *ast) loss() string {
 			return "it has a lambda outside a function, and clang would give its name to a later one"
 		}
 	}
+	// Sema::VisContext, PragmaAttributeStack and PragmaClangSection.
+	if slices.ContainsFunc(a.all, func(d *declaration) bool { return d.name == endOfHeader && d.attributes != nil }) {
+		return "a pragma stays in force after it, which clang would forget"
+	}
 	// ASTContext::CUDADeviceVarODRUsedByHost.
 	for _, d := range a.all {
 		if !d.onHost() || d.has("CUDAGlobalAttr") {
@@ -55,9 +66,9 @@ func (a *ast) loss() string {
 			}
 		}
 	}
-	for _, kind := range a.kinds {
-		if name := lostAttributes[kind]; name != "" {
-			return fmt.Sprintf("clang would forget to check the attribute %s", name)
+	for _, lossy := range lossyKinds {
+		if a.kinds[lossy.kind] {
+			return lossy.loss
 		}
 	}
 	return ""

@@ -22,6 +22,9 @@ const (
 	afterImplicit = "#undef __cxa_pure_virtual\n"
 )
 
+// quietly starts the files that this package adds.
+const quietly = "#pragma GCC system_header\n"
+
 // ownName is the file of a target's own header.
 const ownName = "own.pch"
 
@@ -31,7 +34,7 @@ type Unfit string
 func (u Unfit) Error() string { return string(u) }
 
 // MakeCommon precompiles clang's implicit header into dir, and hip_runtime.h on top of that, unless
-// shared ones fit the job. It returns the largest header.
+// shared ones fit the job. It returns the largest header, with an error only to tell what was read.
 func MakeCommon(r clang.Runner, job clang.Job, dir string, shared []string) (*Header, error) {
 	if base := Choose(job, shared); base != nil {
 		return base, nil
@@ -41,11 +44,9 @@ func MakeCommon(r clang.Runner, job clang.Job, dir string, shared []string) (*He
 		return nil, err
 	}
 	before, after := filepath.Join(dir, "before.h"), filepath.Join(dir, "after.h")
-	if err := errors.Join(os.WriteFile(before, []byte(canaries+beforeImplicit), 0o666), os.WriteFile(after, []byte(afterImplicit), 0o666)); err != nil {
+	if err := errors.Join(os.WriteFile(before, []byte(quietly+canaries+beforeImplicit), 0o666), os.WriteFile(after, []byte(afterImplicit), 0o666)); err != nil {
 		return nil, err
 	}
-	// Targets with other warnings share these headers, so one target's must not hide any.
-	rest = slices.DeleteFunc(rest, isWarningOption)
 	implicit := s.Includes[0]
 	s.Includes = []string{implicit}
 	chain := []*Header{{Path: filepath.Join(dir, "0.pch"), setting: s, compiled: []string{before, implicit, after}}}
@@ -61,15 +62,12 @@ func MakeCommon(r clang.Runner, job clang.Job, dir string, shared []string) (*He
 	// What holds for the largest header holds for its start.
 	largest := chain[len(chain)-1]
 	names, err := largest.audit(r, rest, chain)
-	if err != nil {
-		return nil, err
-	}
 	for _, h := range chain {
-		if err := errors.Join(h.scan(names), h.save()); err != nil {
-			return nil, err
+		if err == nil {
+			err = h.scan(names)
 		}
 	}
-	return largest, nil
+	return largest, keep(chain, err)
 }
 
 // MakeOwn precompiles all that the job includes ahead of its source into dir. It starts from one of the shared
@@ -79,17 +77,32 @@ func MakeOwn(r clang.Runner, job clang.Job, dir string, shared []string) (*Heade
 		return nil, err
 	}
 	s, rest := split(job)
-	h := &Header{Path: filepath.Join(dir, ownName), setting: s, compiled: s.Includes, base: Choose(job, append([]string{dir}, shared...))}
+	end := filepath.Join(dir, "end.h")
+	if err := os.WriteFile(end, []byte(quietly+"extern int "+endOfHeader+";\n"), 0o666); err != nil {
+		return nil, err
+	}
+	h := &Header{Path: filepath.Join(dir, ownName), setting: s, compiled: append(slices.Clone(s.Includes), end), base: Choose(job, append([]string{dir}, shared...))}
 	if h.base == nil {
 		return nil, Unfit("clang's own header cannot be precompiled with its options")
 	}
 	if err := h.compile(r, rest); err != nil {
 		return nil, err
 	}
-	if _, err := h.audit(r, rest, []*Header{h}); err != nil {
-		return h, errors.Join(err, os.Remove(h.Path), os.RemoveAll(h.Path+instantiatedSuffix))
+	_, err := h.audit(r, rest, []*Header{h})
+	return h, keep([]*Header{h}, err)
+}
+
+// keep saves the records of headers, or removes the headers if there is an error.
+func keep(headers []*Header, err error) error {
+	errs := []error{err}
+	for _, h := range headers {
+		if err == nil {
+			errs = append(errs, h.save())
+		} else {
+			errs = append(errs, os.Remove(h.Path), os.RemoveAll(h.Path+instantiatedSuffix))
+		}
 	}
-	return h, h.save()
+	return errors.Join(errs...)
 }
 
 // reading completes a job that split has taken apart.
@@ -123,7 +136,7 @@ func (h *Header) compile(r clang.Runner, rest clang.Job) error {
 		h.Read = slices.Clone(h.base.Read)
 	}
 	for _, path := range paths {
-		path = strings.TrimPrefix(path, clang.WorkingDir+"/")
+		path = fromWorkingDir(path)
 		if filepath.Ext(path) == ".pch" || slices.ContainsFunc(h.Read, func(f File) bool { return f.Path == path }) {
 			continue
 		}
@@ -135,6 +148,8 @@ func (h *Header) compile(r clang.Runner, rest clang.Job) error {
 	}
 	return nil
 }
+
+func fromWorkingDir(path string) string { return strings.TrimPrefix(path, clang.WorkingDir+"/") }
 
 func (h *Header) save() error {
 	content, err := json.Marshal(h)

@@ -35,6 +35,10 @@ type Header struct {
 	// a twin whose templates need nothing more. No code is made from that: it would be in another order.
 	Watched      []watch
 	Instantiated string
+	// LostPushes are clang's words for each pop that fails only after the precompiled header.
+	LostPushes []string
+	// WatchedMacros are those of which a pragma's effect is lost.
+	WatchedMacros []string
 
 	// base is the header that it starts from, and compiled are the files that are included to make it.
 	base     *Header
@@ -58,6 +62,16 @@ func (h *Header) into(job clang.Job) clang.Job {
 
 // IsOwn reports whether the header holds a target's pch. It may be nil.
 func (h *Header) IsOwn() bool { return h != nil && filepath.Base(h.Path) == ownName }
+
+// Files returns the paths of all that is in the header, which may be nil.
+func (h *Header) Files() (paths []string) {
+	if h != nil {
+		for _, f := range h.Read {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
+}
 
 // HasOwn reports whether MakeOwn has left a header in dir.
 func HasOwn(dir string) bool { return isFile(filepath.Join(dir, ownName)) }

@@ -43,7 +43,7 @@ func record(t *testing.T) (system string) {
 	s, _ := split(job(buildOptions))
 	var read []File
 	for i, path := range []string{system, "rocm/" + runtimeHeader} {
-		read = append(read, File{path, crc32.ChecksumIEEE([]byte(files[path]))})
+		read = append(read, File{path, len(files[path]), crc32.ChecksumIEEE([]byte(files[path]))})
 		s.Includes = []string{implicit, runtimeHeader}[:i+1]
 		h := Header{Path: []string{"pch/0.pch", "pch/1.pch"}[i], setting: s, Read: read}
 		if err := h.scan(nil); err != nil {

@@ -13,7 +13,7 @@ import (
 
 var (
 	headerName      = regexp.MustCompile(`include(?:_next)?\s*\(?\s*[<"]([^<>"\n]+)[>"]`)
-	computedInclude = regexp.MustCompile(`#[ \t]*include(?:_next)?[ \t]+[A-Za-z_]\w*[ \t]*[(\n]`)
+	computedInclude = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include(?:_next)?[ \t]+[A-Za-z_]\w*[ \t]*[(\n]`)
 )
 
 // scan notes what the header's files could see of another target's macros and include paths. Of

@@ -66,7 +66,7 @@ func split(job clang.Job) (s setting, rest clang.Job) {
 			s.addFolder("-I", joined[2:])
 		case slices.Contains(searchOptions, option):
 			s.addFolder(option, taken[size-1])
-		case option == "-v", isWarningOption(option):
+		case option == "-v", strings.HasPrefix(option, "-W") && !strings.Contains(option, "system-headers"):
 			// Only clang's and ROCm's headers are shared between targets, and those raise no warnings.
 		default:
 			s.Options = append(s.Options, taken...)
@@ -74,10 +74,6 @@ func split(job clang.Job) (s setting, rest clang.Job) {
 		rest = append(rest, taken...)
 	}
 	return s, rest
-}
-
-func isWarningOption(option string) bool {
-	return strings.HasPrefix(option, "-W") && !strings.Contains(option, "system-headers")
 }
 
 // check returns Unfit for the options with which clang keeps more than a precompiled header can.

@@ -10,18 +10,21 @@ import (
 
 // text is what only the header's files tell.
 type text struct {
-	// pops has a pop_macro for each macro that is pushed anywhere.
-	pops string
+	// pushed has the macro of each push_macro, in dead code too.
+	pushed []string
+	// annotated are the macros that a pragma has clang warn of. Preprocessor::AnnotationInfos is not saved.
+	annotated []string
 	// ownWords are those of the files that Bazel knows, less those of the header that this one starts from.
 	ownWords map[string]bool
 }
 
 var (
 	pushedMacro = regexp.MustCompile(`^push_macro\s*\(\s*\\?"(\w+)`)
-	// lostWords depend on the source, on the paths that a precompiled header changes, or on a table that is not saved.
+	annotation  = regexp.MustCompile(`clang (?:deprecated|final|restrict_expansion) ?\( ?(\w+)`)
+	// lostWords depend on the source, or on a table that is not saved.
 	lostWords = []string{
-		"__BASE_FILE__", "__INCLUDE_LEVEL__", "__builtin_FILE", "__builtin_source_location",
-		"redefine_extname", "include_alias", "max_tokens_total", "clang deprecated", "clang final", "restrict_expansion", "fp eval_method",
+		"__BASE_FILE__", "__INCLUDE_LEVEL__",
+		"redefine_extname", "include_alias", "max_tokens_total", "fp eval_method",
 	}
 )
 
@@ -40,12 +43,19 @@ func (h *Header) readText() (text, error) {
 		}
 		for _, after := range strings.Split(code, "push_macro")[1:] {
 			if match := pushedMacro.FindStringSubmatch("push_macro" + after); match != nil {
-				t.pops += fmt.Sprintf("#pragma pop_macro(%q)\n", match[1])
+				t.pushed = append(t.pushed, match[1])
 			} else if strings.HasPrefix(strings.TrimSpace(after), "(") {
 				return t, Unfit(f.Path + " pushes a macro whose name it computes")
 			}
 		}
-		if filepath.Base(h.Path) == ownName && i >= len(h.base.Read) && !filepath.IsAbs(f.Path) {
+		isOwn := h.IsOwn() && i >= len(h.base.Read)
+		for _, match := range annotation.FindAllStringSubmatch(code, -1) {
+			// A project's other macros may lead to it.
+			if t.annotated = append(t.annotated, match[1]); isOwn {
+				return t, Unfit("clang would forget to warn of the macro " + match[1])
+			}
+		}
+		if isOwn && !filepath.IsAbs(f.Path) {
 			for word := range strings.FieldsFuncSeq(code, func(c rune) bool { return !isWordCharacter(c) }) {
 				t.ownWords[word] = true
 			}

@@ -219,6 +219,10 @@ func (b *packageBuilder) addComponent(c install.Component) {
 			attributes = append(attributes, set(name, strs(labels...)))
 		}
 	}
+	if c.Name == catalog.HIP && b.LLVM.OpenMP != "" {
+		b.add("rocm_openmp", "_openmp", private, set("src", str(distLibrary(b.LLVM.OpenMP))), set("rpath", str(b.LLVM.OpenMPRpath)))
+		attributes = append(attributes, set("openmp", str(":_openmp")))
+	}
 	if c.Soname == "" && c.Path != "" {
 		attributes = append(attributes, set("archive", str(distLibrary(path.Base(c.Path)))))
 	}

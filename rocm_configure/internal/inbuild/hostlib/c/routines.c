@@ -116,3 +116,19 @@ extern void *__dso_handle __attribute__((visibility("hidden")));
 int __cxa_atexit(void (*)(void), void *, void *);
 ROUTINE int atexit(void (*function)(void)) { return __cxa_atexit(function, 0, &__dso_handle); }
 #endif
+
+#ifdef NEED__rules_rocm_one_openmp
+struct place { const char* file; void* base; const char* symbol; void* address; };
+void* dlsym(void*, const char*);
+int dladdr(const void*, struct place*);
+int dprintf(int, const char*, ...);
+
+// Which library serves gcc's code is decided only when the program starts.
+__attribute__((constructor)) static void __rules_rocm_one_openmp(void) {
+  struct place of_gcc, of_clang;
+  if (!dladdr(dlsym(0, "GOMP_barrier"), &of_gcc) || !dladdr(dlsym(0, "__kmpc_barrier"), &of_clang) || of_gcc.base == of_clang.base) return;
+  dprintf(2, "This program uses OpenMP in a HIP source through %s, and in other code through %s. Neither would know of the other's threads.\n"
+             "Link the program itself with the HIP library, or start it with LD_PRELOAD=%s.\n", of_clang.file, of_gcc.file, of_clang.file);
+  __builtin_abort();
+}
+#endif

@@ -1,0 +1,188 @@
+package tests
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+)
+
+var (
+	propertySeed   = flag.Uint64("seed", 1, "the seed of the programs of the property test")
+	propertyRounds = flag.Int("rounds", 0, "how many builds of such programs TestPrecompiledHeadersAtLength makes with each clang")
+)
+
+// sourcesOfAHeader is how many programs start with the same text. They share the cost of precompiling it.
+const sourcesOfAHeader = 4
+
+// notPrecompiled is the only line by which a build with precompiled headers may differ.
+var notPrecompiled = regexp.MustCompile(`(?m)^\S+ is included and not precompiled .*\n`)
+
+// compileResult is what one compile made and said.
+type compileResult struct{ object, messages string }
+
+// compiles builds all that it can, and returns the result of each HIP compile by the path of its output.
+func (p *project) compiles(t *testing.T, args ...string) map[string]compileResult {
+	t.Helper()
+	events := filepath.Join(filepath.Dir(p.dir), "events.json")
+	args = append([]string{"build", "--keep_going", "--build_event_publish_all_actions", "--build_event_json_file=" + events}, args...)
+	output, _ := p.server.Command(p.dir, p.env, args...).CombinedOutput()
+	results := map[string]compileResult{}
+	for decoder := json.NewDecoder(strings.NewReader(readFile(t, events))); decoder.More(); {
+		var event struct {
+			ID struct {
+				ActionCompleted struct{ PrimaryOutput string }
+			}
+			Action struct {
+				Type    string
+				Success bool
+				Stderr  struct{ URI string }
+			}
+		}
+		check(t, decoder.Decode(&event))
+		action, path := event.Action, event.ID.ActionCompleted.PrimaryOutput
+		if !slices.Contains([]string{"HipDeviceCompile", "HipHostCompile", "HipPrecompileReport"}, action.Type) {
+			continue
+		}
+		var result compileResult
+		if action.Success {
+			result.object = readFile(t, p.path(path))
+		}
+		if file, printed := strings.CutPrefix(action.Stderr.URI, "file://"); printed {
+			result.messages = readFile(t, file)
+		}
+		_, name, _ := strings.Cut(path, "/bin/")
+		results[name] = result
+	}
+	if len(results) == 0 {
+		t.Fatalf("nothing was compiled:\n%s", output)
+	}
+	return results
+}
+
+// sameWithoutPrecompiling holds a build's objects and messages against those of the plain one, and returns the former.
+func (p *project) sameWithoutPrecompiling(t *testing.T, args ...string) map[string]compileResult {
+	t.Helper()
+	plain := p.compiles(t, append([]string{"--features=-hip_pch"}, args...)...)
+	results := p.compiles(t, args...)
+	for _, name := range slices.Sorted(maps.Keys(plain)) {
+		got, compiled := results[name]
+		equal(t, name+" is compiled", compiled, true)
+		equal(t, "the messages of "+name, notPrecompiled.ReplaceAllString(got.messages, ""), plain[name].messages)
+		if got.object != plain[name].object {
+			t.Errorf("%s is not the same without precompiled headers", name)
+		}
+	}
+	return results
+}
+
+// generator writes programs from constructs.txtar.
+type generator struct {
+	*rand.Rand
+	stock  []txtar.File
+	number int
+}
+
+// constructs returns the pieces of some constructs. One in about ten programs gets one that does not compile.
+func (g *generator) constructs(count int) (all [][]string) {
+	for len(all) < count {
+		file := g.stock[g.IntN(len(g.stock))]
+		if strings.HasPrefix(file.Name, "wrong") && g.IntN(4) > 0 {
+			continue
+		}
+		g.number++
+		all = append(all, strings.Split(strings.ReplaceAll(string(file.Data), "@", strconv.Itoa(g.number)), "\n\n"))
+	}
+	return all
+}
+
+// interleave takes up to count pieces from the constructs, each in its order, and returns their text and what is left.
+func (g *generator) interleave(constructs [][]string, count int) (text string, rest [][]string) {
+	rest = slices.Clone(constructs)
+	for ; count > 0 && len(rest) > 0; count-- {
+		i := g.IntN(len(rest))
+		text += strings.TrimSpace(rest[i][0]) + "\n"
+		if rest[i] = rest[i][1:]; len(rest[i]) == 0 {
+			rest = slices.Delete(rest, i, i+1)
+		}
+	}
+	return text, rest
+}
+
+// write makes a package with this many headers, each of a library. One more library has no pch, and starts from HIP's own headers.
+func (g *generator) write(t *testing.T, p *project, dir string, headers int, rdc bool) {
+	t.Helper()
+	const start, endless = "#include <hip/hip_runtime.h>\n", 1000
+	build := `load("@rules_rocm//rocm:defs.bzl", "hip_library")` + "\n"
+	for i := range headers + 1 {
+		name, attributes, head := fmt.Sprint("p", i), "", start
+		var open [][]string
+		if i < headers {
+			constructs := g.constructs(4)
+			head, open = g.interleave(constructs, g.IntN(len(slices.Concat(constructs...))+1))
+			p.write(t, dir+"/"+name+".h", "#pragma once\n"+start+head)
+			attributes, head = fmt.Sprintf("pch = %q", name+".h"), ""
+		}
+		for source := range sourcesOfAHeader {
+			text, _ := g.interleave(slices.Concat(open, g.constructs(3)), endless)
+			p.write(t, fmt.Sprintf("%s/%s_%d.hip", dir, name, source), head+text)
+		}
+		build += fmt.Sprintf("hip_library(name = %q, srcs = glob([%q]), rdc = bool(%d), %s)\n", name, name+"_*.hip", map[bool]int{true: 1}[rdc], attributes)
+	}
+	p.write(t, dir+"/BUILD.bazel", build)
+}
+
+// checkGenerated builds programs that are split between header and source at a random place.
+func (p *project) checkGenerated(t *testing.T, seed uint64, headers int, rdc bool, flags ...string) {
+	t.Helper()
+	stock, err := txtar.ParseFile("testdata/constructs.txtar")
+	check(t, err)
+	dir := fmt.Sprint("seed", seed)
+	g := generator{Rand: rand.New(rand.NewPCG(seed, 0)), stock: stock.Files}
+	g.write(t, p, dir, headers, rdc)
+	results := p.sameWithoutPrecompiling(t, append(slices.Clone(flags), "//"+dir+":all")...)
+
+	failed, precompiled := 0, 0
+	for name, result := range results {
+		report, hasHeader := results[filepath.Dir(filepath.Dir(name))+"/_pch.checked"]
+		side := map[bool]string{true: "gfx90a", false: "the host"}[strings.Contains(name, "gfx90a")]
+		switch {
+		case strings.HasSuffix(name, ".checked"):
+		case result.object == "":
+			failed++
+		case hasHeader && !strings.Contains(report.messages, side) && !notPrecompiled.MatchString(result.messages):
+			precompiled++
+		}
+	}
+	t.Logf("seed %d %s: %d programs. Of their compiles, %d failed, and %d started from their own header", seed, flags, (headers+1)*sourcesOfAHeader, failed, precompiled)
+	if precompiled == 0 {
+		t.Errorf("no compile started from its own header, so nothing was compared")
+	}
+}
+
+// TestPrecompiledHeadersAtLength is for a run by hand: go test ./tests -v -timeout=0 -run AtLength -rounds=8 -seed=100
+func TestPrecompiledHeadersAtLength(t *testing.T) {
+	slow(t)
+	variants := [][]string{nil, {"-c", "opt"}, {"--cxxopt=-std=c++20"}, {"--copt=-O0", "--copt=-Wextra", "--copt=-fvisibility=hidden"}}
+	for _, major := range []int{0, 21, 23} {
+		for round := range *propertyRounds {
+			t.Run(fmt.Sprintf("clang %d/%d", major, round), func(t *testing.T) {
+				p, c := newProject(t, onHost(t), "kernels"), compiler{flags: []string{pinOne}}
+				if major > 0 {
+					p = newProject(t, onCompilers(t), "kernels")
+					c = p.newerClang(t, major)
+				}
+				p.checkGenerated(t, *propertySeed+uint64(major*1000+round), 8, round%3 == 2, append(c.flags, variants[round%len(variants)]...)...)
+			})
+		}
+	}
+}
