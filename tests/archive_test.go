@@ -55,21 +55,21 @@ func exists(path string) bool {
 // pinnedProject is a project on a machine that has no ROCm but the archive.
 func (a packedROCm) pinnedProject(t *testing.T) *project {
 	t.Helper()
-	p := newProject(t, onWorker(t), "kernel")
+	p := newProject(t, onWorker(t), "kernel").precompiling(t)
 	p.configure(t, fmt.Sprintf(`urls = [%q], sha256 = %q, strip_prefix = "rocm-packed", amdgpu_targets = ["gfx942"]`, a.url, a.sha256))
 	p.write(t, ".bazelrc", readFile(t, p.path(".bazelrc"))+"common --repository_cache= --distdir="+a.dir+"\n")
 	return p
 }
 
-// toolchainsCompiler is what the action that asks it shares with those of the C++ rules.
-var toolchainsCompiler = regexp.MustCompile(`--cc=\S+`)
+// ofTheToolchain is what the actions share with those of the C++ rules.
+var ofTheToolchain = regexp.MustCompile(`(--cc|--system-dir| PATH)=\S+`)
 
 var absolutePath = regexp.MustCompile(`(^|[\s=,:]|-[ILB])/[a-z]+/\S*`)
 
 func TestPinnedROCm(t *testing.T) {
 	slow(t)
 	archive, cache := packROCm(t), "--disk_cache="+tempDir(t)
-	p := archive.pinnedProject(t)
+	p, other := archive.pinnedProject(t), archive.pinnedProject(t)
 
 	t.Run("builds a kernel from the archive alone", func(t *testing.T) {
 		p.env = append(p.env, "ROCM_PATH=/nonexistent")
@@ -81,9 +81,9 @@ func TestPinnedROCm(t *testing.T) {
 			compiles++
 			command := strings.Join(s.CommandArgs, " ")
 			for _, variable := range s.EnvironmentVariables {
-				command += " " + variable.Value
+				command += " " + variable.Name + "=" + variable.Value
 			}
-			equal(t, "an absolute path in "+s.Mnemonic, absolutePath.FindString(toolchainsCompiler.ReplaceAllString(command, "")), "")
+			equal(t, "an absolute path in "+s.Mnemonic, absolutePath.FindString(ofTheToolchain.ReplaceAllString(command, "")), "")
 			inputs := fmt.Sprint(s.Inputs)
 			mentions(t, inputs, "llvm/bin/clang", "libLLVM")
 			if s.Mnemonic == "HipDeviceCompile" {
@@ -136,10 +136,11 @@ hip_compile_commands(name = "editor", deps = ["//:plain"])`)
 		omits(t, p.run(t, "find", repository(t, "")+"/", "-type", "l", "-printf", " %l\n", "-o", "-type", "f", "-exec", "cat", "{}", ";"), scratch, " /usr/", `"/usr/`)
 	})
 	t.Run("another checkout takes every action from the cache", func(t *testing.T) {
-		spawns := archive.pinnedProject(t).logged(t, cache, "//:plain", "//:cpu")
+		spawns := other.logged(t, cache, "//:plain", "//:cpu")
 		equal(t, "has a device compile", slices.ContainsFunc(spawns, func(s spawn) bool { return s.Mnemonic == "HipDeviceCompile" }), true)
 		equal(t, "the actions that ran", len(ran(spawns)), 0)
 	})
+	t.Run("another checkout makes the same files", func(t *testing.T) { sameInBoth(t, p, other) })
 	t.Run("other targets unpack nothing", func(t *testing.T) {
 		mark := filepath.Join(repository(t, "_archive"), "root", "mark")
 		writeFile(t, mark, "")

@@ -86,7 +86,7 @@ func (p *project) checkClang(t *testing.T, c compiler) {
 	p.checkViews(t, c, hipCopts+"-v")
 	object := p.path("bazel-bin/kernels/_objs/whole/kernels/all.hip.o")
 	precompiled := readFile(t, object)
-	p.bazel(t, c.command("build", "--features=-hip_pch", "--output_groups=compilation_outputs", "//kernels:whole")...)
+	p.bazel(t, c.command("build", plainly, "--output_groups=compilation_outputs", "//kernels:whole")...)
 	equal(t, "the object is the same without precompiled headers", readFile(t, object) == precompiled, true)
 }
 
@@ -103,15 +103,16 @@ func (p *project) equalsHipcc(t *testing.T, c compiler) {
 
 func TestOldestClang(t *testing.T) {
 	slow(t)
-	p := newProject(t, onHost(t), "kernels", "losses", "parity")
+	p := newProject(t, onHost(t), "kernels", "losses", "parity").precompiling(t)
 	c := compiler{llvm: probe(t, p.machine).LLVM.BinDir, flags: []string{pinOne}}
 	t.Run("kernels", func(t *testing.T) { p.checkClang(t, c) })
 	t.Run("losses", func(t *testing.T) { p.checkLosses(t, c) })
 	t.Run("parity", func(t *testing.T) { p.checkParity(t, c) })
 	t.Run("hipcc", func(t *testing.T) { p.equalsHipcc(t, c) })
 	t.Run("options", func(t *testing.T) { p.optionsFollowTheDriver(t, c) })
+	t.Run("long commands", func(t *testing.T) { p.checkLongCommands(t, c) })
 	t.Run("levels", func(t *testing.T) { p.checkLevels(t, c) })
-	t.Run("the distributions' options", func(t *testing.T) { p.runsKernels(t, c, copts(distributionsOptions)...) })
+	t.Run("the distributions' options", func(t *testing.T) { p.runsKernels(t, c, append(copts(distributionsOptions), plainly)...) })
 	t.Run("a bundle that this HIP cannot load", func(t *testing.T) {
 		if !strings.HasPrefix(probe(t, p.machine).Components["hip_runtime"].Version, "5.") {
 			t.Skip("needs HIP 5")
@@ -125,7 +126,7 @@ func TestNewerClangs(t *testing.T) {
 	for _, major := range devenv.NewerClangs {
 		t.Run(fmt.Sprint(major), func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t, onCompilers(t), "kernels", "losses", "parity")
+			p := newProject(t, onCompilers(t), "kernels", "losses", "parity").precompiling(t)
 			c := p.newerClang(t, major)
 			t.Run("kernels", func(t *testing.T) { p.checkClang(t, c) })
 			t.Run("losses", func(t *testing.T) { p.checkLosses(t, c) })
@@ -149,8 +150,11 @@ func (p *project) runsWithNewDriver(t *testing.T, c compiler) {
 	mentions(t, strings.Join(jobsOf(output, "Linking //kernels:calls for gfx90a"), " "), "clang-linker-wrapper")
 	p.checkViews(t, c, hipCopts+"-v")
 	p.optionsFollowTheDriver(t, c)
+	if c.major == 21 {
+		p.checkLongCommands(t, c)
+	}
 	// Nothing refers to the list of kernels but by the name of its section.
-	p.bazel(t, c.command("test", "-c", "opt", "--linkopt=-fuse-ld=lld", "--linkopt=-B"+c.llvm, "--features=-hip_pch", emulated(t, "gfx90a"), "//kernels:calls")...)
+	p.bazel(t, c.command("test", "-c", "opt", "--linkopt=-fuse-ld=lld", "--linkopt=-B"+c.llvm, plainly, emulated(t, "gfx90a"), "//kernels:calls")...)
 }
 
 func (p *project) findsHelpersThroughLinks(t *testing.T, c compiler) {

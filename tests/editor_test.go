@@ -35,7 +35,7 @@ func (p *project) clangdAccepts(t *testing.T, file string, flags ...string) {
 
 func TestEditor(t *testing.T) {
 	slow(t)
-	p := newProject(t, onSid(t), "editor")
+	p := newProject(t, onSid(t), "editor").precompiling(t)
 	p.write(t, "MODULE.bazel", readFile(t, p.path("MODULE.bazel"))+`bazel_dep(name = "dep")
 local_path_override(module_name = "dep", path = "dep")`)
 	const source, named = "app/my kernels é.hip", "--define=NAME=Size"

@@ -202,3 +202,31 @@ hip_library(name = "levels", srcs = ["levels.hip"], copts = ["-v", "-nogpuinc"],
 		}
 	}
 }
+
+// checkLongCommands passes the system's limits for one argument and for all, in every step of both kinds of build.
+func (p *project) checkLongCommands(t *testing.T, c compiler) {
+	t.Helper()
+	p.write(t, "long/BUILD.bazel", `load("@rules_rocm//rocm:defs.bzl", "hip_binary")
+
+[
+    hip_binary(
+        name = name,
+        srcs = ["long.hip"],
+        copts = ["-DSUM=42" + "+0-0" * 40000] + ["-DMACRO_%d=%s" % (n, "x" * 1000) for n in range(7000)] + ["-Xoffload-linker --undefined-glob=%s%d" % ("x" * 1000, n) for n in range(200)],
+        rdc = name == "relocatable",
+        deps = ["//parity:answer"],
+    )
+    for name in ["whole", "relocatable"]
+]
+`)
+	p.write(t, "long/long.hip", `#include "parity/answer.h"
+#define TEXT_OF(x) #x
+#define TEXT(x) TEXT_OF(x)
+__global__ void kernel(int* out) { *out = sizeof TEXT(SUM) + sizeof TEXT(MACRO_6999); }
+int main() { printf("%d\n", answer(kernel)); }
+`)
+	p.bazel(t, c.command("build", "//long:all")...)
+	for _, name := range []string{"whole", "relocatable"} {
+		equal(t, "the answer of "+name, p.launch(t, "gfx90a", p.path("bazel-bin/long/"+name)), "161004\n")
+	}
+}

@@ -12,9 +12,6 @@ import (
 	"github.com/rules-rocm/rules_rocm/tools/devenv"
 )
 
-// plainly spares a build with options of its own the precompiling of HIP's headers.
-const plainly = "--features=-hip_pch"
-
 // checkParity holds a clang to what the C++ rules get right. The project has parity.txtar.
 func (p *project) checkParity(t *testing.T, c compiler) {
 	t.Helper()

@@ -39,7 +39,7 @@ func actionsRun(spawns []spawn) []string {
 
 func TestPrecompiledHeadersChangeNoResult(t *testing.T) {
 	slow(t)
-	p := newProject(t, onSid(t), "precompiled")
+	p := newProject(t, onSid(t), "precompiled").precompiling(t)
 	flags := []string{pinOne, hipCopts + "-v", "--disk_cache=" + tempDir(t)}
 	build := func(more ...string) []string { return slices.Concat([]string{"build"}, flags, more) }
 	want := map[string]string{
@@ -62,15 +62,11 @@ func TestPrecompiledHeadersChangeNoResult(t *testing.T) {
 		}
 	}
 	mentions(t, output, "ordered.h is included and not precompiled")
+	mentions(t, output, "lines.h is included and not precompiled for the host, gfx90a: its debug information, as from -g or -gline-tables-only, would differ.")
 	equal(t, "the order of initialisation", p.start(t, p.path("bazel-bin/ordered")), "12")
 	mentions(t, p.launch(t, "gfx90a", p.path("bazel-bin/own")), "the sides agree")
 	with := objects()
 
-	t.Run("clang still finds a call of the host from a kernel", func(t *testing.T) {
-		for _, target := range []string{"//:misuse", "//:misuse_in_source"} {
-			mentions(t, p.bazelFails(t, build(target)...), "reference to __host__ function 'of_the_host'")
-		}
-	})
 	t.Run("an edit compiles only what read the file", func(t *testing.T) {
 		rebuild := func() []string {
 			return actionsRun(p.logged(t, append(slices.Clone(flags[:2]), "//:own", "//:through")...))
@@ -98,16 +94,19 @@ func TestPrecompiledHeadersChangeNoResult(t *testing.T) {
 		replaceInFile(t, p.path("BUILD.bazel"), `["own.hip"`, `["body.h", "own.hip"`)
 	})
 	t.Run("another checkout uses them from the cache", func(t *testing.T) {
-		other := newProject(t, p.machine, "precompiled")
+		other := newProject(t, p.machine, "precompiled").precompiling(t)
 		other.write(t, "own.hip", readFile(t, other.path("own.hip"))+"// An edit.\n")
 		output := other.bazel(t, build("--execution_log_json_file="+other.executionLog(), "//:own")...)
 		equal(t, "the header", precompiledHeader(output, "own.hip", "gfx90a"), "_pch/own.pch")
 		equal(t, "the actions", actionsRun(other.spawns(t)), []string{"HipDeviceCompile", "HipHostCompile"})
 	})
 
-	output = p.bazel(t, build("--features=-hip_pch", "--remote_download_all", "//:all")...)
+	output = p.bazel(t, build(plainly, "--remote_download_all", "//:all")...)
 	equal(t, "the header without the feature", precompiledHeader(output, "own.hip", "gfx90a"), "none")
 	for name, without := range objects() {
 		equal(t, name+" is the same without the feature", without == with[name], true)
 	}
+
+	t.Run("sources that need what a header loses", func(t *testing.T) { p.checkWatched(t, pinOne) })
+	t.Run("generated programs", func(t *testing.T) { p.checkGenerated(t, *propertySeed, 3, false, pinOne) })
 }

@@ -21,6 +21,9 @@ const (
 	pinOne   = "--repo_env=TF_ROCM_AMDGPU_TARGETS=gfx90a"
 	rocmOff  = "--repo_env=TF_NEED_ROCM=0"
 	hermetic = "--@rules_rocm//rocm:rocm_path_type=hermetic"
+	// plainly spares a build the precompiling of HIP's headers, which takes longer than a few sources do.
+	plainly             = "--features=-hip_pch"
+	withoutPrecompiling = "build " + plainly + "\n"
 )
 
 // project is a user's workspace, with a Bazel server of its own.
@@ -40,7 +43,7 @@ func newProject(t *testing.T, m devenv.Machine, fixtures ...string) *project {
 	check(t, err)
 	p := &project{filepath.Join(root, "workspace"), m, server, []string{"ROCM_CONFIGURE_TOOL=" + program}}
 	p.write(t, "WORKSPACE.bzlmod", "")
-	p.write(t, ".bazelrc", "common --noshow_progress --color=no\ntest --test_output=errors\n")
+	p.write(t, ".bazelrc", "common --noshow_progress --color=no\ntest --test_output=errors\n"+withoutPrecompiling)
 	p.configure(t, "")
 	for _, name := range fixtures {
 		archive, err := txtar.ParseFile(filepath.Join("testdata", name+".txtar"))
@@ -51,6 +54,13 @@ func newProject(t *testing.T, m devenv.Machine, fixtures ...string) *project {
 	}
 	dir := p.dir
 	t.Cleanup(func() { server.Shutdown(dir) })
+	return p
+}
+
+// precompiling gives the project the default, which is to precompile HIP's headers.
+func (p *project) precompiling(t *testing.T) *project {
+	t.Helper()
+	replaceInFile(t, p.path(".bazelrc"), withoutPrecompiling, "")
 	return p
 }
 

@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/rules-rocm/rules_rocm/tools/devenv"
 )
 
 var (
@@ -72,7 +74,7 @@ func (p *project) compiles(t *testing.T, args ...string) map[string]compileResul
 // sameWithoutPrecompiling holds a build's objects and messages against those of the plain one, and returns the former.
 func (p *project) sameWithoutPrecompiling(t *testing.T, args ...string) map[string]compileResult {
 	t.Helper()
-	plain := p.compiles(t, append([]string{"--features=-hip_pch"}, args...)...)
+	plain := p.compiles(t, append([]string{plainly}, args...)...)
 	results := p.compiles(t, args...)
 	for _, name := range slices.Sorted(maps.Keys(plain)) {
 		got, compiled := results[name]
@@ -127,7 +129,7 @@ func (g *generator) write(t *testing.T, p *project, dir string, headers int, rdc
 		name, attributes, head := fmt.Sprint("p", i), "", start
 		var open [][]string
 		if i < headers {
-			constructs := g.constructs(4)
+			constructs := g.constructs(3)
 			head, open = g.interleave(constructs, g.IntN(len(slices.Concat(constructs...))+1))
 			p.write(t, dir+"/"+name+".h", "#pragma once\n"+start+head)
 			attributes, head = fmt.Sprintf("pch = %q", name+".h"), ""
@@ -151,10 +153,13 @@ func (p *project) checkGenerated(t *testing.T, seed uint64, headers int, rdc boo
 	g.write(t, p, dir, headers, rdc)
 	results := p.sameWithoutPrecompiling(t, append(slices.Clone(flags), "//"+dir+":all")...)
 
-	failed, precompiled := 0, 0
+	failed, precompiled, reasons := 0, 0, map[string]int{}
 	for name, result := range results {
 		report, hasHeader := results[filepath.Dir(filepath.Dir(name))+"/_pch.checked"]
 		side := map[bool]string{true: "gfx90a", false: "the host"}[strings.Contains(name, "gfx90a")]
+		if _, reason, found := strings.Cut(notPrecompiled.FindString(result.messages), ": "); found {
+			reasons[strings.TrimSpace(reason)]++
+		}
 		switch {
 		case strings.HasSuffix(name, ".checked"):
 		case result.object == "":
@@ -164,9 +169,41 @@ func (p *project) checkGenerated(t *testing.T, seed uint64, headers int, rdc boo
 		}
 	}
 	t.Logf("seed %d %s: %d programs. Of their compiles, %d failed, and %d started from their own header", seed, flags, (headers+1)*sourcesOfAHeader, failed, precompiled)
+	t.Logf("why others did not: %v", reasons)
 	if precompiled == 0 {
 		t.Errorf("no compile started from its own header, so nothing was compared")
 	}
+}
+
+// checkWatched has one header with the start of each construct that a precompiled header loses a part of, and a source with each one's end.
+func (p *project) checkWatched(t *testing.T, flags ...string) {
+	t.Helper()
+	stock, err := txtar.ParseFile("testdata/constructs.txtar")
+	check(t, err)
+	isWatched := regexp.MustCompile(`^(wrong (call|con|de|throw|var|ass|op|name|string)|unused field|warning in a deduction|members by side|lambda named)`)
+	header, sources := "#include <hip/hip_runtime.h>\n", 0
+	for i, file := range stock.Files {
+		if isWatched.MatchString(file.Name) {
+			text := strings.ReplaceAll(string(file.Data), "@", strconv.Itoa(i))
+			end := strings.LastIndex(text, "\n\n")
+			header, sources = header+text[:end+1], sources+1
+			p.write(t, "watched/"+strings.ReplaceAll(file.Name, " ", "_")+".hip", text[end:])
+		}
+	}
+	p.write(t, "watched/all.h", header)
+	p.write(t, "watched/harmless.hip", "__global__ void kernel(float* x) { *x = sqrtf(*x); }\n")
+	p.write(t, "watched/BUILD.bazel", `load("@rules_rocm//rocm:defs.bzl", "hip_library")
+hip_library(name = "watched", srcs = glob(["*.hip"]), pch = "all.h")`)
+	results, failed := p.sameWithoutPrecompiling(t, append(slices.Clone(flags), "//watched")...), map[string]bool{}
+	for name, result := range results {
+		if strings.Contains(result.messages, "error: ") {
+			source, _, _ := strings.Cut(filepath.Base(name), ".")
+			failed[source] = true
+		} else if strings.Contains(name, "harmless") || strings.HasSuffix(name, ".checked") {
+			equal(t, "why the header is not precompiled", result.messages, "")
+		}
+	}
+	equal(t, "the sources with an error", len(failed), sources-4)
 }
 
 // TestPrecompiledHeadersAtLength is for a run by hand: go test ./tests -v -timeout=0 -run AtLength -rounds=8 -seed=100
@@ -175,13 +212,18 @@ func TestPrecompiledHeadersAtLength(t *testing.T) {
 	variants := [][]string{nil, {"-c", "opt"}, {"--cxxopt=-std=c++20"}, {"--copt=-O0", "--copt=-Wextra", "--copt=-fvisibility=hidden"}}
 	for _, major := range []int{0, 21, 23} {
 		for round := range *propertyRounds {
-			t.Run(fmt.Sprintf("clang %d/%d", major, round), func(t *testing.T) {
-				p, c := newProject(t, onHost(t), "kernels"), compiler{flags: []string{pinOne}}
+			seed := *propertySeed + uint64(round)
+			t.Run(fmt.Sprintf("clang %d seed %d", major, seed), func(t *testing.T) {
+				machine := map[bool]func(*testing.T) devenv.Machine{true: onHost, false: onCompilers}[major == 0]
+				p, c := newProject(t, machine(t)).precompiling(t), compiler{flags: []string{pinOne}}
 				if major > 0 {
-					p = newProject(t, onCompilers(t), "kernels")
 					c = p.newerClang(t, major)
 				}
-				p.checkGenerated(t, *propertySeed+uint64(major*1000+round), 8, round%3 == 2, append(c.flags, variants[round%len(variants)]...)...)
+				if round == 0 {
+					p.checkWatched(t, c.flags...)
+				}
+				// The seed decides the options too, so that one round can be run again alone.
+				p.checkGenerated(t, seed*100+uint64(major), 8, seed%3 == 2, append(c.flags, variants[seed%uint64(len(variants))]...)...)
 			})
 		}
 	}

@@ -26,7 +26,7 @@ func (p *project) actions(t *testing.T, query string, flags ...string) []action 
 
 func TestRulesHaveTheSurfaceOfTheCcRules(t *testing.T) {
 	slow(t)
-	p := newProject(t, onHost(t), "surface", "attributes")
+	p := newProject(t, onHost(t), "surface", "attributes").precompiling(t)
 	p.env = append(p.env, "TF_ROCM_AMDGPU_TARGETS=gfx90a")
 
 	t.Run("folders, objects and libraries in srcs", func(t *testing.T) {

@@ -14,14 +14,22 @@ import (
 const (
 	modesHeading = "| Mode | Flags | gcc | clang | In HIP sources |"
 	twinsLLVM    = "/usr/lib/llvm-21/bin/"
-	// quickly spares the compiles HIP's large headers. The modes that may clash with them leave it out.
+	// quickly spares the compiles HIP's large headers.
 	quickly = hipCopts + "-nogpuinc"
 )
 
 // driversWarning is one about a HIP compile's options. The profile of another program's main rightly raises others.
 var driversWarning = regexp.MustCompile(`From Compiling \S+ for (gfx90a|the host):\nclang\S*: warning.*`)
 
-var withWholeHeaders = []string{"Default", "Address sanitizer", "libc++", "Sibling repositories", "A sysroot"}
+var (
+	// ofTheLink are the modes that change no option of a HIP compile. All others meet HIP's real headers.
+	ofTheLink = []string{
+		"Bazel's own profiles", "Layering check", "Header parsing", "Static linking", "Dynamic linking", "Intermediate files",
+		"The linker bfd", "The linker gold", "The linker lld",
+	}
+	// withDebugInformation are the modes in which nothing is precompiled.
+	withDebugInformation = []string{"Debug", "Split debug information", "Stripping"}
+)
 
 // twin is the project of twin.txtar, with one C++ toolchain.
 type twin struct {
@@ -33,7 +41,7 @@ type twin struct {
 
 func newTwin(t *testing.T, toolchain string) twin {
 	t.Helper()
-	p := twin{newProject(t, onCompilers(t), "twin"), toolchain, tempDir(t)}
+	p := twin{newProject(t, onCompilers(t), "twin").precompiling(t), toolchain, tempDir(t)}
 	p.write(t, "MODULE.bazel", readFile(t, p.path("MODULE.bazel"))+"bazel_dep(name = 'other')\nlocal_path_override(module_name = 'other', path = 'other')\n")
 	p.write(t, ".bazelignore", "other\n")
 	p.env = append(p.env, "TF_ROCM_AMDGPU_TARGETS=gfx90a", "CC="+map[string]string{"gcc": "/usr/bin/gcc", "clang": twinsLLVM + "clang", "newer clang": "/usr/lib/llvm-23/bin/clang"}[toolchain])
@@ -74,8 +82,13 @@ func (p twin) checkMode(t *testing.T, mode string, flags []string, works bool) {
 		command, flags = flags[1], flags[2:]
 	}
 	flags = append(flags, p.prepare(t, mode)...)
-	if slices.Contains(withWholeHeaders, mode) {
-		flags = append(flags, "--copt=-DWHOLE")
+	whole := !slices.Contains(ofTheLink, mode)
+	if whole {
+		flags = append(flags, "--copt=-DWHOLE", hipCopts+"-v")
+		// This HIP's does not compile with this libc++.
+		if mode != "libc++" {
+			flags = append(flags, hipCopts+"-includehip/hip_runtime.h")
+		}
 	} else {
 		flags = append(flags, quickly)
 	}
@@ -86,6 +99,9 @@ func (p twin) checkMode(t *testing.T, mode string, flags []string, works bool) {
 	}
 	output := p.bazel(t, append(arguments, "//cc:all", "//hip:all")...)
 	equal(t, "a warning about options", driversWarning.FindString(output), "")
+	if whole {
+		p.checkPrecompiled(t, mode, output)
+	}
 	equal(t, "the answers of the C++ tests", strings.Count(output, "the square is 49\n"), 2)
 	equal(t, "the answers of the HIP tests", strings.Count(output, "the square is 1049\n"), 2)
 	mentions(t, p.launch(t, "gfx90a", p.path("bazel-bin/cc/app")), "the answers are 6 8 49\n")
@@ -100,9 +116,21 @@ func (p twin) checkMode(t *testing.T, mode string, flags []string, works bool) {
 	case strings.HasSuffix(mode, "sanitizer"):
 		p.findsFault(t, mode, flags)
 	case mode == "OpenMP":
-		equal(t, "the compile says that it is left out", strings.Contains(output, "-fopenmp is left out"), p.toolchain == "gcc")
+		mentions(t, readFile(t, p.path("bazel-bin/hip/_objs/square/src/square.cc.o")), "__kmpc_fork_call")
 	case mode == "Writing a profile":
 		equal(t, "HIP sources write one", strings.Contains(readFile(t, p.path("bazel-bin/hip/_objs/square/src/square.cc.o")), "__llvm_prf"), p.toolchain == "clang")
+	}
+}
+
+// checkPrecompiled sees that a mode's compiles start from the precompiled headers, unless it is known to rule them out.
+func (p twin) checkPrecompiled(t *testing.T, mode, output string) {
+	t.Helper()
+	for _, side := range []string{"gfx90a", "the host"} {
+		_, printed, _ := strings.Cut(output, "twice.cc for "+side+":\n")
+		printed, _, _ = strings.Cut(printed, "INFO: ")
+		hostOnly := mode == "OpenMP" || strings.HasPrefix(mode, "Coverage") && p.toolchain == "clang"
+		want := !slices.Contains(withDebugInformation, mode) && (!hostOnly || side == "gfx90a")
+		equal(t, "the compile for "+side+" starts from a precompiled header", strings.Contains(printed, "-include-pch"), want)
 	}
 }
 

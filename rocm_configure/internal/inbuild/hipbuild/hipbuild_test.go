@@ -42,7 +42,7 @@ func TestSides(t *testing.T) {
 		{gcc, "--mode=dbg [toolchain] -Og [user] [host] -DH [device] -DD -fstack-protector", "-Og -DH", "-Og -O0 -g -DD -fstack-protector"},
 		{gcc, "--header=a.h [user] -include b.h --offload-compress", "-include a.h -include b.h --offload-compress", "-include a.h -include b.h"},
 		{gcc, "--notes=a.gcno [toolchain] --coverage [user] -fprofile-generate -fsanitize=undefined", "-fsanitize=undefined -fno-sanitize=function", ""},
-		{gcc, "[user] -fopenmp", "-fopenmp -fno-openmp -fopenmp-simd", ""},
+		{gcc, "[user] -fopenmp", "-fopenmp -fopenmp=libomp", ""},
 		{sameClang, "--notes=a.gcno [toolchain] --coverage [user] -fprofile-generate -fsanitize=cfi,undefined -fopenmp", "--coverage -fprofile-generate -fsanitize=undefined -fopenmp", ""},
 		{sameClang, "[toolchain] --coverage -fprofile-instr-generate -fcoverage-mapping", "", ""},
 		{otherClang, "--notes=a.gcno [toolchain] --coverage -fprofile-instr-generate -fcoverage-mapping", "--coverage", ""},

@@ -37,7 +37,7 @@ func (r *request) checkReads(source string, job clang.Job, read []string) error 
 		return err
 	}
 	system := slices.DeleteFunc(job.Values("-internal-isystem", "-internal-externc-isystem"), func(dir string) bool { return !filepath.IsAbs(dir) })
-	declared := slices.Concat(headers, r.inputs, ofTools, r.precompiled, []string{source, r.source, r.header, r.factsDir})
+	declared := slices.Concat(headers, r.inputs, ofTools, r.precompiled, []string{source, r.source, r.header, r.factsDir, os.DevNull})
 	if missed := untracked(read, slices.Concat(declared, system, r.facts.SystemDirs)); len(missed) > 0 {
 		return fmt.Errorf("%s reads files that %s does not declare, so Bazel would not see them change:\n  %s\n"+
 			"Add them to its srcs or hdrs, or to those of a library in its deps. For a directory outside the workspace, use new_local_repository",

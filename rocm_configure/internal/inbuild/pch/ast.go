@@ -1,18 +1,22 @@
 package pch
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
 
 // declaration is a function, a field, or a variable outside of functions. Templates are none: only their instantiations are.
 type declaration struct {
-	address, kind, name string
-	column              int
+	address, kind, name, typ string
+	file                     string
+	column                   int
 	// attributes are the kinds of its attributes.
 	attributes []string
 	// generated is set where clang writes the function, and defined where it needs no further definition.
 	generated, defined bool
+	// passedOver is set on an instantiation that was deduced for a call, and then not chosen.
+	passedOver bool
 	// external is set on a variable that is defined elsewhere.
 	external bool
 	// unportable is set where it has a construct that one side may refuse, such as a throw.
@@ -23,8 +27,8 @@ type declaration struct {
 }
 
 type class struct {
-	name   string
-	column int
+	name, file string
+	column     int
 	// unusedFields are private, and nothing refers to them.
 	unusedFields []string
 	// members are its methods and its friend functions.
@@ -53,6 +57,8 @@ type ast struct {
 	// lambdaScopes are the names of the namespaces and classes that stay open to further lambdas, and have one.
 	lambdaScopes []string
 
+	// file is the base name of the latest place's. The dump names one only when it changes.
+	file string
 	// parents are the nodes above the next line, and templates the addresses of the classes that are part of one.
 	parents   []node
 	templates map[string]bool
@@ -93,6 +99,7 @@ func (a *ast) read(line string) {
 		text = rest
 	}
 	n.kind, text, _ = strings.Cut(text, " ")
+	a.file = cmp.Or(lastFile(text), a.file)
 	if depth > 0 {
 		a.readChild(&n, &a.parents[depth-1], text)
 	}
@@ -147,7 +154,7 @@ func (a *ast) readDeclaration(n, parent *node, text string) {
 
 func (a *ast) readClass(n, parent *node, h head) {
 	name := strings.TrimSpace(strings.Split(" "+h.name, " definition")[0])
-	n.name, n.class, n.private = name, &class{name: name, column: h.column}, strings.HasSuffix(h.flags, "class ")
+	n.name, n.class, n.private = name, &class{name: name, file: a.file, column: h.column}, strings.HasSuffix(h.flags, "class ")
 	a.classes = append(a.classes, n.class)
 
 	// Only a closure is both implicit and unnamed. It is listed under its expression, and again in its scope.
@@ -159,10 +166,12 @@ func (a *ast) readClass(n, parent *node, h head) {
 
 func (a *ast) declare(n, parent *node, h head) {
 	rest := strings.Fields(h.rest)
-	d := &declaration{address: h.address, kind: n.kind, name: h.name, column: h.column, previous: h.previous}
+	d := &declaration{address: h.address, kind: n.kind, name: h.name, typ: h.typ, file: a.file, column: h.column, previous: h.previous}
 	d.generated = strings.Contains(h.flags, "implicit ") || slices.Contains(rest, "default") || slices.Contains(rest, "default_delete")
 	d.defined = d.generated || slices.Contains(rest, "delete") || slices.Contains(rest, "pure")
 	d.external = slices.Contains(rest, "extern")
+	referenced := strings.Contains(h.flags, "referenced ") || strings.Contains(h.flags, "used ")
+	d.passedOver = parent.kind == "FunctionTemplateDecl" && !referenced
 	n.owner, n.declares = d, true
 	a.all = append(a.all, d)
 
@@ -176,7 +185,7 @@ func (a *ast) declare(n, parent *node, h head) {
 			keys, d.uses = append(keys, anyDestructor), []string{anyDestructor}
 		}
 	case "FieldDecl":
-		if parent.private && parent.class != nil && d.name != "" && !strings.Contains(h.flags, "referenced ") && !strings.Contains(h.flags, "used ") {
+		if parent.private && parent.class != nil && d.name != "" && !referenced {
 			parent.class.unusedFields = append(parent.class.unusedFields, d.name)
 		}
 	}

@@ -16,7 +16,8 @@ type head struct {
 }
 
 var (
-	place = regexp.MustCompile(`^ (?:<invalid sloc>|.*?:(\d+)(?: |$))`)
+	place    = regexp.MustCompile(`^ (?:<invalid sloc>|.*?:(\d+)(?: |$))`)
+	baseName = regexp.MustCompile(`^/([^/]+?):\d+:\d+`)
 	// declarationFlags come in this order.
 	declarationFlags = []string{"imported ", "hidden ", "implicit ", "used ", "referenced ", "constexpr ", "consteval ", "<undeserialized declarations> ", "class ", "struct ", "union "}
 )
@@ -48,6 +49,21 @@ func readHead(text string) (h head) {
 	}
 	h.flags, h.name = strings.TrimSuffix(named, h.name), strings.TrimSpace(h.name)
 	return h
+}
+
+// lastFile returns the base name of the last file that a line names in a place, or "". Those come before any type.
+func lastFile(text string) string {
+	places, _, _ := strings.Cut(text, " '")
+	for {
+		slash := strings.LastIndexByte(places, '/')
+		if slash < 0 {
+			return ""
+		}
+		if match := baseName.FindStringSubmatch(places[slash:]); match != nil {
+			return match[1]
+		}
+		places = places[:slash]
+	}
 }
 
 // afterBrackets skips the angle brackets that text starts with.

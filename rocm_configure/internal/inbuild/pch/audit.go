@@ -41,13 +41,18 @@ func (h *Header) audit(r clang.Runner, rest clang.Job, chain []*Header) (names m
 		return nil, err
 	}
 	job := reading(plainlyPrinting(rest), h.Includes, source)
+	// Without -sys-header-deps, clang lists the files that are not the system's.
+	listed := filepath.Join(r.Dir, "warned.d")
 	var (
 		with, without outcome
 		all           sync.WaitGroup
 	)
 	all.Add(2)
 	go func() { defer all.Done(); with = outcomeOf(r, h.into(job), "with.ll") }()
-	go func() { defer all.Done(); without = outcomeOf(r, job, "without.ll") }()
+	go func() {
+		defer all.Done()
+		without = outcomeOf(r, job.With("-dependency-file", listed, "-MT", "reads"), "without.ll")
+	}()
 	tree := newAST()
 	dumpErr := r.Stream(h.into(reading(plainlyPrinting(rest), h.Includes, os.DevNull)).With("-w", "-ast-dump-all"), 0, func(line string) bool {
 		tree.read(line)
@@ -68,7 +73,14 @@ func (h *Header) audit(r clang.Runner, rest clang.Job, chain []*Header) (names m
 	if err := keepMacros(chain, minus(with.failedPops, without.failedPops), text.annotated); err != nil {
 		return nil, err
 	}
-	return tree.names, watchAll(r, rest, chain, tree.watched(!job.ForHost(), func(word string) bool { return text.ownWords[word] }))
+	warned, err := clang.ReadDependencies(listed)
+	if err != nil {
+		return nil, err
+	}
+	for i, path := range warned {
+		warned[i] = filepath.Base(path)
+	}
+	return tree.names, watchAll(r, rest, chain, tree.watched(!job.ForHost(), warned))
 }
 
 // outcome is what clang makes of a source. code is empty where it failed.

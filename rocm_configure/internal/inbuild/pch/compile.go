@@ -17,13 +17,13 @@ func (h *Header) Compile(r clang.Runner, job clang.Job, keepsBitcode bool) error
 	if loss := h.objection(r, job); loss != "" {
 		return Unfit(loss)
 	}
-	// clang knows the header's files by their absolute paths, and has forgotten what included them.
 	printed, err := r.Output(h.into(job), "")
 	if err != nil {
 		return Unfit("clang refuses it")
 	}
-	if slices.ContainsFunc(h.Read, func(f File) bool { return names(printed, f.Path) }) {
-		return Unfit("a warning names one of its files")
+	// clang knows the header's files by their absolute paths, and has forgotten what included them.
+	if names(printed, "<built-in>") || slices.ContainsFunc(h.Read, func(f File) bool { return names(printed, f.Path) }) {
+		return Unfit("a warning names a file that is included first")
 	}
 	read, err := clang.ReadDependencies(job.Value("-dependency-file"))
 	if err != nil {

@@ -115,31 +115,54 @@ func (a *ast) deferringErrors(device bool) (found []*declaration) {
 	return found
 }
 
-// watched returns the declarations that a source must not use. isOwn tells the words of the project's headers.
-func (a *ast) watched(device bool, isOwn func(word string) bool) (all []watch) {
-	for _, d := range a.deferringErrors(device) {
-		all = append(all, watch{d.name, d.column, "clang would forget any error that it has put off until " + d.name + " is emitted"})
+// watched returns the declarations that a source must not use. warned are the base names of the files that may raise warnings.
+func (a *ast) watched(device bool, warned []string) (all []watch) {
+	add := func(name string, column int, loss string) {
+		if !slices.ContainsFunc(all, func(w watch) bool { return w.Name == name && w.Column == column }) {
+			all = append(all, watch{name, column, loss})
+		}
 	}
-	// Sema::UnusedPrivateFields. clang warns of them in the source that defines the rest of the class.
+	for _, d := range a.deferringErrors(device) {
+		add(d.name, d.column, "clang would forget any error that it has put off until "+d.name+" is emitted")
+	}
 	defined := map[string]bool{}
 	for _, d := range slices.Backward(a.all) {
 		defined[d.previous] = defined[d.previous] || d.defined || defined[d.address]
-	}
-	for _, c := range a.classes {
-		if at := slices.IndexFunc(c.unusedFields, isOwn); at >= 0 && isOwn(c.name) {
-			w := watch{c.name, c.column, "clang would forget to check that the field " + c.unusedFields[at] + " is used"}
-			for _, member := range c.members {
-				if !member.defined && !defined[member.address] {
-					w.Name, w.Column = member.name, member.column
-				}
-			}
-			all = append(all, w)
+		// Sema::SuppressedDiagnostics.
+		if d.passedOver && slices.Contains(warned, d.file) {
+			add(d.name, d.column, "clang would forget any warning that it has held back while it deduced "+d.name)
 		}
 	}
-	seen := map[watch]bool{}
-	return slices.DeleteFunc(all, func(w watch) bool {
-		repeated := seen[w]
-		seen[w] = true
-		return repeated
-	})
+	for _, c := range a.classes {
+		// Sema::UnusedPrivateFields. clang warns of them in the source that defines the rest of the class.
+		if c.unusedFields != nil && slices.Contains(warned, c.file) {
+			name, column := c.name, c.column
+			for _, member := range c.members {
+				if !member.defined && !defined[member.address] {
+					name, column = member.name, member.column
+				}
+			}
+			add(name, column, "clang would forget to check that the field "+c.unusedFields[0]+" is used")
+		}
+		// Sema::SpecialMemberCache keeps the overload of whichever side asks first.
+		for i, d := range c.members {
+			if d.isSpecial() && slices.ContainsFunc(c.members[:i], func(other *declaration) bool {
+				return other.name == d.name && other.onHost() != d.onHost() && other.parameters() == d.parameters()
+			}) {
+				add(d.name, d.column, "clang would forget which side's "+d.name+" it has chosen")
+			}
+		}
+	}
+	return all
+}
+
+func (d *declaration) parameters() string {
+	_, list, _ := strings.Cut(d.typ, "(")
+	return list[:strings.LastIndex(list, ")")+1]
+}
+
+// isSpecial reports whether a member may be one that clang calls from those that it writes itself.
+func (d *declaration) isSpecial() bool {
+	takesNothingOrAClass := strings.HasPrefix(d.parameters(), ")") || strings.Contains(d.parameters(), "&")
+	return takesNothingOrAClass && (d.kind == "CXXConstructorDecl" || d.kind == "CXXDestructorDecl" || d.name == "operator=")
 }

@@ -3,7 +3,6 @@ package pch
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 )
@@ -14,8 +13,6 @@ type text struct {
 	pushed []string
 	// annotated are the macros that a pragma has clang warn of. Preprocessor::AnnotationInfos is not saved.
 	annotated []string
-	// ownWords are those of the files that Bazel knows, less those of the header that this one starts from.
-	ownWords map[string]bool
 }
 
 var (
@@ -29,7 +26,7 @@ var (
 )
 
 func (h *Header) readText() (text, error) {
-	t := text{ownWords: map[string]bool{}}
+	var t text
 	for i, f := range h.Read {
 		content, err := os.ReadFile(f.Path)
 		if err != nil {
@@ -53,11 +50,6 @@ func (h *Header) readText() (text, error) {
 			// A project's other macros may lead to it.
 			if t.annotated = append(t.annotated, match[1]); isOwn {
 				return t, Unfit("clang would forget to warn of the macro " + match[1])
-			}
-		}
-		if isOwn && !filepath.IsAbs(f.Path) {
-			for word := range strings.FieldsFuncSeq(code, func(c rune) bool { return !isWordCharacter(c) }) {
-				t.ownWords[word] = true
 			}
 		}
 	}
