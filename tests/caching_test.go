@@ -84,18 +84,24 @@ func TestAnotherCompilerAtTheSamePathCompilesAgain(t *testing.T) {
 	p := newProject(t, onHost(t), "kernel")
 	found, llvm := probe(t, p.machine), tempDir(t)
 	found.copyLLVM(t, llvm)
-	build := []string{pinOne, "--repo_env=LLVM_PATH=" + llvm, "--disk_cache=" + tempDir(t), "//:kernel"}
-	equal(t, "at first", compiledFor(p.logged(t, build...)), []string{"gfx90a"})
-
+	wrapper := tempDir(t)
+	writeFile(t, filepath.Join(wrapper, "bin/clang"), "#!/bin/sh\nexec "+llvm+`/bin/clang "$@"`)
+	for _, name := range []string{"lld", "ld.lld", "clang-offload-bundler"} {
+		check(t, os.Symlink(filepath.Join(llvm, "bin", name), filepath.Join(wrapper, "bin", name)))
+	}
 	// Most of Debian's clang is in a library.
 	files, err := filepath.Glob(filepath.Join(llvm, "lib", "libclang-cpp.so*"))
 	check(t, err)
-	for _, file := range append(files, filepath.Join(llvm, "bin", "clang")) {
-		f, err := os.OpenFile(file, os.O_APPEND|os.O_WRONLY, 0)
-		check(t, err)
-		_, err = f.WriteString("another build")
-		check(t, err)
-		check(t, f.Close())
-		equal(t, "after changing "+file, compiledFor(p.logged(t, build...)), []string{"gfx90a"})
+	for _, prefix := range []string{llvm, wrapper} {
+		build := []string{pinOne, "--repo_env=LLVM_PATH=" + prefix, "--disk_cache=" + tempDir(t), "//:kernel"}
+		equal(t, "at first", compiledFor(p.logged(t, build...)), []string{"gfx90a"})
+		for _, file := range append(files, filepath.Join(llvm, "bin", "clang")) {
+			f, err := os.OpenFile(file, os.O_APPEND|os.O_WRONLY, 0)
+			check(t, err)
+			_, err = f.WriteString("another build")
+			check(t, err)
+			check(t, f.Close())
+			equal(t, "after changing "+file, compiledFor(p.logged(t, build...)), []string{"gfx90a"})
+		}
 	}
 }

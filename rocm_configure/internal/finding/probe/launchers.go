@@ -3,6 +3,7 @@ package probe
 import (
 	"io"
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -38,6 +39,30 @@ func (f *finder) addLaunched(llvm install.LLVM) (launched []string) {
 		}
 	}
 	return launched
+}
+
+// firstJob finds the compiler proper in what `clang -###` prints.
+var firstJob = regexp.MustCompile(`(?m)^ "(/[^"]+)" "-cc1"`)
+
+// addWrapped adds to llvm's programs the compiler that a wrapper script runs, and its linker, and returns their
+// paths. Otherwise Bazel would keep what an earlier build of them has compiled.
+func (f *finder) addWrapped(llvm install.LLVM) (paths []string) {
+	clang := filepath.Join(llvm.BinDir, "clang")
+	if !f.isScript(clang) {
+		return nil
+	}
+	// A script that does not pass this on fails the first compile.
+	printed, _ := f.host.Run(clang, "-###", "-E", "-x", "c", os.DevNull)
+	match := firstJob.FindStringSubmatch(printed)
+	if match == nil {
+		return nil
+	}
+	for _, program := range []struct{ name, path string }{{"clang", match[1]}, {"lld", filepath.Join(filepath.Dir(match[1]), "lld")}} {
+		if f.host.IsFile(program.path) && f.host.Real(program.path) != f.host.Real(filepath.Join(llvm.BinDir, program.name)) {
+			llvm.Programs[program.name+".wrapped"], paths = f.host.Reach(program.path), append(paths, program.path)
+		}
+	}
+	return paths
 }
 
 // namesInLauncher returns the texts that could name a file, if path is a small program that needs only the C library.

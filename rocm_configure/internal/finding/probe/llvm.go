@@ -61,7 +61,11 @@ func findCompiler(at site, s *settings.Settings, comgrNeeds []string, report *di
 		found.llvm = install.LLVM{BinDir: bin, Source: source, ResourceDir: at.host.Reach(resources), Programs: at.llvmPrograms(bin)}
 		v, _ := version.Parse(filepath.Base(found.llvm.ResourceDir))
 		found.llvm.Major = v.Major
-		found.llvm.Libraries, found.incomplete = llvmLibraries(at, bin, at.addLaunched(found.llvm))
+		programs := at.files([]string{bin}, slices.Concat(buildPrograms, optionalPrograms, at.addLaunched(found.llvm))...)
+		if err == nil {
+			programs = append(programs, at.addWrapped(found.llvm)...)
+		}
+		found.llvm.Libraries, found.incomplete = llvmLibraries(at, programs)
 	}
 	found.bitcode = findBitcode(at, s, found.llvm, own, report)
 	return found
@@ -160,10 +164,10 @@ func (f *finder) llvmPrograms(bin string) map[string]string {
 }
 
 // llvmLibraries does the same for their libraries. It also returns the programs for which one was not found.
-func llvmLibraries(at site, bin string, launched []string) (libraries map[string]string, incomplete []string) {
+func llvmLibraries(at site, programs []string) (libraries map[string]string, incomplete []string) {
 	libraries = map[string]string{}
 	g := newNeedGraph(at)
-	for _, path := range at.files([]string{bin}, slices.Concat(buildPrograms, optionalPrograms, launched)...) {
+	for _, path := range programs {
 		if at.isScript(path) {
 			continue
 		}

@@ -130,3 +130,29 @@ func TestUnreadKnowsAFileByAnyPath(t *testing.T) {
 		}
 	}
 }
+
+func TestUntrackedKnowsDirectoriesAndOtherPaths(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if os.WriteFile("declared.h", nil, 0o600) != nil || os.Symlink("declared.h", "alias.h") != nil {
+		t.Fatal("cannot write the files")
+	}
+	known := []string{"declared.h", "tree", "/usr/include", ""}
+	read := []string{
+		"./declared.h", "alias.h", clang.WorkingDir + "/tree/a/b.h", "/usr/lib/../include/stdio.h",
+		"other.h", "tree2/a.h", "tree/../c.h", "/usr/include/../local/d.h",
+	}
+	if got := untracked(read, known); !slices.Equal(got, read[4:]) {
+		t.Errorf("got %q, want %q", got, read[4:])
+	}
+}
+
+func TestSameMachine(t *testing.T) {
+	for theirs, want := range map[string]bool{
+		"x86_64-linux-gnu": true, "x86_64-redhat-linux": true, "x86_64-conda-linux-gnu": true,
+		"aarch64-linux-gnu": false, "x86_64-linux-musl": false, "x86_64-w64-mingw32": false,
+	} {
+		if got := sameMachine(theirs, "x86_64-unknown-linux-gnu"); got != want {
+			t.Errorf("%s: got %v", theirs, got)
+		}
+	}
+}
