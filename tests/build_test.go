@@ -57,6 +57,11 @@ func TestBuildFindsTheHostsROCm(t *testing.T) {
 		p.bazel(t, "build", noGPU, "//:cpu")
 		mentions(t, p.bazelFails(t, "build", noGPU, "//:kernel"), "No GPU targets are set", "--repo_env=TF_ROCM_AMDGPU_TARGETS=LIST")
 	})
+	t.Run("tests follow a library that the loader finds by itself", func(t *testing.T) {
+		p.bazel(t, "build", pinTwo, "//:sparse")
+		digest, _, _ := strings.Cut(p.run(t, "sha256sum", probe(t, p.machine).Components["hsa_runtime"].Library), " ")
+		mentions(t, p.run(t, "sh", "-c", "cat bazel-bin/sparse.runfiles/*local_config_rocm/rocm/digests/*"), digest)
+	})
 	t.Run("a wrong build flag", func(t *testing.T) {
 		mentions(t, p.bazelFails(t, "build", "--@rules_rocm//rocm:amdgpu_targets=gfx90a,gfx1o30", "//:kernel"), "amdgpu_targets", "Did you mean gfx1030?")
 		mentions(t, p.bazelFails(t, "build", "--@rules_rocm//rocm:amdgpu_targets=gfx90a,gfx90a:xnack+", "//:kernel"), "cannot hold together")

@@ -140,7 +140,7 @@ var (
 func TestManualsLinksLeadSomewhere(t *testing.T) {
 	pages, err := filepath.Glob(filepath.Join(checkout, "docs", "*.md"))
 	check(t, err)
-	for _, path := range append(pages, filepath.Join(checkout, "README.md")) {
+	for _, path := range append(pages, filepath.Join(checkout, "README.md"), filepath.Join(checkout, "CHANGELOG.md")) {
 		for _, target := range matches(link, fenced.ReplaceAllString(readFile(t, path), "")) {
 			if strings.HasPrefix(target, "https://") {
 				continue

@@ -46,6 +46,7 @@ func TestWaysToInstall(t *testing.T) {
 		succeeds(t, p.machine.Command(out, nil, "diff", "--recursive", out, again))
 		succeeds(t, p.machine.Command(again, nil, "tar", "--extract", "--file", name+".tar.gz"))
 		equal(t, "has the contributors' tools, with the stand-in GPU", exists(filepath.Join(again, name, "tools")), false)
+		equal(t, "has the changelog", exists(filepath.Join(again, name, "CHANGELOG.md")), true)
 		for architecture, machine := range map[string]elf.Machine{"amd64": elf.EM_X86_64, "arm64": elf.EM_AARCH64} {
 			f, err := elf.Open(filepath.Join(again, name, "rocm_configure/prebuilt/linux_"+architecture, "rocm_configure"))
 			check(t, err)

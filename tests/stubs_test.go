@@ -92,6 +92,10 @@ cc_test(name = "version", srcs = ["version.cc"], deps = ["@local_config_rocm//ro
 		replaceInFile(t, filepath.Join(rules, "rocm/private/repositories/shortcuts.bzl"), "_TESTED_RELEASES = [", "_TESTED_RELEASES = [] # [")
 		p.startsAfterANewNeed(t, prefix, "third", override)
 		omits(t, p.answer(t, "aquery", override, "deps(//version)"), "RocmStub")
+		test(override)
+		// The program stays the same, byte for byte.
+		check(t, os.Truncate(filepath.Join(prefix, "lib/libthird.so.1"), 3<<20))
+		equal(t, "the test runs again after a change", slices.Contains(test(override), "TestRunner"), true)
 
 		// Bazel must not stumble over a folder that it has listed and that is gone.
 		check(t, os.Rename(prefix, prefix+".new"))

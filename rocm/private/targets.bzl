@@ -39,10 +39,10 @@ def gpus_in_path(path):
     return tuple(["gfx" + rest.partition(".")[0] for rest in rests if rest[:1].isdigit()])
 
 def is_for_any(gpus, names):
-    """Tells whether a result of gpus_in_path has any of names_in_files."""
+    """Tells whether a file with these gpus_in_path serves any of names_in_files."""
 
     # MIOpen appends a count of units, as in gfx90a68. No processor's name starts with another's.
-    return any([gpu.startswith(names) for gpu in gpus])
+    return not gpus or any([gpu.startswith(names) for gpu in gpus])
 
 def _may_be_newer_gpu(item):
     return item[3:-1].isdigit() and (item.startswith("gfx9") and len(item) == len("gfx942") or item.startswith("gfx1") and len(item) == len("gfx1100"))

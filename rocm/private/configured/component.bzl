@@ -20,7 +20,7 @@ def _component_impl(ctx):
 
     # So that layering_check lets a user of hipBLAS include HIP's headers, and rocm_config.h.
     own += [CcInfo(compilation_context = dep[CcInfo].compilation_context) for dep in ctx.attr.deps]
-    return [DefaultInfo(runfiles = merge_runfiles(ctx.runfiles(), deps)), merge_infos(own, deps)]
+    return [DefaultInfo(runfiles = merge_runfiles(ctx.runfiles(), deps + ctx.attr.watched_libraries)), merge_infos(own, deps)]
 
 _component = rule(
     implementation = _component_impl,
@@ -30,6 +30,7 @@ _component = rule(
         "hdrs": attr.label_list(allow_files = True),
         "libraries": attr.label_list(providers = [CcInfo], doc = "Its library, and all that this needs from the install."),
         "system_libraries": attr.label_list(providers = [CcInfo], doc = "What it needs and the loader finds by itself."),
+        "watched_libraries": attr.label_list(doc = "Those of system_libraries that are ROCm's. Tests run again when one changes."),
     },
     fragments = ["cpp"],
     provides = [CcInfo],

@@ -4,7 +4,7 @@ load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "CC_ATTRIBUTES", "configure_cc", "link_info")
-load("//rocm/private:program.bzl", "HELPER_ATTRIBUTE")
+load("//rocm/private:program.bzl", "HELPER_ATTRIBUTE", "run_helper")
 load("//rocm/private:providers.bzl", "RocmInstallInfo")
 load("//rocm/private:targets.bzl", "gpus_in_path", "is_for_any", "names_in_files")
 load(":hermetic_tree.bzl", "link_into_tree")
@@ -28,7 +28,7 @@ def _hermetic(ctx, install):
         # No label can have the colon of a pack for gfx90a:xnack-, so its link has format.Colon.
         place = file.path.removeprefix(dist_path(ctx) + "/").replace("%3A", ":")
         gpus = gpus_in_path(place)
-        if not names or not gpus or is_for_any(gpus, names):
+        if not names or is_for_any(gpus, names):
             tree[place] = link_into_tree(ctx, install, place, file)
         else:
             left_out.setdefault(gpus, []).append((place, file))
@@ -50,12 +50,18 @@ def _hermetic(ctx, install):
         LeftOutInfo(files = left_out, library = root + name, root = root),
     ]
 
-def _through_stub(ctx):
-    """Links a small library with the same symbols. The digest has links and tests run again when the real one changes."""
-    stub = ctx.actions.declare_file("stubs/" + ctx.file.src.basename)
+def _declare_digest(ctx):
+    """The digest has tests run again when the library changes. In their runfiles, nothing may take it for the library."""
+    return ctx.actions.declare_file("digests/{}.sha256".format(ctx.file.src.basename.removeprefix("lib").replace(".so", "")))
 
-    # It goes into the runfiles, where nothing may take it for the library.
-    digest = ctx.actions.declare_file("digests/{}.sha256".format(stub.basename.removeprefix("lib").replace(".so", "")))
+def _directly(ctx):
+    digest = _declare_digest(ctx)
+    run_helper(ctx, ctx.file._helper, [digest], ["digest", ctx.file.src.path, digest.path], [ctx.file.src])
+    return [DefaultInfo(runfiles = ctx.runfiles([digest])), options_info(ctx, _link_flags(ctx.file.src), [ctx.file.src])]
+
+def _through_stub(ctx):
+    """Links a small library with the same symbols. The digest has links run again when the real one changes."""
+    stub, digest = ctx.actions.declare_file("stubs/" + ctx.file.src.basename), _declare_digest(ctx)
     ctx.actions.run(
         executable = ctx.file._helper,
         arguments = ["internal", "stub", ctx.file.stamp_file.path, stub.path, digest.path],
@@ -70,7 +76,7 @@ def _through_stub(ctx):
 def _shared_library_impl(ctx):
     install = ctx.attr.install[RocmInstallInfo]
     if install.mode != "hermetic":
-        return _through_stub(ctx) if ctx.file.stamp_file else [options_info(ctx, _link_flags(ctx.file.src), [ctx.file.src])]
+        return _through_stub(ctx) if ctx.file.stamp_file else _directly(ctx)
     if install.targets.rejection:
         return [failing_info(ctx, install.targets.rejection)[1]]
     return _hermetic(ctx, install)
@@ -91,6 +97,6 @@ _shared_library = rule(
 def rocm_shared_library(name, src, **kwargs):
     """Declares a library, whose `src` is named by its SONAME."""
 
-    # Only a probe of the host gives stamps. A glob of the stamps themselves would have them made in every command.
+    # Only a probe of the host gives stamps, and only to some Bazels. A glob of the stamps themselves would have them made in every command.
     stamp_file = "stamps/" + src.rpartition("/")[2] if native.glob(["stamped"], allow_empty = True) else None
     _shared_library(name = name, install = ":_install", src = src, stamp_file = stamp_file, tags = OPTIONS_TAGS, **kwargs)

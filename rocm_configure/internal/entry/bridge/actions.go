@@ -29,6 +29,8 @@ var actions = map[string]struct {
 	"stamp": {2, func(args []string) error { return writeStamps(args[0], args[1]) }},
 	// stub STAMP_FILE STUB DIGEST
 	"stub": {3, func(args []string) error { return stub.Make(args[0], args[1], args[2]) }},
+	// digest LIBRARY DIGEST
+	"digest": {2, func(args []string) error { return stub.WriteDigest(args[0], args[1]) }},
 	// unpack ROOT PACKAGE...
 	"unpack": {2, func(args []string) error { return unpack.Packages(args[0], args[1:]) }},
 	// env OUT FORMAT CONFIG_FILE

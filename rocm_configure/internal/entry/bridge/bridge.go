@@ -115,7 +115,7 @@ func runStep(run func(*step) error, file string) error {
 	s.Inputs.Listings = slices.DeleteFunc(s.Inputs.Listings, inArchive)
 	maps.DeleteFunc(s.Inputs.Stamps, func(path, _ string) bool { return inArchive(path) })
 	if s.Watcher != nil {
-		if err := s.Watcher.take(&s.Inputs); err != nil {
+		if err := s.Watcher.take(&s.Inputs, s.host.Problems()); err != nil {
 			return err
 		}
 	}

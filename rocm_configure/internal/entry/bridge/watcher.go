@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
@@ -27,9 +28,13 @@ type record struct {
 	Stamps, Listings map[string]string
 }
 
-// take records the large files and the listings, and leaves the other inputs to Bazel.
-func (w watcher) take(inputs *host.Inputs) error {
+// take records the large files and the listings, and leaves the other inputs to Bazel. It also records the paths that could
+// not be used, since Bazel cannot watch what it may not read.
+func (w watcher) take(inputs *host.Inputs, problems map[string]error) error {
 	r := record{w.Bazel, w.Token, inputs.Stamps, map[string]string{}}
+	for path := range problems {
+		r.Stamps[path] = cmp.Or(r.Stamps[path], host.Stamp(path))
+	}
 	for _, dir := range inputs.Listings {
 		r.Listings[dir] = digestOfNames(dir)
 	}

@@ -30,6 +30,7 @@ func TestWithoutAWatcherBazelWatchesLargeFiles(t *testing.T) {
 func TestTokenChangesWithWhatTheProbeSaw(t *testing.T) {
 	t.Chdir(t.TempDir())
 	module, library := withLargeLibrary(t)
+	unusable := modelgpu.Write(t, filepath.Join(filepath.Dir(library), "librocblas.so"), nil)
 	token := func(bazel string) string {
 		modelgpu.Must(t, Run([]string{"token", "record", bazel, "tick"}))
 		content, err := os.ReadFile("token")
@@ -44,6 +45,7 @@ func TestTokenChangesWithWhatTheProbeSaw(t *testing.T) {
 		"another Bazel":    {func() error { return nil }, "8"},
 		"a large file":     {func() error { return os.Truncate(library, 3<<20) }, "7"},
 		"a new name":       {func() error { return write(library+".6", "") }, "7"},
+		"a permission":     {func() error { return os.Chmod(unusable, 0o400) }, "7"},
 		"no record":        {func() error { return os.Remove("record") }, "7"},
 		"a damaged record": {func() error { return os.Truncate("record", 50) }, "7"},
 	} {

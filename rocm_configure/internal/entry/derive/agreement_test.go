@@ -187,8 +187,8 @@ func TestWhichGPUADataFileIsFor(t *testing.T) {
 			if named := gpu.InFileName(name); named == "" || gpu.StandsFor(named, processor) {
 				inGo = append(inGo, processor)
 			}
-			names := call(t, "configured/shared_library.bzl", "_names_in_files", installInfo(processor))
-			if call(t, "configured/shared_library.bzl", "_is_wanted", str("lib/"+name), names).Truth() {
+			names := call(t, "targets.bzl", "names_in_files", installInfo(), list(processor))
+			if call(t, "targets.bzl", "is_for_any", call(t, "targets.bzl", "gpus_in_path", str("lib/"+name)), names).Truth() {
 				inStarlark = append(inStarlark, processor)
 			}
 		}

@@ -87,7 +87,7 @@ var (
 		row("CC", ForCrosstool, hostCompiler),
 	}
 
-	_       = row("ROCM_CONFIGURE_TOOL", Outside, "Names a built `rocm_configure`, to use in place of a release's binary or `go build`")
+	_       = row("ROCM_CONFIGURE_TOOL", Outside, "Names a built `rocm_configure`, to use in place of a release's binary or `go build`. It must be built from the same sources as the build's rules_rocm")
 	NoColor = row("NO_COLOR", Outside, "Turns colour off. It is on only in a terminal")
 )
 

@@ -131,6 +131,9 @@ func plan(args []string, lookupEnv func(string) (string, bool)) (command, error)
 	}
 	expanded = append(expanded, clang.SplitWords(c.ExtraFlags)...)
 	flags, dependencyFile := dependencyFlags(expanded)
+	if dependencyFile != "" {
+		expanded = inTurn(expanded)
+	}
 	all := clang.Parse(slices.Concat(c.HIP, expanded))
 	first := slices.Concat(c.HIP, clang.CodeObjectFlags(all.Only("--offload-arch=").Words()...), all.LibraryFlags(c.SearchPath))
 	hip := command{Argv: slices.Concat(first, keepFromGPU(expanded), flags), Env: c.HIPEnvironment, Stdout: dependencyFile}
@@ -166,15 +169,25 @@ func markAsHIP(args []string) (found bool) {
 // Clang lists only the host pass's headers, so Bazel would miss the edit of one that only device code includes.
 func dependencyFlags(args []string) (flags []string, file string) {
 	file, object := clang.Job(args).Value("-MF"), clang.Job(args).Value("-o")
-	// Passes that run at once would write into each other's lines.
-	concurrent := slices.ContainsFunc(args, func(arg string) bool {
-		return strings.HasPrefix(arg, "-parallel-jobs") || strings.HasPrefix(arg, "--offload-jobs")
-	})
-	if !slices.Contains(args, "-MD") || file == "" || object == "" || file == "-" || object == "-" || concurrent {
+	if !slices.Contains(args, "-MD") || file == "" || object == "" || file == "-" || object == "-" {
 		return nil, ""
 	}
 	for _, flag := range []string{"-dependency-file", "-", "-MT", strings.ReplaceAll(object, " ", `\ `), "-sys-header-deps"} {
 		flags = append(flags, "-Xclang", flag)
 	}
 	return flags, file
+}
+
+// inTurn drops the options that have the passes run at once. They would write into each other's lines of the dependency file.
+func inTurn(args []string) []string {
+	var kept []string
+	for i := 0; i < len(args); i++ {
+		switch name, _, joined := strings.Cut(args[i], "="); {
+		case name != "-parallel-jobs" && name != "--offload-jobs":
+			kept = append(kept, args[i])
+		case !joined:
+			i++
+		}
+	}
+	return kept
 }

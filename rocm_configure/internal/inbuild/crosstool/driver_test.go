@@ -68,7 +68,9 @@ func TestPlan(t *testing.T) {
 		{"the CPU's options", "-xrocm -fcf-protection -Xarch_host -mfpmath=sse", clang + "-xhip -Xarch_host -fcf-protection -Xarch_host -mfpmath=sse", ""},
 		{"a generic target", "-xrocm --offload-arch=gfx11-generic", clang + "-mcode-object-version=6 -xhip --offload-arch=gfx11-generic", ""},
 		{"the standard output is taken", "-xrocm -E -MD -MF a.d -o -", clang + "-xhip -E -MD -MF a.d -o -", ""},
-		{"the passes run at once", "-xrocm -MD -MF a.d -o a.o -parallel-jobs=2", clang + "-xhip -MD -MF a.d -o a.o -parallel-jobs=2", ""},
+		{"the passes take turns at that file", "-xrocm -parallel-jobs 2 -MD -MF a.d -o a.o -parallel-jobs=2 --offload-jobs=2",
+			clang + "-xhip -MD -MF a.d -o a.o -Xclang -dependency-file -Xclang - -Xclang -MT -Xclang a.o -Xclang -sys-header-deps", "a.d"},
+		{"without it they may run at once", "-xrocm -parallel-jobs=2", clang + "-xhip -parallel-jobs=2", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			got, err := plan(strings.Fields(c.args), environment(map[string]string{configVariable: toolchain}))

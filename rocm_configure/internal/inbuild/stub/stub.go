@@ -5,7 +5,6 @@ package stub
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -33,19 +32,35 @@ func Make(stampFile, stubFile, digestFile string) error {
 		return err
 	}
 	_, path, _ := strings.Cut(string(stamp), "\n")
+	if err := WriteDigest(path, digestFile); err != nil {
+		return err
+	}
+	library, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer library.Close()
+	info, err := library.Stat()
+	if err != nil {
+		return err
+	}
+	stub, err := interfaceOf(io.NewSectionReader(library, 0, info.Size()))
+	if err != nil {
+		return fmt.Errorf("%s cannot be linked: %w. Install it again", path, err)
+	}
+	return os.WriteFile(stubFile, stub, 0o666)
+}
+
+// WriteDigest writes the SHA-256 of the library at path.
+func WriteDigest(path, digestFile string) error {
 	library, err := os.Open(path)
 	if err != nil {
 		return fmt.Errorf("a library of ROCm cannot be read: %w. Install it again", err)
 	}
 	defer library.Close()
 	digest := sha256.New()
-	size, err := io.Copy(digest, library)
-	if err != nil {
+	if _, err := io.Copy(digest, library); err != nil {
 		return err
 	}
-	stub, err := interfaceOf(io.NewSectionReader(library, 0, size))
-	if err != nil {
-		return fmt.Errorf("%s cannot be linked: %w. Install it again", path, err)
-	}
-	return errors.Join(os.WriteFile(stubFile, stub, 0o666), os.WriteFile(digestFile, fmt.Appendf(nil, "%x\n", digest.Sum(nil)), 0o666))
+	return os.WriteFile(digestFile, fmt.Appendf(nil, "%x\n", digest.Sum(nil)), 0o666)
 }

@@ -194,7 +194,7 @@ func (b *packageBuilder) addComponent(c install.Component) {
 		b.unavailable(c.Name, c.Problem)
 		return
 	}
-	var deps, linked, carried []string
+	var deps, linked, carried, watched []string
 	headers := headerPatterns(c)
 	for _, name := range c.Includes {
 		if b.Component(name).Usable() {
@@ -209,12 +209,15 @@ func (b *packageBuilder) addComponent(c install.Component) {
 	for _, soname := range c.Needs {
 		if b.Libraries[soname].System {
 			carried = append(carried, libraryTarget(soname))
+			if _, isROCm := b.Rows().OfLibrary(soname); isROCm {
+				watched = append(watched, libraryTarget(soname))
+			}
 		} else {
 			linked = append(linked, libraryTarget(soname))
 		}
 	}
 	attributes := []build.Expr{set("hdrs", b.tree.match(headers...))}
-	for name, labels := range map[string][]string{"deps": deps, "libraries": linked, "system_libraries": carried} {
+	for name, labels := range map[string][]string{"deps": deps, "libraries": linked, "system_libraries": carried, "watched_libraries": watched} {
 		if labels != nil {
 			attributes = append(attributes, set(name, strs(labels...)))
 		}
