@@ -46,6 +46,10 @@ func TestRulesHaveTheSurfaceOfTheCcRules(t *testing.T) {
 		for _, name := range []string{"cc", "hip", "libcc_library.so", "libhip_library.so"} {
 			mentions(t, strings.Join(rpathsOf(t, p.path("bazel-bin/attributes/"+name)), " "), "$ORIGIN/one_dollar")
 		}
+		for _, name := range []string{"libcc_dynamic.so", "libhip_dynamic.so"} {
+			p.bazel(t, "build", "//attributes:"+name)
+			mentions(t, strings.Join(rpathsOf(t, p.path("bazel-bin/attributes/"+name)), " "), "_solib")
+		}
 		options := func(mnemonic, rule string) []string {
 			arguments := p.actions(t, fmt.Sprintf("mnemonic(%s, //attributes:%s_variables)", mnemonic, rule))[0].Arguments
 			return slices.DeleteFunc(arguments, func(argument string) bool { return !strings.HasPrefix(argument, "-DV_") })

@@ -61,7 +61,7 @@ def build_binary(ctx, name, shared = False):
     Returns:
         A struct with the `file`, its `runfiles`, and the `providers` that go with it.
     """
-    static = shared or {"fully": False, "off": True}.get(ctx.attr._dynamic_mode[BuildSettingInfo].value, ctx.attr.linkstatic)
+    static = {"fully": False, "off": True}.get(ctx.attr._dynamic_mode[BuildSettingInfo].value, ctx.attr.linkstatic)
     cc, sources = configure_cc(ctx, ["static_linking_mode" if static else "dynamic_linking_mode"]), sort_sources(ctx)
     options = read_options(ctx, cc)
     prepared = prepare(ctx, cc, options, sources, ctx.attr.rdc)
