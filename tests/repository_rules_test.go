@@ -63,7 +63,7 @@ func TestRepositoryRules(t *testing.T) {
 		p.write(t, "long/BUILD.bazel", `load("@rules_rocm//rocm:defs.bzl", "hip_library")
 hip_library(name = "long", srcs = ["long.hip"], amdgpu_targets = ["gfx90a"] * 30000 + ["banana"])`)
 		p.write(t, "long/long.hip", "")
-		mentions(t, p.bazelFails(t, "build", "//long"), "amdgpu_targets of")
+		mentions(t, p.bazelFails(t, "build", "//long"), "lists 30001 GPU targets")
 	})
 	t.Run("the commands describe the folder that a label names", func(t *testing.T) {
 		p.run(t, program, "generate", "--out", "stored", "--amdgpu-targets", "gfx908")
