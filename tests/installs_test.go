@@ -86,6 +86,11 @@ func (in install) copyLLVM(t *testing.T, prefix string) {
 	for _, name := range []string{"clang", "clang-offload-bundler", "lld", "ld.lld", "llvm-objcopy"} {
 		programs = append(programs, filepath.Join(in.LLVM.BinDir, name))
 	}
+	for _, name := range []string{"clang-linker-wrapper", "clang-offload-packager"} {
+		if path := filepath.Join(in.LLVM.BinDir, name); exists(in.machine.Path(path)) {
+			programs = append(programs, path)
+		}
+	}
 	in.copyInto(t, filepath.Join(prefix, "bin"), programs...)
 	in.copyInto(t, filepath.Join(prefix, "lib"), in.needsOf(t, programs...)...)
 	in.copyInto(t, filepath.Join(prefix, "lib", "clang", filepath.Base(in.LLVM.ResourceDir)), filepath.Join(in.LLVM.ResourceDir, "include"))

@@ -180,7 +180,7 @@ func (p *project) checkWatched(t *testing.T, flags ...string) {
 	t.Helper()
 	stock, err := txtar.ParseFile("testdata/constructs.txtar")
 	check(t, err)
-	isWatched := regexp.MustCompile(`^(wrong (call|con|de|throw|var|ass|op|name|string)|unused field|warning in a deduction|members by side|lambda named)`)
+	isWatched := regexp.MustCompile(`^(wrong (call|con|de|throw|var|ass|op|name|string|members)|unused field|warning in a deduction|lambda named|places)`)
 	header, sources := "#include <hip/hip_runtime.h>\n", 0
 	for i, file := range stock.Files {
 		if isWatched.MatchString(file.Name) {

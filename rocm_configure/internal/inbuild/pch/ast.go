@@ -10,13 +10,15 @@ import (
 type declaration struct {
 	address, kind, name, typ string
 	file                     string
-	column                   int
+	position
 	// attributes are the kinds of its attributes.
 	attributes []string
 	// generated is set where clang writes the function, and defined where it needs no further definition.
 	generated, defined bool
 	// passedOver is set on an instantiation that was deduced for a call, and then not chosen.
 	passedOver bool
+	// within is the function around a member of a local class, or nil.
+	within *declaration
 	// external is set on a variable that is defined elsewhere.
 	external bool
 	// unportable is set where it has a construct that one side may refuse, such as a throw.
@@ -28,7 +30,7 @@ type declaration struct {
 
 type class struct {
 	name, file string
-	column     int
+	position
 	// unusedFields are private, and nothing refers to them.
 	unusedFields []string
 	// members are its methods and its friend functions.
@@ -154,7 +156,7 @@ func (a *ast) readDeclaration(n, parent *node, text string) {
 
 func (a *ast) readClass(n, parent *node, h head) {
 	name := strings.TrimSpace(strings.Split(" "+h.name, " definition")[0])
-	n.name, n.class, n.private = name, &class{name: name, file: a.file, column: h.column}, strings.HasSuffix(h.flags, "class ")
+	n.name, n.class, n.private = name, &class{name: name, file: a.file, position: h.position}, strings.HasSuffix(h.flags, "class ")
 	a.classes = append(a.classes, n.class)
 
 	// Only a closure is both implicit and unnamed. It is listed under its expression, and again in its scope.
@@ -166,12 +168,15 @@ func (a *ast) readClass(n, parent *node, h head) {
 
 func (a *ast) declare(n, parent *node, h head) {
 	rest := strings.Fields(h.rest)
-	d := &declaration{address: h.address, kind: n.kind, name: h.name, typ: h.typ, file: a.file, column: h.column, previous: h.previous}
+	d := &declaration{address: h.address, kind: n.kind, name: h.name, typ: h.typ, file: a.file, position: h.position, previous: h.previous}
 	d.generated = strings.Contains(h.flags, "implicit ") || slices.Contains(rest, "default") || slices.Contains(rest, "default_delete")
 	d.defined = d.generated || slices.Contains(rest, "delete") || slices.Contains(rest, "pure")
 	d.external = slices.Contains(rest, "extern")
 	referenced := strings.Contains(h.flags, "referenced ") || strings.Contains(h.flags, "used ")
 	d.passedOver = parent.kind == "FunctionTemplateDecl" && !referenced
+	if n.inFunction {
+		d.within = n.owner
+	}
 	n.owner, n.declares = d, true
 	a.all = append(a.all, d)
 

@@ -10,19 +10,23 @@ import (
 // head is a declaration's line of the dump: `ADDRESS [parent ADDRESS] [prev ADDRESS] <RANGE> PLACE FLAGS NAME 'TYPE' REST`.
 type head struct {
 	address, parent, previous string
-	// column is that of the name, or 0 for what is in no file.
-	column                 int
+	position
 	flags, name, typ, rest string
 }
 
+// position is that of a declaration's name. What is not known is 0.
+type position struct{ Line, Column int }
+
 var (
-	place    = regexp.MustCompile(`^ (?:<invalid sloc>|.*?:(\d+)(?: |$))`)
-	baseName = regexp.MustCompile(`^/([^/]+?):\d+:\d+`)
+	place       = regexp.MustCompile(`^ (?:<invalid sloc>|.*?:(\d+)(?: |$))`)
+	lineOfPlace = regexp.MustCompile(`:(\d+):\d+`)
+	baseName    = regexp.MustCompile(`^/([^/]+?):\d+:\d+`)
 	// declarationFlags come in this order.
 	declarationFlags = []string{"imported ", "hidden ", "implicit ", "used ", "referenced ", "constexpr ", "consteval ", "<undeserialized declarations> ", "class ", "struct ", "union "}
 )
 
 func readHead(text string) (h head) {
+	whole := text
 	links, _, _ := strings.Cut(text, "<")
 	words := strings.Fields(links)
 	for i, word := range words {
@@ -37,8 +41,12 @@ func readHead(text string) (h head) {
 	}
 	text = afterBrackets(text[len(links):])
 	if match := place.FindStringSubmatch(text); match != nil {
-		h.column, _ = strconv.Atoi(match[1])
+		h.Column, _ = strconv.Atoi(match[1])
 		text = text[len(match[0]):]
+	}
+	// A line is named only where it changes.
+	if lines := lineOfPlace.FindAllStringSubmatch(whole[:len(whole)-len(text)], -1); lines != nil && h.Column > 0 {
+		h.Line, _ = strconv.Atoi(lines[len(lines)-1][1])
 	}
 	named, typed, _ := strings.Cut(" "+text, " '")
 	h.typ, h.rest, _ = strings.Cut(typed, "'")

@@ -9,11 +9,10 @@ import (
 // endOfHeader is declared after a project's header. It has an attribute only from a pragma that stays in force.
 const endOfHeader = "__rules_rocm_end_of_header"
 
-// lossyKinds are nodes that a header must not have.
-var lossyKinds = []struct{ kind, loss string }{
+// lossyAttributes are those for which Sema or ASTContext keeps a table that is not saved.
+var lossyAttributes = []struct{ kind, loss string }{
 	{"SectionAttr", "clang would forget what its sections hold"},
 	{"TypeTagForDatatypeAttr", "clang would forget its type tags"},
-	{"SourceLocExpr", "std::source_location or __builtin_FILE would name its files by other paths"},
 }
 
 func (d *declaration) has(attributes ...string) bool {
@@ -66,7 +65,7 @@ func (a *ast) loss() string {
 			}
 		}
 	}
-	for _, lossy := range lossyKinds {
+	for _, lossy := range lossyAttributes {
 		if a.kinds[lossy.kind] {
 			return lossy.loss
 		}
@@ -117,39 +116,43 @@ func (a *ast) deferringErrors(device bool) (found []*declaration) {
 
 // watched returns the declarations that a source must not use. warned are the base names of the files that may raise warnings.
 func (a *ast) watched(device bool, warned []string) (all []watch) {
-	add := func(name string, column int, loss string) {
-		if !slices.ContainsFunc(all, func(w watch) bool { return w.Name == name && w.Column == column }) {
-			all = append(all, watch{name, column, loss})
+	add := func(name string, at position, loss string) {
+		if !slices.ContainsFunc(all, func(w watch) bool { return w.Name == name && w.position == at }) {
+			all = append(all, watch{name, at, loss})
 		}
 	}
 	for _, d := range a.deferringErrors(device) {
-		add(d.name, d.column, "clang would forget any error that it has put off until "+d.name+" is emitted")
+		// The library's host functions keep their lambdas to themselves, but any use of std::string loads them.
+		if device && d.within != nil && !d.within.onDevice() && !strings.Contains(d.within.typ, "(lambda") && !slices.Contains(warned, d.file) {
+			continue
+		}
+		add(d.name, d.position, "clang would forget any error that it has put off until "+d.name+" is emitted")
 	}
 	defined := map[string]bool{}
 	for _, d := range slices.Backward(a.all) {
 		defined[d.previous] = defined[d.previous] || d.defined || defined[d.address]
 		// Sema::SuppressedDiagnostics.
 		if d.passedOver && slices.Contains(warned, d.file) {
-			add(d.name, d.column, "clang would forget any warning that it has held back while it deduced "+d.name)
+			add(d.name, d.position, "clang would forget any warning that it has held back while it deduced "+d.name)
 		}
 	}
 	for _, c := range a.classes {
 		// Sema::UnusedPrivateFields. clang warns of them in the source that defines the rest of the class.
 		if c.unusedFields != nil && slices.Contains(warned, c.file) {
-			name, column := c.name, c.column
+			name, at := c.name, c.position
 			for _, member := range c.members {
 				if !member.defined && !defined[member.address] {
-					name, column = member.name, member.column
+					name, at = member.name, member.position
 				}
 			}
-			add(name, column, "clang would forget to check that the field "+c.unusedFields[0]+" is used")
+			add(name, at, "clang would forget to check that the field "+c.unusedFields[0]+" is used")
 		}
 		// Sema::SpecialMemberCache keeps the overload of whichever side asks first.
 		for i, d := range c.members {
 			if d.isSpecial() && slices.ContainsFunc(c.members[:i], func(other *declaration) bool {
 				return other.name == d.name && other.onHost() != d.onHost() && other.parameters() == d.parameters()
 			}) {
-				add(d.name, d.column, "clang would forget which side's "+d.name+" it has chosen")
+				add(d.name, d.position, "clang would forget which side's "+d.name+" it has chosen")
 			}
 		}
 	}

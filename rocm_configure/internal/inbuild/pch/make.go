@@ -121,7 +121,8 @@ func (h *Header) precompiling(rest clang.Job, output string) clang.Job {
 func (h *Header) compile(r clang.Runner, rest clang.Job) error {
 	r.Verbose = false
 	reads := filepath.Join(r.Dir, "precompiled.d")
-	printed, err := r.Output(h.base.into(h.precompiling(rest, h.Path)).ListingReads(reads), "")
+	entered := filepath.Join(r.Dir, filepath.Base(h.Path)+".entered")
+	printed, err := r.Output(h.base.into(h.precompiling(rest, h.Path)).ListingReads(reads).With("-header-include-file", entered), "")
 	if err != nil {
 		return Unfit("it does not compile on its own")
 	}
@@ -132,9 +133,14 @@ func (h *Header) compile(r clang.Runner, rest clang.Job) error {
 	if err != nil {
 		return err
 	}
-	if h.base != nil {
-		h.Read = slices.Clone(h.base.Read)
+	spellings, err := os.ReadFile(entered)
+	if err != nil {
+		return err
 	}
+	if h.base != nil {
+		h.Read, h.Spellings = slices.Clone(h.base.Read), slices.Clone(h.base.Spellings)
+	}
+	h.Spellings = slices.Compact(slices.Sorted(slices.Values(append(h.Spellings, strings.Split(strings.TrimSpace(string(spellings)), "\n")...))))
 	for _, path := range paths {
 		path = fromWorkingDir(path)
 		if filepath.Ext(path) == ".pch" || slices.ContainsFunc(h.Read, func(f File) bool { return f.Path == path }) {

@@ -27,6 +27,8 @@ type Header struct {
 	setting
 	// Read are the files in it. Bazel does not know those of the system, so it may keep a header that they have outdated.
 	Read []File
+	// Spellings are their paths as clang came by them, such as ./a.h. The precompiled header has them absolute.
+	Spellings []string
 	// Words has the identifiers in those files, and Names the headers that they ask for, in dead code too.
 	// Present are the files that the names lead to, in all folders of the search path.
 	Words          string
@@ -57,7 +59,7 @@ func (h *Header) into(job clang.Job) clang.Job {
 	if h == nil {
 		return job
 	}
-	return job.With("-include-pch", h.Path)
+	return job.With(append(h.prefixMaps(job), "-include-pch", h.Path)...)
 }
 
 // IsOwn reports whether the header holds a target's pch. It may be nil.

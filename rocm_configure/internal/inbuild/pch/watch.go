@@ -1,7 +1,6 @@
 package pch
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -11,11 +10,15 @@ import (
 )
 
 // watch is a declaration of a precompiled header that clang has forgotten something about.
-// The column tells it from most others of that name.
 type watch struct {
-	Name   string
-	Column int
-	Loss   string
+	Name string
+	position
+	Loss string
+}
+
+// mayBeAt holds a position of the dump against one in a message.
+func (p position) mayBeAt(other position) bool {
+	return p.Column == other.Column && (p.Line == 0 || p.Line == other.Line)
 }
 
 // canaries go ahead of all else in a precompiled header. Once clang has read a source and instantiated its templates, it
@@ -40,10 +43,10 @@ __attribute__((host, device)) void __rules_rocm_caller() { __rules_rocm_call(__r
 `
 )
 
-// bytesPerSecond is about how much of a header clang reads in that time.
-const bytesPerSecond = 4 << 20
+// bytesPerSecond is about how much of a header a slow machine's clang reads in that time.
+const bytesPerSecond = 3 << 20
 
-var loaded = regexp.MustCompile(`^(?:.*:(\d+): )?error: '(.*)' was deserialized$`)
+var loaded = regexp.MustCompile(`^(?:.*:(\d+):(\d+): )?error: '(.*)' was deserialized$`)
 
 // firstWatched has clang read the job's source, and returns the first of these declarations that it loads for that, or nil.
 // It is not ok where clang does not tell, or takes more than cpuSeconds.
@@ -55,16 +58,18 @@ func (h *Header) firstWatched(r clang.Runner, job clang.Job, watched []watch, cp
 	s, rest := split(job)
 	var name string
 	err := r.Stream(reading(plainlyPrinting(rest), s.Includes, job.Input()).With(options...), cpuSeconds, func(line string) bool {
-		// Where a macro wrote the name, a note follows, and the column is the macro's.
-		column := -1
-		if match := loaded.FindStringSubmatch(line); match != nil {
-			name = match[2]
-			column, _ = strconv.Atoi(match[1])
+		var at position
+		match := loaded.FindStringSubmatch(line)
+		if match != nil {
+			name = match[3]
+			at.Line, _ = strconv.Atoi(match[1])
+			at.Column, _ = strconv.Atoi(match[2])
 		} else if !strings.Contains(line, "note: ") {
 			return strings.HasPrefix(line, "In file included from ")
 		}
-		if at := slices.IndexFunc(watched, func(w watch) bool { return w.Name == name && (column < 0 || w.Column == column) }); at >= 0 {
-			found = &watched[at]
+		// Where a macro wrote the name, a note follows, and the position was the macro's.
+		if i := slices.IndexFunc(watched, func(w watch) bool { return w.Name == name && (match == nil || w.mayBeAt(at)) }); i >= 0 {
+			found = &watched[i]
 		}
 		ok = found != nil || name == endOfSource
 		return !ok
@@ -82,7 +87,7 @@ func (h *Header) objection(r clang.Runner, job clang.Job) string {
 	for _, f := range h.Read {
 		size += f.Size
 	}
-	found, ok := h.firstWatched(r, job, h.Watched, cmp.Or(size/bytesPerSecond, 1))
+	found, ok := h.firstWatched(r, job, h.Watched, 1+size/bytesPerSecond)
 	switch {
 	case !ok:
 		return "checking the source against it takes longer than reading it"
