@@ -108,6 +108,12 @@ func TestOldestClang(t *testing.T) {
 	t.Run("kernels", func(t *testing.T) { p.checkClang(t, c) })
 	t.Run("losses", func(t *testing.T) { p.checkLosses(t, c) })
 	t.Run("parity", func(t *testing.T) { p.checkParity(t, c) })
+	t.Run("rocPRIM", func(t *testing.T) {
+		for name, result := range p.sameWithoutPrecompiling(t, pinOne, "//prim") {
+			t.Log(name, result.messages)
+			equal(t, name+" is made", result.object != "" || strings.HasSuffix(name, ".checked"), true)
+		}
+	})
 	t.Run("hipcc", func(t *testing.T) { p.equalsHipcc(t, c) })
 	t.Run("options", func(t *testing.T) { p.optionsFollowTheDriver(t, c) })
 	t.Run("long commands", func(t *testing.T) { p.checkLongCommands(t, c) })

@@ -180,13 +180,13 @@ func (p *project) checkWatched(t *testing.T, flags ...string) {
 	t.Helper()
 	stock, err := txtar.ParseFile("testdata/constructs.txtar")
 	check(t, err)
-	isWatched := regexp.MustCompile(`^(wrong (call|con|de|throw|var|ass|op|name|string|members)|unused field|warning in a deduction|lambda named|places)`)
-	header, sources := "#include <hip/hip_runtime.h>\n", 0
+	isWatched := regexp.MustCompile(`^(wrong (call|con|de|throw|var|ass|op|name|string)|members by side|unused field|warning in a deduction|lambda named|places)`)
+	header, wrong := "#include <hip/hip_runtime.h>\n", 0
 	for i, file := range stock.Files {
 		if isWatched.MatchString(file.Name) {
 			text := strings.ReplaceAll(string(file.Data), "@", strconv.Itoa(i))
 			end := strings.LastIndex(text, "\n\n")
-			header, sources = header+text[:end+1], sources+1
+			header, wrong = header+text[:end+1], wrong+strings.Count(file.Name, "wrong ")
 			p.write(t, "watched/"+strings.ReplaceAll(file.Name, " ", "_")+".hip", text[end:])
 		}
 	}
@@ -203,7 +203,7 @@ hip_library(name = "watched", srcs = glob(["*.hip"]), pch = "all.h")`)
 			equal(t, "why the header is not precompiled", result.messages, "")
 		}
 	}
-	equal(t, "the sources with an error", len(failed), sources-4)
+	equal(t, "the sources with an error", len(failed), wrong)
 }
 
 // TestPrecompiledHeadersAtLength is for a run by hand: go test ./tests -v -timeout=0 -run AtLength -rounds=8 -seed=100

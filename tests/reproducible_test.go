@@ -16,7 +16,7 @@ var recordingOptions = []string{
 	"-g3 -grecord-command-line -frecord-command-line",
 	"-g -save-temps",
 	"-g -gdwarf-4 -fembed-bitcode=all -fsanitize=address,undefined",
-	"-fsave-optimization-record -ftime-trace -fstack-usage -funique-internal-linkage-names -foffload-lto=thin",
+	"-fsave-optimization-record -ftime-trace -fstack-usage -funique-internal-linkage-names -foffload-lto",
 }
 
 // sameInBoth builds with such options in two checkouts, and compares all that the HIP actions made.

@@ -46,9 +46,9 @@ func sidRoot(name string, packages ...string) (Machine, error) {
 // NewerClangs are the major versions in Compilers. Its ROCm's own is 21.
 var NewerClangs = []int{19, 21, 22, 23}
 
-// Compilers returns a Debian sid with HIP, each of NewerClangs, libc++, OpenMP, three linkers and CMake.
+// Compilers returns a Debian sid with HIP, each of NewerClangs, libc++, OpenMP, three linkers, g++ for AArch64 and CMake.
 func Compilers() (Machine, error) {
-	packages := []string{"hipcc", "libamdhip64-dev", "g++", "binutils-gold", "libc++-21-dev", "libc++abi-21-dev", "libomp-21-dev", "cmake", "ninja-build", "bazel-bootstrap"}
+	packages := []string{"hipcc", "libamdhip64-dev", "g++", "binutils-gold", "libc++-21-dev", "libc++abi-21-dev", "libomp-21-dev", "cmake", "ninja-build", "bazel-bootstrap", "g++-aarch64-linux-gnu"}
 	for _, major := range NewerClangs {
 		for _, name := range []string{"clang-%d", "clang-tools-%d", "lld-%d", "llvm-%d", "libclang-rt-%d-dev"} {
 			packages = append(packages, fmt.Sprintf(name, major))

@@ -3,7 +3,6 @@ package clang
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -64,18 +63,7 @@ func (r Runner) LLVMRoot() string {
 
 func (r Runner) generalise(plan Plan, u Unit) Recipe {
 	names := map[string]string{u.Source: anySource, filepath.Base(u.Source): anyName, "-cuid=" + u.ID: "-cuid=" + anyID, u.Output: anyOutput}
-	temporary, llvm := regexp.MustCompile(regexp.QuoteMeta(r.Dir)+`/[^,]*`), r.LLVMRoot()
-	// The driver makes up the names of temporary files at random.
-	var madeUp []string
-	rename := func(path string) string {
-		if slices.Contains(plan.Args, path) {
-			return anyDir + strings.TrimPrefix(path, r.Dir)
-		}
-		if !slices.Contains(madeUp, path) {
-			madeUp = append(madeUp, path)
-		}
-		return fmt.Sprintf("%s/step%d%s", anyDir, slices.Index(madeUp, path), filepath.Ext(path))
-	}
+	llvm := r.LLVMRoot()
 	general := func(word string) string {
 		if name, found := names[word]; found {
 			return name
@@ -83,7 +71,7 @@ func (r Runner) generalise(plan Plan, u Unit) Recipe {
 		if rest, inside := strings.CutPrefix(word, llvm); inside {
 			return anyLLVM + rest
 		}
-		return temporary.ReplaceAllStringFunc(word, rename)
+		return strings.ReplaceAll(word, r.Dir, anyDir)
 	}
 	recipe := Recipe{Args: mapped(plan.Args, general)}
 	for _, job := range plan.Jobs {

@@ -18,12 +18,13 @@ func modelRunner(t *testing.T) Runner {
 // modelPlan is what a driver would say. temporary is the name that it makes up.
 func modelPlan(r Runner, u Unit, temporary string, more ...string) Plan {
 	object := filepath.Join(r.Dir, temporary+".o")
+	args := []string{"-cuid=" + u.ID, u.Source, "-o", u.Output}
 	return Plan{
-		Args: []string{"-cuid=" + u.ID, u.Source, "-o", u.Output},
-		Jobs: []Job{
+		Args: args,
+		Jobs: r.reproducible([]Job{
 			append(Job{r.Path, "-cc1", "-main-file-name", filepath.Base(u.Source), "-cuid=" + u.ID, "-o", object, u.Source}, more...),
 			{r.Sibling("packager"), "--image=file=" + object + ",kind=hip", "-o", u.Output},
-		},
+		}, args),
 	}
 }
 

@@ -42,6 +42,12 @@ func NewRunner(path string, messages io.Writer) (Runner, error) {
 	return Runner{Path: path, Dir: dir, Messages: messages}, err
 }
 
+// NewRunnerIn returns a Runner that has dir to itself, until Close removes it. Some options record the
+// names of temporary files, so dir should be relative, and the same in every run of an action.
+func NewRunnerIn(path, dir string, messages io.Writer) (Runner, error) {
+	return Runner{Path: path, Dir: dir, Messages: messages}, errors.Join(os.RemoveAll(dir), os.MkdirAll(dir, 0o777))
+}
+
 // Close removes the temporary files.
 func (r Runner) Close() error { return os.RemoveAll(r.Dir) }
 
@@ -134,52 +140,6 @@ func (r Runner) Output(job Job, input string) (string, error) {
 	err = r.Run(job, input)
 	printed, readErr := os.ReadFile(file.Name())
 	return string(printed), errors.Join(err, readErr)
-}
-
-// Plan is what the driver would do.
-type Plan struct {
-	// Args are what it was asked.
-	Args []string
-	Jobs []Job
-	// Warnings are the driver's own.
-	Warnings string
-}
-
-// Refusal is the error for a call that the driver does not accept. It holds the driver's messages.
-type Refusal string
-
-func (r Refusal) Error() string { return string(r) }
-
-// Plan asks the driver what it would do with these arguments.
-func (r Runner) Plan(args []string) (Plan, error) {
-	r.Verbose = false
-	printed, err := r.Output(slices.Concat(Job{r.Path, "-###"}, args), "")
-	jobs, lines := parseJobs(printed)
-	messages := func(kinds ...string) string {
-		var text strings.Builder
-		for _, line := range lines {
-			if slices.ContainsFunc(kinds, func(kind string) bool { return strings.Contains(line, kind) }) {
-				text.WriteString(line + "\n")
-			}
-		}
-		return text.String()
-	}
-	// The status says nothing: up to clang 16 it is 0 after an error.
-	if messages("error: ") != "" {
-		return Plan{}, Refusal(strings.TrimSpace(messages("error: ", "note: ")))
-	}
-	if err != nil || len(jobs) == 0 {
-		return Plan{}, errors.Join(fmt.Errorf("%s does not say what it would run:\n%s", r.Path, strings.TrimSpace(printed)), err)
-	}
-	// The driver removes the temporary folders that it has named.
-	for _, job := range jobs {
-		if output := job.Value("-o"); strings.HasPrefix(output, r.Dir) {
-			if err := os.MkdirAll(filepath.Dir(output), 0o777); err != nil {
-				return Plan{}, err
-			}
-		}
-	}
-	return Plan{args, jobs, messages("warning: ")}, nil
 }
 
 // Disassemble returns the text of bitcode that is for the same target as a compiler's job.

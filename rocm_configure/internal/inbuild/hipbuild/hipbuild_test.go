@@ -15,7 +15,7 @@ import (
 func requestOf(t *testing.T, f facts, line string, more ...string) *request {
 	t.Helper()
 	args := strings.Fields(strings.NewReplacer("[", sectionMark, "]", "").Replace(line))
-	r, err := newRequest(append(args, more...), new(strings.Builder))
+	r, err := newRequest("test", append(args, more...), new(strings.Builder))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -4,10 +4,12 @@
 package hipbuild
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -115,14 +117,14 @@ func Run(args []string, messages io.Writer) error {
 	if step == nil {
 		return fmt.Errorf("there is no step %s", args[0])
 	}
-	r, err := newRequest(args[1:], messages)
+	r, err := newRequest(args[0], args[1:], messages)
 	if err != nil {
 		return err
 	}
 	return errors.Join(step(r), r.Close())
 }
 
-func newRequest(args []string, messages io.Writer) (*request, error) {
+func newRequest(step string, args []string, messages io.Writer) (*request, error) {
 	sections, arguments, err := readSections(args)
 	if err != nil {
 		return nil, err
@@ -159,7 +161,7 @@ func newRequest(args []string, messages io.Writer) (*request, error) {
 	if r.recipe, err = readRecipe(r.precompiled); err != nil {
 		return nil, err
 	}
-	r.Runner, err = clang.NewRunner(compiler, messages)
+	r.Runner, err = clang.NewRunnerIn(compiler, scratchDir(step, r.output), messages)
 	// clang would take HIP's headers from there, whatever its options say.
 	r.Env = []string{"HIP_PATH="}
 	if libraryPath != "" {
@@ -167,6 +169,12 @@ func newRequest(args []string, messages io.Writer) (*request, error) {
 	}
 	r.Verbose = slices.Contains(slices.Concat(r.words(fromUser), r.words(forHost), r.words(forDevice), r.words(fromVariable)), "-v")
 	return r, err
+}
+
+// scratchDir lies beside the output, or above it where clang would read a character of the path as its own.
+func scratchDir(step, output string) string {
+	plain := output[:strings.IndexAny(output+",", ",%")]
+	return filepath.Join(filepath.Dir(plain), fmt.Sprintf("%s-%.8x.tmp", step, sha256.Sum256([]byte(output))))
 }
 
 // toolchain runs the C++ toolchain's compiler, in the environment that the C++ rules give it.

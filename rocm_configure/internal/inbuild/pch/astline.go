@@ -78,9 +78,10 @@ func lastFile(text string) string {
 func afterBrackets(text string) string {
 	depth := 0
 	for i, c := range text {
-		if c == '<' {
+		switch c {
+		case '<':
 			depth++
-		} else if c == '>' {
+		case '>':
 			depth--
 		}
 		if depth == 0 {

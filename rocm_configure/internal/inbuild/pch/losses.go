@@ -34,8 +34,11 @@ func (d *declaration) onHost() bool {
 // used returns all that a declaration may refer to.
 func (a *ast) used(d *declaration) (found []*declaration) {
 	for _, key := range slices.Compact(slices.Sorted(slices.Values(d.uses))) {
-		if a.declarations[key] == nil && strings.HasPrefix(key, anyConstructor) {
-			key = anyConstructor
+		// The class may have its name only from a typedef.
+		if _, parameters, isConstructor := strings.Cut(key, "void ("); isConstructor && a.declarations[key] == nil {
+			if key = constructorKey("", "void ("+parameters); a.declarations[key] == nil {
+				key = anyConstructor
+			}
 		}
 		found = append(found, a.declarations[key]...)
 	}
