@@ -117,10 +117,10 @@ def report_precompiled(ctx, options, header, precompiled, output):
         ctx: The rule's context.
         options: The result of read_options.
         header: The attribute pch.
-        precompiled: Maps None for the host, and then each GPU target, to the target's own output of precompile.
+        precompiled: Maps None for the host, and each GPU target, to the target's own output of precompile.
         output: An empty file to make.
     """
-    own = new_arguments(ctx, []).add(header, format = "--header=%s").add_all(precompiled.keys()[1:], format_each = "--offload-arch=%s")
+    own = new_arguments(ctx, []).add(header, format = "--header=%s").add_all([side or "the host" for side in precompiled], format_each = "--side=%s")
     own.add_all(precompiled.values(), format_each = "--precompiled=%s", expand_directories = False)
     _run(ctx, options, "report", own, precompiled.values(), output, mnemonic = "HipPrecompileReport", progress_message = "Checking the precompiled headers of %{label}")
 

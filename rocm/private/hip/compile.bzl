@@ -47,7 +47,10 @@ def _c_options(ctx):
 
 def _precompiled(ctx, options, setup, sources, rdc):
     """Maps each GPU target, and None for the host, to the precompiled headers that its compiles may start from."""
-    sides = {target: [] for target in [None] + options.targets if target not in options.blank}
+
+    # A code object has no host code.
+    host = [None] if hasattr(ctx.attr, "host_copts") else []
+    sides = {target: [] for target in host + options.targets if target not in options.blank}
     if "hip_pch" in ctx.disabled_features:
         return sides
     shared = ctx.attr._shared[SharedInfo].precompiled
@@ -109,7 +112,7 @@ def prepare(ctx, cc, options, sources, rdc):
     prune, shared = not hasattr(ctx.attr, "shard_count"), ctx.attr._shared[SharedInfo]
     setup = new_setup(options, shared.facts, own, rdc, local_defines, ctx.files.additional_compiler_inputs, ctx.file.pch, header_list, shared.tool_files, prune)
     precompiled = _precompiled(ctx, options, setup, sources, rdc) if compiles else None
-    if compiles and ctx.file.pch and precompiled[None]:
+    if compiles and ctx.file.pch and any(precompiled.values()):
         validations.append(declare(ctx, "_pch.checked"))
         report_precompiled(ctx, options, ctx.file.pch, {side: folders[0] for side, folders in precompiled.items()}, validations[0])
     if any([source.file.is_directory for source in sources.hip]):

@@ -72,10 +72,10 @@ func (r *request) makeHeader(jobs []clang.Job) (*pch.Header, error) {
 	return pch.MakeCommon(r.Runner, jobs[0], r.output, r.precompiled)
 }
 
-// reportUnfit says in one line why the target's header is not precompiled. It has a folder of the host, and then one for each GPU.
+// reportUnfit says in one line why the target's header is not precompiled. It has a folder for each of its sides.
 func (r *request) reportUnfit() error {
 	var sides, reasons []string
-	for i, side := range append([]string{"the host"}, r.targets...) {
+	for i, side := range r.sides {
 		reason, err := os.ReadFile(filepath.Join(r.precompiled[i], unfitName))
 		if errors.Is(err, fs.ErrNotExist) {
 			continue

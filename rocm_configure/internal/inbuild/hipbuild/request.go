@@ -68,6 +68,8 @@ type request struct {
 	// header is the attribute pch, and precompiled are the files that a compile may start from.
 	header      string
 	precompiled []string
+	// sides name the host and the GPUs of precompiled, for a message.
+	sides []string
 	// ofTarget says that a precompile has the very options of some compiles, and so can leave them a recipe.
 	ofTarget bool
 	recipe   *clang.Recipe
@@ -140,7 +142,7 @@ func newRequest(step string, args []string, messages io.Writer) (*request, error
 		flags.StringVar(value, name, "", "")
 	}
 	for name, value := range map[string]*[]string{"precompiled": &r.precompiled, "offload-arch": &r.targets, "code": &r.code, "object": &r.objects, "file": &r.files,
-		"input": &r.inputs, "system-dir": &r.systemDirs} {
+		"input": &r.inputs, "side": &r.sides, "system-dir": &r.systemDirs} {
 		flags.StringArrayVar(value, name, nil, "")
 	}
 	for name, value := range map[string]*[]string{"hip": &r.extensions.hip, "host": &r.extensions.host, "header": &r.extensions.header, "fragment": &r.extensions.fragment} {

@@ -120,6 +120,10 @@ func (a *ast) deferringErrors(device bool) (found []*declaration) {
 // watched returns the declarations that a source must not use. warned are the base names of the files that may raise warnings.
 func (a *ast) watched(device bool, warned []string) (all []watch) {
 	add := func(name string, at position, loss string) {
+		// An instantiation moves from the one place to the other, and clang may load it before that.
+		if a.redeclared[name] {
+			at = position{}
+		}
 		if !slices.ContainsFunc(all, func(w watch) bool { return w.Name == name && w.position == at }) {
 			all = append(all, watch{name, at, loss})
 		}

@@ -64,7 +64,7 @@ func MakeCommon(r clang.Runner, job clang.Job, dir string, shared []string) (*He
 	names, err := largest.audit(r, rest, chain)
 	for _, h := range chain {
 		if err == nil {
-			err = h.scan(names)
+			err = errors.Join(h.scanWords(names), h.scanNames())
 		}
 	}
 	return largest, keep(chain, err)
@@ -89,6 +89,9 @@ func MakeOwn(r clang.Runner, job clang.Job, dir string, shared []string) (*Heade
 		return nil, err
 	}
 	_, err := h.audit(r, rest, []*Header{h})
+	if err == nil {
+		err = h.scanNames()
+	}
 	return h, keep([]*Header{h}, err)
 }
 

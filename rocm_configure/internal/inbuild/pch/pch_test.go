@@ -1,6 +1,7 @@
 package pch
 
 import (
+	"errors"
 	"hash/crc32"
 	"os"
 	"path/filepath"
@@ -46,7 +47,7 @@ func record(t *testing.T) (system string) {
 		read = append(read, File{path, len(files[path]), crc32.ChecksumIEEE([]byte(files[path]))})
 		s.Includes = []string{implicit, runtimeHeader}[:i+1]
 		h := Header{Path: []string{"pch/0.pch", "pch/1.pch"}[i], setting: s, Read: read}
-		if err := h.scan(nil); err != nil {
+		if err := errors.Join(h.scanWords(nil), h.scanNames()); err != nil {
 			t.Fatal(err)
 		}
 		if err := h.save(); err != nil {

@@ -13,21 +13,15 @@ import (
 
 var (
 	headerName      = regexp.MustCompile(`include(?:_next)?\s*\(?\s*[<"]([^<>"\n]+)[>"]`)
-	computedInclude = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include(?:_next)?[ \t]+[A-Za-z_]\w*[ \t]*[(\n]`)
+	computedInclude = regexp.MustCompile(`^[ \t]*#[ \t]*include(?:_next)?[ \t]+[A-Za-z_]\w*[ \t]*[(\n]`)
 )
 
-// scan notes what the header's files could see of another target's macros and include paths. Of
-// the names that it declares, some are in no file, since a macro pasted them together.
-func (h *Header) scan(declared map[string]bool) error {
+// scanWords notes what the header's files could see of another target's macros. Of the names that it
+// declares, some are in no file, since a macro pasted them together.
+func (h *Header) scanWords(declared map[string]bool) error {
 	base := cmp.Or(h.base, &Header{})
-	words, names := map[string]bool{}, map[string]bool{}
-	for word := range strings.FieldsSeq(base.Words) {
-		words[word] = true
-	}
-	for _, name := range slices.Concat(h.Includes, base.Names) {
-		names[name] = true
-	}
-	addWords := func(text []byte) {
+	words := map[string]bool{}
+	add := func(text []byte) {
 		for word := range bytes.FieldsFuncSeq(text, func(c rune) bool { return !isWordCharacter(c) }) {
 			// Those with a leading underscore count as read anyway, and are most of them.
 			if word[0] != '_' && !words[string(word)] {
@@ -35,9 +29,9 @@ func (h *Header) scan(declared map[string]bool) error {
 			}
 		}
 	}
-	addWords([]byte(strings.Join(h.Macros, " ")))
+	add([]byte(base.Words + strings.Join(h.Macros, " ")))
 	for name := range declared {
-		addWords([]byte(name))
+		add([]byte(name))
 	}
 	for _, option := range h.Macros {
 		words[macroName(option)] = true
@@ -47,16 +41,35 @@ func (h *Header) scan(declared map[string]bool) error {
 		if err != nil {
 			return err
 		}
-		if computedInclude.Match(content) {
-			return Unfit(f.Path + " includes a header whose name it computes")
-		}
-		addWords(withoutComments(content))
-		for _, match := range headerName.FindAllSubmatch(content, -1) {
-			names[string(match[1])] = true
-		}
+		add(withoutComments(content))
 	}
 	h.Words = " " + strings.Join(slices.Sorted(maps.Keys(words)), " ") + " "
-	h.Names = slices.Sorted(maps.Keys(names))
+	return nil
+}
+
+// scanNames notes which headers its files ask for, and where those are.
+func (h *Header) scanNames() error {
+	base := cmp.Or(h.base, &Header{})
+	names := slices.Concat(h.Includes, base.Names)
+	for _, f := range h.Read[len(base.Read):] {
+		content, err := os.ReadFile(f.Path)
+		if err != nil {
+			return err
+		}
+		for line := range bytes.Lines(content) {
+			if !bytes.Contains(line, []byte("include")) {
+				continue
+			}
+			// Another target's include paths could lead elsewhere.
+			if !h.IsOwn() && computedInclude.Match(line) {
+				return Unfit(f.Path + " includes a header whose name it computes")
+			}
+			for _, match := range headerName.FindAllSubmatch(line, -1) {
+				names = append(names, string(match[1]))
+			}
+		}
+	}
+	h.Names = slices.Compact(slices.Sorted(slices.Values(names)))
 	h.Present = present(h.Search, h.Names)
 	return nil
 }
