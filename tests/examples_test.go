@@ -17,7 +17,7 @@ func (p *project) useExample(t *testing.T, examples, name, override string) {
 
 func TestExamples(t *testing.T) {
 	slow(t)
-	p := newProject(t, onSid(t)).precompiling(t)
+	p := newProject(t, onSid(t))
 	p.env = append(p.env, "TF_ROCM_AMDGPU_TARGETS=gfx90a")
 	checks := map[string]func(*testing.T){
 		"blas_sparse": func(t *testing.T) {

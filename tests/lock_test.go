@@ -99,19 +99,17 @@ func TestLockOfDebiansPackages(t *testing.T) {
 
 	spawns := p.logged(t, "//:random")
 	tree := resolved(t, p.lockedTrees(t)[0])
-	t.Run("no command line names a path of this machine, but for its C++ compiler", func(t *testing.T) {
+	t.Run("no command line names a path of this machine, but for those of its C++ toolchain", func(t *testing.T) {
 		equal(t, "the device compiles", compiledFor(spawns), []string{"gfx942"})
-		// The C++ toolchain is the host's, and the HIP actions are told its compiler.
-		compiler := spawns[slices.IndexFunc(spawns, func(s spawn) bool { return s.Mnemonic == "CppCompile" })].CommandArgs[0]
-		allowed := strings.NewReplacer("/dev/null", "", "/proc/self/cwd", "", compiler, "")
+		allowed := strings.NewReplacer("/dev/null", "", "/proc/self/cwd", "")
 		for _, s := range spawns {
 			command := strings.Join(s.CommandArgs, " ")
 			for _, variable := range s.EnvironmentVariables {
-				command += " " + variable.Value
+				command += " " + variable.Name + "=" + variable.Value
 			}
 			omits(t, command, scratch)
 			if strings.HasPrefix(s.Mnemonic, "Hip") {
-				equal(t, "an absolute path in "+s.Mnemonic, absolutePath.FindString(allowed.Replace(command)), "")
+				equal(t, "an absolute path in "+s.Mnemonic, absolutePath.FindString(allowed.Replace(ofTheToolchain.ReplaceAllString(command, ""))), "")
 			}
 		}
 	})
@@ -126,7 +124,7 @@ func TestLockOfDebiansPackages(t *testing.T) {
 	nothing := func(string) bool { return false }
 	t.Run("so does the compiler", func(t *testing.T) {
 		libraries := filepath.Join(strings.TrimSuffix(filepath.Dir(tree), "_archive"), "rocm/rocm_dist/lib/llvm/lib")
-		mentions(t, fmt.Sprint(spawns), "LD_LIBRARY_PATH", "local_config_rocm/rocm/rocm_dist/lib/llvm/lib}")
+		mentions(t, fmt.Sprint(spawns), "--library-path=", "local_config_rocm/rocm/rocm_dist/lib/llvm/lib ")
 		for _, name := range []string{"clang", "ld.lld", "clang-offload-bundler"} {
 			output := p.run(t, "env", "LD_DEBUG=libs", "LD_LIBRARY_PATH="+libraries, filepath.Join(found.LLVM.BinDir, name), "--version")
 			mentions(t, fmt.Sprint(loadsOnlyFrom(t, tree, output, nothing)), "libLLVM", "libzstd")

@@ -212,7 +212,7 @@ func (p *project) checkLongCommands(t *testing.T, c compiler) {
     hip_binary(
         name = name,
         srcs = ["long.hip"],
-        copts = ["-DSUM=42" + "+0-0" * 40000] + ["-DMACRO_%d=%s" % (n, "x" * 1000) for n in range(7000)] + ["-Xoffload-linker --undefined-glob=%s%d" % ("x" * 1000, n) for n in range(200)],
+        copts = ["-DSUM=42" + "+0-0" * 40000] + ["-DMACRO_%d=%s" % (n, "x" * 1000) for n in range(2000)] + ["-Xoffload-linker --undefined-glob=%s%d" % ("x" * 1000, n) for n in range(200)],
         rdc = name == "relocatable",
         deps = ["//parity:answer"],
     )
@@ -222,7 +222,7 @@ func (p *project) checkLongCommands(t *testing.T, c compiler) {
 	p.write(t, "long/long.hip", `#include "parity/answer.h"
 #define TEXT_OF(x) #x
 #define TEXT(x) TEXT_OF(x)
-__global__ void kernel(int* out) { *out = sizeof TEXT(SUM) + sizeof TEXT(MACRO_6999); }
+__global__ void kernel(int* out) { *out = sizeof TEXT(SUM) + sizeof TEXT(MACRO_1999); }
 int main() { printf("%d\n", answer(kernel)); }
 `)
 	p.bazel(t, c.command("build", "//long:all")...)

@@ -37,7 +37,7 @@ func StandIn() (launcher string, err error) {
 
 func buildStandIn(sources, dir string) error {
 	announce("the stand-in GPU", dir)
-	if err := writeFiles(dir, map[string]string{simgpu.LeaksFile: simgpu.Leaks}); err != nil {
+	if err := writeFiles(dir, map[string]string{simgpu.LeaksFile: simgpu.Leaks, simgpu.RacesFile: simgpu.Races}); err != nil {
 		return err
 	}
 	for _, model := range simgpu.Models {

@@ -1,5 +1,6 @@
 """One function for each step of package hipbuild."""
 
+load("@bazel_skylib//lib:structs.bzl", "structs")
 load(":arguments.bzl", "add_file", "new_arguments", "section")
 load(":sources.bzl", "FOLDER_SETTINGS")
 
@@ -75,6 +76,10 @@ def new_setup(options, facts, context, rdc, local_defines = [], inputs = [], hea
         tool_files = tool_files,
     )
 
+def with_input(setup, file):
+    """Returns a setup whose compiles wait for one more file."""
+    return struct(**(structs.to_dict(setup) | {"inputs": depset([file], transitive = [setup.inputs])}))
+
 def _add_source(own, source):
     own.add(source.id, format = "--id=%s")
     add_file(own, "--source=%s", source.file)
@@ -118,7 +123,7 @@ def report_precompiled(ctx, options, header, precompiled, output):
         options: The result of read_options.
         header: The attribute pch.
         precompiled: Maps None for the host, and each GPU target, to the target's own output of precompile.
-        output: An empty file to make.
+        output: An empty file to make. As an input of the compiles, it has this run and adds nothing to their keys.
     """
     own = new_arguments(ctx, []).add(header, format = "--header=%s").add_all([side or "the host" for side in precompiled], format_each = "--side=%s")
     own.add_all(precompiled.values(), format_each = "--precompiled=%s", expand_directories = False)

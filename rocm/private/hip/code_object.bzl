@@ -29,7 +29,7 @@ def _hip_code_object_impl(ctx):
         views = compiled[0].views
         bundle(ctx, options, prepared.setup.facts, compiled[0].code, output)
     runfiles = with_library_kernels(ctx, options, ctx.runfiles([output]))
-    return [DefaultInfo(files = depset([output]), runfiles = runfiles), OutputGroupInfo(_validation = prepared.validations, **view_groups(views)), prepared.info]
+    return [DefaultInfo(files = depset([output]), runfiles = runfiles), OutputGroupInfo(**view_groups(views)), prepared.info]
 
 hip_code_object = rule(
     implementation = _hip_code_object_impl,

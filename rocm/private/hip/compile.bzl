@@ -6,7 +6,7 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "header_info")
 load("//rocm/private:program.bzl", "run_helper")
-load(":actions.bzl", "bundle", "compile_blank", "compile_device", "compile_host", "file_name", "join", "new_setup", "precompile", "report_precompiled")
+load(":actions.bzl", "bundle", "compile_blank", "compile_device", "compile_host", "file_name", "join", "new_setup", "precompile", "report_precompiled", "with_input")
 load(":arguments.bzl", "section", "write_list")
 load(":expand.bzl", "words_of")
 load(":options.bzl", "toolchain_flags")
@@ -102,7 +102,7 @@ def prepare(ctx, cc, options, sources, rdc):
             user_compile_flags = _c_options(ctx),
             **cc
         )
-    header_list, c_flags, validations = None, [], []
+    header_list, c_flags = None, []
     compiles = sources.hip and not options.fault
     if compiles:
         header_list = declare(ctx, "_headers")
@@ -112,9 +112,11 @@ def prepare(ctx, cc, options, sources, rdc):
     prune, shared = not hasattr(ctx.attr, "shard_count"), ctx.attr._shared[SharedInfo]
     setup = new_setup(options, shared.facts, own, rdc, local_defines, ctx.files.additional_compiler_inputs, ctx.file.pch, header_list, shared.tool_files, prune)
     precompiled = _precompiled(ctx, options, setup, sources, rdc) if compiles else None
+    compiling = setup
     if compiles and ctx.file.pch and any(precompiled.values()):
-        validations.append(declare(ctx, "_pch.checked"))
-        report_precompiled(ctx, options, ctx.file.pch, {side: folders[0] for side, folders in precompiled.items()}, validations[0])
+        report = declare(ctx, "_pch.checked")
+        report_precompiled(ctx, options, ctx.file.pch, {side: folders[0] for side, folders in precompiled.items()}, report)
+        compiling = with_input(setup, report)
     if any([source.file.is_directory for source in sources.hip]):
         given = ctx.fragments.cpp.copts + ctx.fragments.cpp.conlyopts + _c_options(ctx)
         c_flags = [section("c", toolchain_flags(cc, ACTION_NAMES.c_compile, options.pic, given))]
@@ -125,9 +127,8 @@ def prepare(ctx, cc, options, sources, rdc):
         info = CompilesInfo(options = options, setup = setup),
         precompiled = precompiled,
         rdc = rdc,
-        setup = setup,
+        setup = compiling,
         sources = sources,
-        validations = validations,
     )
 
 def compile_for_gpus(ctx, options, prepared, source, host = None):

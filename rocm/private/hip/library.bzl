@@ -51,7 +51,6 @@ def _hip_library_impl(ctx):
         # Only a merge passes on the split debug information of the deps.
         merge_infos([CcInfo(compilation_context = prepared.context, linking_context = linking)], ctx.attr.deps),
         OutputGroupInfo(
-            _validation = prepared.validations,
             archive = archives,
             compilation_outputs = outputs.pic_objects or outputs.objects,
             dynamic_library = [library.resolved_symlink_dynamic_library or library.dynamic_library for library in built if library.dynamic_library],

@@ -98,7 +98,7 @@ def build_binary(ctx, name, shared = False):
         file = file,
         providers = [
             CcInfo(compilation_context = prepared.context),
-            OutputGroupInfo(_validation = prepared.validations, compilation_outputs = outputs.pic_objects or outputs.objects, **view_groups(views)),
+            OutputGroupInfo(compilation_outputs = outputs.pic_objects or outputs.objects, **view_groups(views)),
             _strip(ctx, cc, file),
             coverage_info(ctx, compiled.notes, programs),
             prepared.info,

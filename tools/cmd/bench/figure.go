@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"time"
 )
 
@@ -23,6 +24,9 @@ type bound struct {
 func atLeast(limit float64) bound { return bound{limit, true} }
 
 func atMost(limit float64) bound { return bound{limit, false} }
+
+// untargeted is for a figure that is only reported.
+var untargeted = atMost(math.Inf(1))
 
 // ratio is a's time as a multiple of b's.
 func ratio(what string, a, b measurement, target bound) figure {
@@ -49,6 +53,9 @@ func (f figure) String() string {
 	if f.bound.isFloor {
 		relation = "at least"
 	}
-	return fmt.Sprintf("%-6s  %-44s %10s  %-16s %s", verdict, f.what,
-		fmt.Sprintf("%.2f%s", f.value, f.unit), fmt.Sprintf("%s %g%s", relation, f.bound.limit, f.unit), f.detail)
+	target := fmt.Sprintf("%s %g%s", relation, f.bound.limit, f.unit)
+	if f.bound == untargeted {
+		verdict, target = "", "no target"
+	}
+	return fmt.Sprintf("%-6s  %-44s %10s  %-16s %s", verdict, f.what, fmt.Sprintf("%.2f%s", f.value, f.unit), target, f.detail)
 }

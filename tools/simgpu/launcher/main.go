@@ -54,6 +54,7 @@ func launch(model string, argv []string) error {
 		// A shared ASan refuses to start behind a preloaded library.
 		"ASAN_OPTIONS": join("verify_asan_link_order=0", os.Getenv("ASAN_OPTIONS")),
 		"LSAN_OPTIONS": join("print_suppressions=0:suppressions='"+filepath.Join(dir, simgpu.LeaksFile)+"'", os.Getenv("LSAN_OPTIONS")),
+		"TSAN_OPTIONS": join("suppressions='"+filepath.Join(dir, simgpu.RacesFile)+"'", os.Getenv("TSAN_OPTIONS")),
 	} {
 		if err := os.Setenv(name, value); err != nil {
 			return err

@@ -67,12 +67,16 @@ func (r Runner) command(job Job) (*exec.Cmd, error) {
 		if err != nil {
 			return nil, err
 		}
-		// clang reads its mode before it reads any file.
-		_, err = file.WriteString(JoinWords(job[2:]))
+		// clang reads its mode, and lld its flavor, before any file.
+		direct := 2
+		if job[1] == "-flavor" {
+			direct = 3
+		}
+		_, err = file.WriteString(JoinWords(job[direct:]))
 		if err := errors.Join(err, file.Close()); err != nil {
 			return nil, err
 		}
-		cmd = exec.Command(job[0], job[1], "@"+file.Name())
+		cmd = exec.Command(job[0], append(slices.Clone(job[1:direct]), "@"+file.Name())...)
 	}
 	// Huge pages for the heap make a compile about 7% faster.
 	cmd.Env = slices.Concat(os.Environ(), r.Env, []string{"TMPDIR=" + r.Dir, "PWD=" + WorkingDir, "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216"})
