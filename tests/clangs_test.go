@@ -152,6 +152,9 @@ func TestNewerClangs(t *testing.T) {
 func (p *project) runsWithNewDriver(t *testing.T, c compiler) {
 	t.Helper()
 	c.flags, c.options = append(slices.Clone(c.flags), hipCopts+newDriver), append(slices.Clone(c.options), newDriver)
+	if c.major != 21 {
+		c.flags = append(c.flags, plainly)
+	}
 	output := p.runsKernels(t, c, hipCopts+"-v")
 	mentions(t, strings.Join(jobsOf(output, "Linking //kernels:calls for gfx90a"), " "), "clang-linker-wrapper")
 	p.checkViews(t, c, hipCopts+"-v")

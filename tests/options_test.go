@@ -225,7 +225,7 @@ func (p *project) checkLongCommands(t *testing.T, c compiler) {
 __global__ void kernel(int* out) { *out = sizeof TEXT(SUM) + sizeof TEXT(MACRO_1999); }
 int main() { printf("%d\n", answer(kernel)); }
 `)
-	p.bazel(t, c.command("build", "//long:all")...)
+	p.bazel(t, c.command("build", plainly, "//long:all")...)
 	for _, name := range []string{"whole", "relocatable"} {
 		equal(t, "the answer of "+name, p.launch(t, "gfx90a", p.path("bazel-bin/long/"+name)), "161004\n")
 	}

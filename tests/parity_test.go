@@ -3,6 +3,7 @@ package tests
 import (
 	"debug/elf"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -104,7 +105,8 @@ func (p *project) checkOpenMP(t *testing.T, c compiler) {
 // checkLosses holds a clang to the plain build where a precompiled header would lose something. The project has losses.txtar.
 func (p *project) checkLosses(t *testing.T, c compiler) {
 	t.Helper()
-	results := p.sameWithoutPrecompiling(t, append(slices.Clone(c.flags), "//losses:all")...)
+	results := p.sameWithoutPrecompiling(t, append(slices.Clone(c.flags), "//losses:bytes", "//losses:error")...)
+	maps.Copy(results, p.compiles(t, append(slices.Clone(c.flags), "--", "//losses:all", "-//losses:error")...))
 	for binary, want := range map[string]string{"complex": "5 12\n", "lambda": "11 20\n", "variable": "hipSuccess 42\n"} {
 		equal(t, "the answer of "+binary, p.launch(t, "gfx90a", p.path("bazel-bin/losses/"+binary)), want)
 	}

@@ -41,6 +41,7 @@ func newProject(t *testing.T, m devenv.Machine, fixtures ...string) *project {
 	root := tempDir(t)
 	server, err := devenv.NewBazel(m, filepath.Join(root, "bazel"))
 	check(t, err)
+	server = server.ShortLived()
 	p := &project{filepath.Join(root, "workspace"), m, server, []string{"ROCM_CONFIGURE_TOOL=" + program}}
 	p.write(t, "WORKSPACE.bzlmod", "")
 	p.write(t, ".bazelrc", "common --noshow_progress --color=no\ntest --test_output=errors\n"+withoutPrecompiling)

@@ -67,6 +67,11 @@ func NewBazel(m Machine, outputBase string) (*Bazel, error) {
 	return &Bazel{program, startup}, nil
 }
 
+// ShortLived has the server's Java leave out its optimising compiler, which costs a test more than it gains.
+func (b *Bazel) ShortLived() *Bazel {
+	return &Bazel{b.program, append(slices.Clone(b.startup), "--host_jvm_args=-XX:TieredStopAtLevel=1")}
+}
+
 // Command returns the Bazel command args[0], run in workspace with env as for Machine.Command.
 // Of the user's rc files, it reads only the workspace's.
 func (b *Bazel) Command(workspace string, env []string, args ...string) *exec.Cmd {
