@@ -54,8 +54,8 @@ type ast struct {
 	classes      []*class
 	// names are those of all declarations, in templates too. Some were pasted together by a macro.
 	names map[string]bool
-	// redeclared are the names that a template declares in one place and defines in another.
-	redeclared map[string]bool
+	// patterns are the functions of templates, by address.
+	patterns map[string]head
 	// kinds are those of all nodes, in templates too.
 	kinds map[string]bool
 	// lambdaScopes are the names of the namespaces and classes that stay open to further lambdas, and have one.
@@ -89,7 +89,7 @@ var (
 )
 
 func newAST() *ast {
-	return &ast{declarations: map[string][]*declaration{}, names: map[string]bool{}, redeclared: map[string]bool{}, kinds: map[string]bool{}, templates: map[string]bool{}}
+	return &ast{declarations: map[string][]*declaration{}, names: map[string]bool{}, patterns: map[string]head{}, kinds: map[string]bool{}, templates: map[string]bool{}}
 }
 
 // read takes the next line. Its indentation tells its parent.
@@ -141,8 +141,9 @@ func (a *ast) readDeclaration(n, parent *node, text string) {
 	switch {
 	case isClass && n.dependent:
 		a.templates[h.address] = true
+	case isFunction && n.dependent:
+		a.patterns[h.address] = h
 	case n.dependent:
-		a.redeclared[h.name] = a.redeclared[h.name] || isFunction && h.previous != ""
 	case n.kind == "LinkageSpecDecl":
 		n.name = parent.name
 	case isClass:

@@ -1,6 +1,7 @@
 package pch
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -120,10 +121,6 @@ func (a *ast) deferringErrors(device bool) (found []*declaration) {
 // watched returns the declarations that a source must not use. warned are the base names of the files that may raise warnings.
 func (a *ast) watched(device bool, warned []string) (all []watch) {
 	add := func(name string, at position, loss string) {
-		// An instantiation moves from the one place to the other, and clang may load it before that.
-		if a.redeclared[name] {
-			at = position{}
-		}
 		if !slices.ContainsFunc(all, func(w watch) bool { return w.Name == name && w.position == at }) {
 			all = append(all, watch{name, at, loss})
 		}
@@ -133,7 +130,9 @@ func (a *ast) watched(device bool, warned []string) (all []watch) {
 		if device && d.within != nil && !d.within.onDevice() && !strings.Contains(d.within.typ, "(lambda") && !slices.Contains(warned, d.file) {
 			continue
 		}
-		add(d.name, d.position, "clang would forget any error that it has put off until "+d.name+" is emitted")
+		for _, at := range a.positions(d) {
+			add(d.name, at, "clang would forget any error that it has put off until "+d.name+" is emitted")
+		}
 	}
 	defined := map[string]bool{}
 	for _, d := range slices.Backward(a.all) {
@@ -164,6 +163,22 @@ func (a *ast) watched(device bool, warned []string) (all []watch) {
 		}
 	}
 	return all
+}
+
+// positions returns those that clang may load a function with. An instantiation moves from its template's
+// declaration to the definition, and a later header of the chain may be the one that moves it.
+func (a *ast) positions(d *declaration) []position {
+	var earlier []position
+	for _, h := range a.patterns {
+		// A template's constructor has the parameters in its name.
+		if h.previous != "" && strings.HasPrefix(h.name, d.name) && (d.mayBeAt(h.position) || h.mayBeAt(d.position)) {
+			for pattern, known := a.patterns[h.previous]; known; pattern, known = a.patterns[pattern.previous] {
+				earlier = append(earlier, pattern.position)
+			}
+		}
+	}
+	slices.SortFunc(earlier, func(p, q position) int { return cmp.Or(p.Line-q.Line, p.Column-q.Column) })
+	return append(earlier, d.position)
 }
 
 func (d *declaration) parameters() string {

@@ -18,7 +18,7 @@ type watch struct {
 
 // mayBeAt holds a position of the dump against one in a message.
 func (p position) mayBeAt(other position) bool {
-	return (p.Column == 0 || p.Column == other.Column) && (p.Line == 0 || p.Line == other.Line)
+	return p.Column == other.Column && (p.Line == 0 || p.Line == other.Line)
 }
 
 // canaries go ahead of all else in a precompiled header. Once clang has read a source and instantiated its templates, it
