@@ -22,7 +22,7 @@ var (
 	lineOfPlace = regexp.MustCompile(`:(\d+):\d+`)
 	baseName    = regexp.MustCompile(`^/([^/]+?):\d+:\d+`)
 	// declarationFlags come in this order.
-	declarationFlags = []string{"imported ", "hidden ", "implicit ", "used ", "referenced ", "constexpr ", "consteval ", "<undeserialized declarations> ", "class ", "struct ", "union "}
+	declarationFlags = []string{"implicit ", "used ", "referenced ", "constexpr ", "consteval ", "class ", "struct ", "union "}
 )
 
 func readHead(text string) (h head) {

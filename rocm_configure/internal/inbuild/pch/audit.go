@@ -53,11 +53,7 @@ func (h *Header) audit(r clang.Runner, rest clang.Job, chain []*Header) (names m
 		defer all.Done()
 		without = outcomeOf(r, job.With("-dependency-file", listed, "-MT", "reads"), "without.ll")
 	}()
-	tree := newAST()
-	dumpErr := r.Stream(h.into(reading(plainlyPrinting(rest), h.Includes, os.DevNull)).With("-w", "-ast-dump-all"), 0, func(line string) bool {
-		tree.read(line)
-		return true
-	})
+	tree, dumpErr := h.dump(r, rest)
 	all.Wait()
 
 	switch loss := tree.loss(); {
@@ -81,6 +77,21 @@ func (h *Header) audit(r clang.Runner, rest clang.Job, chain []*Header) (names m
 		warned[i] = filepath.Base(path)
 	}
 	return tree.names, watchAll(r, rest, chain, tree.watched(!job.ForHost(), warned))
+}
+
+// dump reads the header plainly. A precompiled one does not list the members that clang has added to the classes of its base.
+func (h *Header) dump(r clang.Runner, rest clang.Job) (*ast, error) {
+	tree := newAST()
+	before, beforeErr := r.Write("before.h", quietly+canaries)
+	end, endErr := r.Write("end.hip", "extern int "+endOfHeader+";\n")
+	if err := errors.Join(beforeErr, endErr); err != nil {
+		return tree, err
+	}
+	job := reading(plainlyPrinting(rest), append([]string{before}, h.Includes...), end).With("-w", "-ast-dump")
+	return tree, r.Stream(job, 0, func(line string) bool {
+		tree.read(line)
+		return true
+	})
 }
 
 // outcome is what clang makes of a source. code is empty where it failed.

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// endOfHeader is declared after a project's header. It has an attribute only from a pragma that stays in force.
+// endOfHeader is declared after the header. It has an attribute only from a pragma that stays in force.
 const endOfHeader = "__rules_rocm_end_of_header"
 
 // lossyAttributes are those for which Sema or ASTContext keeps a table that is not saved.
@@ -131,7 +131,7 @@ func (a *ast) watched(device bool, warned []string) (all []watch) {
 			continue
 		}
 		for _, at := range a.positions(d) {
-			add(d.name, at, "clang would forget any error that it has put off until "+d.name+" is emitted")
+			add(savedName(d.name), at, "clang would forget any error that it has put off until "+d.name+" is emitted")
 		}
 	}
 	defined := map[string]bool{}

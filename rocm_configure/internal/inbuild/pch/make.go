@@ -77,11 +77,7 @@ func MakeOwn(r clang.Runner, job clang.Job, dir string, shared []string) (*Heade
 		return nil, err
 	}
 	s, rest := split(job)
-	end := filepath.Join(dir, "end.h")
-	if err := os.WriteFile(end, []byte(quietly+"extern int "+endOfHeader+";\n"), 0o666); err != nil {
-		return nil, err
-	}
-	h := &Header{Path: filepath.Join(dir, ownName), setting: s, compiled: append(slices.Clone(s.Includes), end), base: Choose(job, append([]string{dir}, shared...))}
+	h := &Header{Path: filepath.Join(dir, ownName), setting: s, compiled: s.Includes, base: Choose(job, append([]string{dir}, shared...))}
 	if h.base == nil {
 		return nil, Unfit("clang's own header cannot be precompiled with its options")
 	}

@@ -2,6 +2,7 @@ package pch
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -51,6 +52,17 @@ func saved(path string) string {
 		path = clang.WorkingDir + "/" + path
 	}
 	return "/" + strings.Join(slices.DeleteFunc(strings.Split(path, "/"), func(part string) bool { return part == "" || part == "." }), "/")
+}
+
+// unnamed matches the constructors and the destructor of a class without a name.
+var unnamed = regexp.MustCompile(`^(.* at )(.*)(:\d+:\d+\))$`)
+
+// savedName returns a function's name as it is in a precompiled header.
+func savedName(name string) string {
+	if match := unnamed.FindStringSubmatch(name); match != nil {
+		return match[1] + saved(match[2]) + match[3]
+	}
+	return name
 }
 
 // remapped follows LangOptions::remapPathPrefix, which tries the longer prefixes first.
