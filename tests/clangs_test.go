@@ -54,7 +54,7 @@ func (p *project) newerClang(t *testing.T, major int, options ...string) compile
 	if major >= 23 {
 		// HIP 6.4's headers call these, and this clang's no longer declare them.
 		for _, name := range []string{"floor", "rint", "ceil", "trunc"} {
-			c.options = append(c.options, fmt.Sprintf("-D__ocml_%[1]s_f32=__builtin_%[1]sf", name), fmt.Sprintf("-D__ocml_%[1]s_f64=__builtin_%[1]s", name))
+			c.options = append(c.options, fmt.Sprintf("-D__ocml_%[1]s_f64=__builtin_%[1]s", name))
 		}
 	}
 	for _, option := range c.options {
