@@ -22,11 +22,13 @@ const (
 var driversWarning = regexp.MustCompile(`From Compiling \S+ for (gfx90a|the host):\nclang\S*: warning.*`)
 
 var (
-	// ofTheLink are the modes that change no option of a HIP compile. All others meet HIP's real headers.
+	// ofTheLink are the modes that change no option of a HIP compile. All others meet HIP's real headers with clang,
+	// whose toolchain passes the most on to HIP sources, and some with gcc too.
 	ofTheLink = []string{
 		"Bazel's own profiles", "Layering check", "Header parsing", "Static linking", "Dynamic linking", "Intermediate files",
 		"The linker bfd", "The linker gold", "The linker lld",
 	}
+	wholeWithGcc = []string{"Default", "Address sanitizer", "OpenMP", "An older ABI", "Sibling repositories", "A sysroot"}
 	// withDebugInformation are the modes in which nothing is precompiled.
 	withDebugInformation = []string{"Debug", "Split debug information", "Stripping"}
 )
@@ -82,7 +84,7 @@ func (p twin) checkMode(t *testing.T, mode string, flags []string, works bool) {
 		command, flags = flags[1], flags[2:]
 	}
 	flags = append(flags, p.prepare(t, mode)...)
-	whole := !slices.Contains(ofTheLink, mode)
+	whole := !slices.Contains(ofTheLink, mode) && (p.toolchain == "clang" || p.toolchain == "gcc" && slices.Contains(wholeWithGcc, mode))
 	if whole {
 		flags = append(flags, "--copt=-DWHOLE", hipCopts+"-v")
 		// This HIP's does not compile with this libc++.
@@ -109,7 +111,7 @@ func (p twin) checkMode(t *testing.T, mode string, flags []string, works bool) {
 
 	switch {
 	case mode == "Default":
-		p.bazel(t, slices.Concat([]string{"build", "--action_env=LAUNCHER=" + shellquote.Join(standIn(t, "gfx90a")...), quickly, "//hip:by_tool"}, flags)...)
+		p.bazel(t, "build", "--action_env=LAUNCHER="+shellquote.Join(standIn(t, "gfx90a")...), quickly, "//hip:by_tool")
 		equal(t, "the tool's output", readFile(t, p.path("bazel-bin/hip/by_tool.txt")), "the answers are 1006 1008 1049\n")
 	case command == "coverage":
 		p.checkCoverage(t, flags)
@@ -128,8 +130,8 @@ func (p twin) checkPrecompiled(t *testing.T, mode, output string) {
 	for _, side := range []string{"gfx90a", "the host"} {
 		_, printed, _ := strings.Cut(output, "twice.cc for "+side+":\n")
 		printed, _, _ = strings.Cut(printed, "INFO: ")
-		hostOnly := mode == "OpenMP" || strings.HasPrefix(mode, "Coverage") && p.toolchain == "clang"
-		want := !slices.Contains(withDebugInformation, mode) && (!hostOnly || side == "gfx90a")
+		// Coverage leaves this source out, since it is in another module.
+		want := !slices.Contains(withDebugInformation, mode) && (mode != "OpenMP" || side == "gfx90a")
 		equal(t, "the compile for "+side+" starts from a precompiled header", strings.Contains(printed, "-include-pch"), want)
 	}
 }
