@@ -25,7 +25,7 @@ OtherKernelsInfo = provider(
 
 OpenMpInfo = provider(
     doc = "LLVM's OpenMP library, which comes with the HIP runtime's target.",
-    fields = {"file": "The library, or None.", "flags": "The link options with which a program finds it.", "runfiles": "What a program needs for it."},
+    fields = {"file": "The library, or None.", "flags": "The link options with which the linker and the program find it.", "runfiles": "What a program needs for it."},
 )
 
 RocmToolchainInfo = provider(

@@ -10,7 +10,7 @@ def _openmp_impl(ctx):
     needs_rpath = ctx.attr.rpath and ctx.attr.install[RocmInstallInfo].mode == "system"
     return [OpenMpInfo(
         file = ctx.file.src,
-        flags = ["-Xlinker", "-rpath=" + ctx.attr.rpath] if needs_rpath else [],
+        flags = ["-L" + ctx.file.src.dirname] + (["-Xlinker", "-rpath=" + ctx.attr.rpath] if needs_rpath else []),
         runfiles = ctx.attr.library[DefaultInfo].default_runfiles,
     )]
 

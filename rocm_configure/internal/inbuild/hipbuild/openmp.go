@@ -3,6 +3,7 @@ package hipbuild
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -67,7 +68,8 @@ func (r *request) linkOpenMP() error {
 			return err
 		}
 		if len(calls) > 0 && r.mixesOpenMP(r.given(forHost, unchanged)) {
-			content = fmt.Sprintf("EXTERN(%s)\nINPUT(\"%s\" -ldl)\n", calls[0], r.openMP)
+			// gold seeks a script's inputs only by name, in the directories of -L.
+			content = fmt.Sprintf("EXTERN(%s)\nINPUT(\"%s\" -ldl)\n", calls[0], filepath.Base(r.openMP))
 		}
 	}
 	return os.WriteFile(r.output, []byte(content), 0o666)
