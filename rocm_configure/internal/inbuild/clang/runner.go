@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -157,4 +158,14 @@ func (r Runner) Disassemble(compile Job, path string) ([]byte, error) {
 	// The first line names the file.
 	_, module, _ := bytes.Cut(content, []byte("\n"))
 	return module, err
+}
+
+// FixAddresses has the programs that this goroutine starts get the same addresses in every run. clang emits the
+// device variables that only the host uses in the order of theirs. A container may refuse this, which costs only that order.
+func FixAddresses() {
+	const query, noRandomize = 0xffffffff, 0x40000
+	runtime.LockOSThread()
+	if persona, _, errno := unix.Syscall(unix.SYS_PERSONALITY, query, 0, 0); errno == 0 {
+		_, _, _ = unix.Syscall(unix.SYS_PERSONALITY, persona|noRandomize, 0, 0)
+	}
 }

@@ -119,6 +119,7 @@ func Run(args []string, messages io.Writer) error {
 	if step == nil {
 		return fmt.Errorf("there is no step %s", args[0])
 	}
+	clang.FixAddresses()
 	r, err := newRequest(args[0], args[1:], messages)
 	if err != nil {
 		return err
