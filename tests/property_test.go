@@ -29,6 +29,9 @@ const sourcesOfAHeader = 4
 // notPrecompiled is the only line by which a build with precompiled headers may differ.
 var notPrecompiled = regexp.MustCompile(`(?m)^\S+ is included and not precompiled .*\n`)
 
+// madeUpName is the random part of a file's name in an error of the new driver's link.
+var madeUpName = regexp.MustCompile(`-[0-9a-f]{6}\.img`)
+
 // compileResult is what one compile made and said.
 type compileResult struct{ object, messages string }
 
@@ -60,7 +63,7 @@ func (p *project) compiles(t *testing.T, args ...string) map[string]compileResul
 			result.object = readFile(t, p.path(path))
 		}
 		if file, printed := strings.CutPrefix(action.Stderr.URI, "file://"); printed {
-			result.messages = readFile(t, file)
+			result.messages = madeUpName.ReplaceAllString(readFile(t, file), ".img")
 		}
 		_, name, _ := strings.Cut(path, "/bin/")
 		results[name] = result
