@@ -35,6 +35,21 @@ def given_libraries(ctx, cc, files):
         forms.update({form: file, "alwayslink": forms["alwayslink"] or file.extension == "lo"})
     return [cc_common.create_library_to_link(actions = ctx.actions, **(cc | forms)) for forms in libraries.values()]
 
+OPENMP_ARCHIVE = "libopenmp.a"
+
+def _openmp_part(linker_input):
+    """Returns a list with what a program must still link of an input that a shared library holds, or it would choose gcc's library."""
+    return [
+        cc_common.create_linker_input(
+            owner = linker_input.owner,
+            libraries = depset([library]),
+            user_link_flags = linker_input.user_link_flags,
+            additional_inputs = depset(linker_input.additional_inputs),
+        )
+        for library in linker_input.libraries
+        if library.static_library and library.static_library.basename == OPENMP_ARCHIVE
+    ]
+
 def with_dynamic_deps(ctx, context):
     """Has shared libraries stand in for what they hold.
 
@@ -52,4 +67,5 @@ def with_dynamic_deps(ctx, context):
     for library in direct + depset(transitive = [library.dynamic_deps for library in direct]).to_list():
         holders.update({owner: library for owner in list(library.exports) + list(library.link_once_static_libs)})
     inputs = [holders[str(each.owner)].linker_input if str(each.owner) in holders else each for each in context.linker_inputs.to_list()]
+    inputs += [kept for each in context.linker_inputs.to_list() if str(each.owner) in holders for kept in _openmp_part(each)]
     return cc_common.create_linking_context(linker_inputs = depset(inputs + [library.linker_input for library in direct], order = "topological"))

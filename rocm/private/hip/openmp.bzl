@@ -3,6 +3,7 @@
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load(":actions.bzl", "link_openmp")
 load(":compile.bzl", "declare")
+load(":libraries.bzl", "OPENMP_ARCHIVE")
 
 visibility("private")
 
@@ -21,7 +22,7 @@ def openmp_linking(ctx, options, prepared, compiled):
     openmp = options.openmp
     if not openmp or not openmp.file or not compiled.hosts:
         return struct(flags = [], inputs = [], libraries = [], runfiles = ctx.runfiles())
-    archive = declare(ctx, "libopenmp.a")
+    archive = declare(ctx, OPENMP_ARCHIVE)
     link_openmp(ctx, options, prepared.setup.facts, compiled.hosts, archive)
     library = cc_common.create_library_to_link(actions = ctx.actions, pic_static_library = archive, static_library = archive)
     return struct(flags = openmp.flags, inputs = [openmp.file], libraries = [library], runfiles = openmp.runfiles)
