@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/entry/cli"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/cli"
 )
 
-//go:generate go run ./internal/entry/derive -checkout ..
-//go:generate go test ./internal/entry/cli ./internal/output/emit -run ^(TestScenarios|TestGoldens)$ -update
+//go:generate go run ./internal/derive -checkout ..
+//go:generate go test ./internal/cli ./internal/repogen -run ^(TestScenarios|TestGoldens)$ -update
 
 // sources let rules_rocm tell whether this program is its own.
 //

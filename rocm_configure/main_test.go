@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/entry/bridge"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/facts/modelgpu"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/cli/bridge"
+	"github.com/rules-rocm/rules_rocm/tools/modelgpu"
 )
 
 func TestEverySourceIsEmbedded(t *testing.T) {
@@ -34,10 +34,10 @@ func TestEverySourceIsEmbedded(t *testing.T) {
 
 func TestOnlyItsOwnSourcesAreAccepted(t *testing.T) {
 	for name, want := range map[string]string{
-		"internal/finding/settings/settings.go":      "built from another internal/finding/settings/settings.go",
-		"internal/finding/settings/added.go":         "built without internal/finding/settings/added.go",
-		"internal/finding/settings/settings_test.go": "",
-		"internal/finding/settings/BUILD.bazel":      "",
+		"internal/probe/settings/settings.go":      "built from another internal/probe/settings/settings.go",
+		"internal/probe/settings/added.go":         "built without internal/probe/settings/added.go",
+		"internal/probe/settings/settings_test.go": "",
+		"internal/probe/settings/BUILD.bazel":      "",
 	} {
 		dir := t.TempDir()
 		modelgpu.Must(t, os.CopyFS(dir, sources))

@@ -16,7 +16,7 @@ import (
 	"time"
 )
 
-// packedROCm is an archive of sid's real HIP and clang, in a folder for --distdir.
+// packedROCm is an archive of sid's real HIP and clang, in a directory for --distdir.
 type packedROCm struct{ dir, url, sha256 string }
 
 // layOutAsAMD copies sid's real HIP and clang into root, in the shape of AMD's builds.
@@ -103,7 +103,7 @@ hip_library(name = "verbose", srcs = ["//:kernel.hip"], copts = ["-v"])`)
 		equal(t, "the header", precompiledHeader(p.bazel(t, "build", cache, "//verbose"), "kernel.hip", "gfx942"), "pch/1.pch")
 
 		p.write(t, "library/mine", "")
-		advice := regexp.MustCompile("`(\\S+-stdlib\\+\\+-isystem)FOLDER`").FindStringSubmatch(page(t, "docs/ci.md"))
+		advice := regexp.MustCompile("`(\\S+-stdlib\\+\\+-isystem)DIRECTORY`").FindStringSubmatch(page(t, "docs/ci.md"))
 		if advice == nil {
 			t.Fatal("the manual gives no advice")
 		}

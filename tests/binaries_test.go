@@ -93,8 +93,8 @@ func loadedLibraries(t *testing.T, output string) map[string]string {
 func loadedFrom(t *testing.T, loaded map[string]string, dir string, stems ...string) {
 	t.Helper()
 	for _, stem := range stems {
-		folder, err := filepath.EvalSymlinks(filepath.Dir(loaded[stem]))
-		if err != nil || !strings.HasPrefix(folder+"/", resolved(t, dir)+"/") {
+		directory, err := filepath.EvalSymlinks(filepath.Dir(loaded[stem]))
+		if err != nil || !strings.HasPrefix(directory+"/", resolved(t, dir)+"/") {
 			t.Errorf("%s was loaded from %q, want from below %s", stem, loaded[stem], dir)
 		}
 	}

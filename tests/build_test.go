@@ -163,7 +163,7 @@ func TestChangesOfTheInstallTakeEffect(t *testing.T) {
 	equal(t, "after repointing the root", p.configuration(t), "True (5, 7, 1) gfx90a without rocrand")
 	found.copyComponents(t, root, "rocrand")
 	equal(t, "after installing a library", p.configuration(t), "True (5, 7, 1) gfx90a with rocrand")
-	// Too large to be watched by content, so only the folder's listing tells of it.
+	// Too large to be watched by content, so only the directory's listing tells of it.
 	library := filepath.Join(root, "lib", found.Components["rocrand"].Soname)
 	check(t, os.Rename(library, library+".away"))
 	equal(t, "after removing a large library", p.configuration(t), "True (5, 7, 1) gfx90a without rocrand")

@@ -21,7 +21,7 @@ type spawn struct {
 	CacheHit             bool
 }
 
-// logged builds, and returns what Bazel ran or took from a cache other than its output folder.
+// logged builds, and returns what Bazel ran or took from a cache other than its output directory.
 func (p *project) logged(t *testing.T, args ...string) []spawn {
 	t.Helper()
 	p.bazel(t, append([]string{"build", "--execution_log_json_file=" + p.executionLog()}, args...)...)

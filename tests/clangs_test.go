@@ -31,7 +31,7 @@ func onCompilers(t *testing.T) devenv.Machine {
 type compiler struct {
 	// major is 0 for the host's, which is the user's own where there is one.
 	major int
-	// llvm is its bin folder.
+	// llvm is its bin directory.
 	llvm string
 	// flags make a build use it, and options are what each of its calls needs.
 	flags, options []string

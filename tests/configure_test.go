@@ -35,7 +35,7 @@ func TestConfigureUnderBazelRun(t *testing.T) {
 		mentions(t, p.bazelFails(t, strings.Fields(advice)...), "Running command line", "error[target-unsupported]", "Errors: 1.")
 	})
 
-	const folder = "third_party/rocm"
+	const directory = "third_party/rocm"
 	var probed string
 	t.Run("takes paths from where the user stands", func(t *testing.T) {
 		p.configure(t, `amdgpu_targets = ["gfx90a"]`)
@@ -43,12 +43,12 @@ func TestConfigureUnderBazelRun(t *testing.T) {
 		probed = readFile(t, p.path("bazel-bin/plain"))
 		check(t, os.Mkdir(p.path("third_party"), 0o755))
 		output := succeeds(t, p.server.Command(p.path("third_party"), p.env, configureCommand("-- generate --out rocm")...))
-		mentions(t, output, "Wrote "+p.path(folder), "add the line "+folder+" to .bazelignore")
+		mentions(t, output, "Wrote "+p.path(directory), "add the line "+directory+" to .bazelignore")
 		mentions(t, p.answer(t, configureCommand("-- inspect bazel-bin/plain")...), "gfx90a", prefix+"/lib")
 	})
-	t.Run("a generated folder builds the same binary", func(t *testing.T) {
-		p.write(t, ".bazelignore", folder+"\n")
-		p.configure(t, `amdgpu_targets = ["gfx90a"], generated_dir = "`+folder+`"`)
+	t.Run("a generated directory builds the same binary", func(t *testing.T) {
+		p.write(t, ".bazelignore", directory+"\n")
+		p.configure(t, `amdgpu_targets = ["gfx90a"], generated_dir = "`+directory+`"`)
 		p.bazel(t, "clean")
 		// With the probe, this would be an error.
 		p.bazel(t, "build", "--repo_env=LLVM_PATH=/nonexistent", "//:plain")
@@ -57,27 +57,27 @@ func TestConfigureUnderBazelRun(t *testing.T) {
 		mentions(t, p.bazel(t, configureCommand("--config=ci -- doctor")...), "warning[targets-stored]")
 	})
 	t.Run("--check sees drift", func(t *testing.T) {
-		const command = "-- generate --check --out " + folder
+		const command = "-- generate --check --out " + directory
 		p.bazel(t, configureCommand(command)...)
 		mentions(t, p.bazelFails(t, configureCommand("--config=ci "+command)...), `+ROCM_AMDGPU_TARGETS = ["gfx908"]`)
 		writeFile(t, filepath.Join(prefix, ".info/version"), "5.2.3\n")
 		mentions(t, p.bazelFails(t, configureCommand(command)...), "+ROCM_VERSION = (5, 2, 3)")
 		mentions(t, p.configuration(t), "(5, 2, 1)")
-		p.bazel(t, configureCommand("-- generate --out "+folder)...)
+		p.bazel(t, configureCommand("-- generate --out "+directory)...)
 		mentions(t, p.configuration(t), "(5, 2, 3)")
 	})
-	t.Run("a generated folder whose install is gone", func(t *testing.T) {
+	t.Run("a generated directory whose install is gone", func(t *testing.T) {
 		check(t, os.RemoveAll(prefix))
 		mentions(t, p.bazelFails(t, "build", "//:cpu"), "are missing or link to nothing", "generate it again")
 	})
 }
 
-// Never generate testdata/format1 again: it stands for the folders that users have committed.
-func TestFolderOfFormat1(t *testing.T) {
+// Never generate testdata/format1 again: it stands for the directories that users have committed.
+func TestDirectoryOfFormat1(t *testing.T) {
 	slow(t)
 	p := newProject(t, onHost(t), "kernel")
 	if in := probe(t, p.machine); in.LLVM.BinDir != "/usr/lib/llvm-15/bin" {
-		t.Skip("the folder links to Debian 12's ROCm, and this host has another")
+		t.Skip("the directory links to Debian 12's ROCm, and this host has another")
 	}
 	// A copy, since the checkout may lie below /tmp, where no action sees a source file.
 	fixture := filepath.Join(tempDir(t), "format1")
@@ -90,7 +90,7 @@ func TestFolderOfFormat1(t *testing.T) {
 	}
 	p.bazel(t, "cquery", "@local_config_rocm//...")
 
-	// It is also still a folder that generate may replace.
+	// It is also still a directory that generate may replace.
 	p.run(t, "cp", "-a", fixture, "copy")
 	p.run(t, program, "generate", "--out", "copy")
 }

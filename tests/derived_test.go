@@ -6,7 +6,7 @@ import (
 )
 
 func TestDerivedFilesAreCurrent(t *testing.T) {
-	cmd := exec.Command("go", "run", "./rocm_configure/internal/entry/derive", "-check")
+	cmd := exec.Command("go", "run", "./rocm_configure/internal/derive", "-check")
 	cmd.Dir = checkout
 	succeeds(t, cmd)
 }

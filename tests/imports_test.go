@@ -5,27 +5,33 @@ import (
 	"go/token"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 )
 
-// mayImport maps each folder of rocm_configure/internal to the others that it may use.
+// mayImport maps each directory of rocm_configure/internal to the others that it may use.
+// repogen lacks those that read the machine, since it works from an Install alone.
 var mayImport = map[string][]string{
-	"facts":   {},
-	"finding": {"facts"},
-	"output":  {"facts"},
-	"inbuild": {"facts"},
-	"entry":   {"facts", "finding", "output", "inbuild"},
+	"diag":    {},
+	"catalog": {"diag"},
+	"host":    {"diag", "catalog"},
+	"objfile": {"catalog", "host"},
+	"install": {"diag", "catalog"},
+	"lock":    {"diag", "catalog"},
+	"probe":   {"diag", "catalog", "host", "objfile", "install", "lock"},
+	"repogen": {"diag", "catalog", "install"},
+	"builder": {"catalog", "host", "objfile"},
+	"gputest": {"catalog", "host", "objfile"},
+	"cli":     {"diag", "catalog", "host", "objfile", "install", "lock", "probe", "repogen", "builder", "gputest"},
+	"derive":  {"catalog", "install", "repogen"},
 }
-
-// machineReaders are closed to output, which is made from an Install alone.
-var machineReaders = []string{"facts/elffile", "facts/host", "facts/kfd", "facts/kpack", "facts/offload"}
 
 func TestImportsGoOneWay(t *testing.T) {
 	root, seen := filepath.Join(checkout, "rocm_configure", "internal"), map[string]bool{}
 	check(t, filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || filepath.Ext(path) != ".go" {
+		if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") {
 			return err
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ImportsOnly)
@@ -38,16 +44,29 @@ func TestImportsGoOneWay(t *testing.T) {
 		for _, spec := range file.Imports {
 			_, imported, ours := strings.Cut(strings.Trim(spec.Path.Value, `"`), "/rocm_configure/internal/")
 			to, _, _ := strings.Cut(imported, "/")
-			switch {
-			case ours && to != from && !slices.Contains(mayImport[from], to):
+			if ours && to != from && !slices.Contains(mayImport[from], to) {
 				t.Errorf("%s imports %s, but %s may use only %q", name, imported, from, mayImport[from])
-			case from == "output" && slices.Contains(machineReaders, imported):
-				t.Errorf("%s imports %s, which reads the machine. Put what it needs into install.Install", name, imported)
-			case (imported == "facts/modelgpu" || strings.HasSuffix(spec.Path.Value, `/modelapt"`)) && !strings.HasSuffix(name, "_test.go"):
-				t.Errorf("%s imports %s, which is only for tests", name, spec.Path.Value)
+			}
+			if strings.Contains(spec.Path.Value, "/rules_rocm/tools/") {
+				t.Errorf("%s imports %s, which a release does not hold", name, spec.Path.Value)
 			}
 		}
 		return nil
 	}))
-	equal(t, "the folders", sortedKeys(seen), sortedKeys(mayImport))
+	equal(t, "the directories", sortedKeys(seen), sortedKeys(mayImport))
+}
+
+var packageRow = regexp.MustCompile("(?m)^\\| `([a-z/]+)` \\|")
+
+func TestArchitectureNamesEveryPackage(t *testing.T) {
+	root, packages := filepath.Join(checkout, "rocm_configure", "internal"), map[string]bool{}
+	check(t, filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+		if filepath.Ext(path) == ".go" {
+			packages[strings.TrimPrefix(filepath.Dir(path), root+"/")] = true
+		}
+		return err
+	}))
+	_, section, _ := strings.Cut(page(t, "docs/architecture.md"), "\n## The program\n")
+	section, _, _ = strings.Cut(section, "\n## ")
+	equal(t, "the packages in docs/architecture.md", slices.Sorted(slices.Values(matches(packageRow, section))), sortedKeys(packages))
 }

@@ -33,8 +33,8 @@ func probe(t *testing.T, m devenv.Machine) install {
 	return in
 }
 
-// headerFolders are the folders in include/ of the components that tests copy.
-var headerFolders = map[string]string{"hip_runtime": "hip", "hsa_runtime": "hsa", "hiprand": "hiprand", "rocrand": "rocrand"}
+// headerDirs are the directories in include/ of the components that tests copy.
+var headerDirs = map[string]string{"hip_runtime": "hip", "hsa_runtime": "hsa", "hiprand": "hiprand", "rocrand": "rocrand"}
 
 // copyInto copies what paths lead to on the install's machine into dir.
 func (in install) copyInto(t *testing.T, dir string, paths ...string) {
@@ -49,8 +49,8 @@ func (in install) copyComponents(t *testing.T, prefix string, names ...string) {
 	for _, name := range names {
 		c := in.Components[name]
 		in.copyInto(t, filepath.Join(prefix, "lib"), c.Library)
-		if folder := headerFolders[name]; folder != "" {
-			in.copyInto(t, filepath.Join(prefix, "include"), filepath.Join(c.IncludeDir, folder))
+		if directory := headerDirs[name]; directory != "" {
+			in.copyInto(t, filepath.Join(prefix, "include"), filepath.Join(c.IncludeDir, directory))
 		}
 	}
 }

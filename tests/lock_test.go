@@ -13,8 +13,8 @@ import (
 
 	"github.com/ProtonMail/go-crypto/openpgp/packet"
 
-	"github.com/rules-rocm/rules_rocm/rocm_configure/modelapt"
 	"github.com/rules-rocm/rules_rocm/tools/devenv"
+	"github.com/rules-rocm/rules_rocm/tools/modelapt"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 	withoutInstall = "\n## Start without a ROCm install\n"
 )
 
-// signedRepository serves the index of the packages in a folder, which Bazel takes them from as its --distdir.
+// signedRepository serves the index of the packages in a directory, which Bazel takes them from as its --distdir.
 type signedRepository struct {
 	pool, keyring string
 	key           *modelapt.Key
@@ -57,7 +57,7 @@ func lockedProject(t *testing.T, distdir string, fixtures ...string) *project {
 	return p
 }
 
-// lockedTrees returns the folder that the packages are unpacked in, if they are.
+// lockedTrees returns the directory that the packages are unpacked in, if they are.
 func (p *project) lockedTrees(t *testing.T) []string {
 	t.Helper()
 	trees, err := filepath.Glob(filepath.Join(p.answer(t, "info", "output_base"), "external", "*local_config_rocm_archive", "root"))
@@ -154,12 +154,12 @@ func packAsAMD(t *testing.T, pool string) {
 	layOutAsAMD(t, filepath.Join(dir, prefix))
 	writeFile(t, filepath.Join(dir, prefix, ".info/version"), "7.14.0\n")
 	// Each takes what the earlier ones left.
-	folders := map[string]string{"amdrocm-llvm7.14": prefix + "lib/llvm", "amdrocm-runtime7.14": "./opt"}
+	directories := map[string]string{"amdrocm-llvm7.14": prefix + "lib/llvm", "amdrocm-runtime7.14": "./opt"}
 	for _, line := range modelapt.ByGroup("7.14", "7.14.0-1", "gfx90a", "gfx942", "gfx950") {
 		name, _, _ := strings.Cut(line, " ")
 		data := modelapt.Tar(t, prefix+"share/doc/"+name+": a model")
-		if folder := folders[name]; folder != "" {
-			succeeds(t, devenv.Host().Command(dir, nil, "tar", "--create", "--remove-files", "--file=data.tar", folder))
+		if directory := directories[name]; directory != "" {
+			succeeds(t, devenv.Host().Command(dir, nil, "tar", "--create", "--remove-files", "--file=data.tar", directory))
 			data = []byte(readFile(t, filepath.Join(dir, "data.tar")))
 		}
 		check(t, os.WriteFile(filepath.Join(pool, name+".deb"), modelapt.Deb(t, line, "data.tar", data), 0o644))

@@ -52,7 +52,7 @@ func readModel(t *testing.T, release string) model {
 	return m
 }
 
-// data returns the files that a part opens by one rule for a GPU, from its library's folder.
+// data returns the files that a part opens by one rule for a GPU, from its library's directory.
 func (p modelPart) data(gpu string, rules ...string) (files []string) {
 	fill := strings.NewReplacer("{gfx}", gpu, "@GFXARCH@", gpu+strings.Join(p.options["features"], ""))
 	for _, rule := range rules {

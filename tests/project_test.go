@@ -113,7 +113,7 @@ func (p *project) run(t *testing.T, argv ...string) string {
 	return succeeds(t, p.machine.Command(p.dir, nil, argv...))
 }
 
-// start runs a built program from another folder, with no environment but these variables.
+// start runs a built program from another directory, with no environment but these variables.
 func (p *project) start(t *testing.T, binary string, variables ...string) string {
 	t.Helper()
 	return succeeds(t, p.machine.Command("/", nil, slices.Concat([]string{"env", "-i"}, variables, []string{binary})...))

@@ -124,8 +124,8 @@ func (s surface) addFields(path string, value json.RawMessage) {
 
 // addVariables adds each word of the product's code that looks like a variable's name.
 func (s surface) addVariables(t *testing.T, dir string) {
-	for _, folder := range []string{"rocm", "rocm_configure"} {
-		check(t, filepath.WalkDir(filepath.Join(dir, folder), func(path string, _ fs.DirEntry, err error) error {
+	for _, directory := range []string{"rocm", "rocm_configure"} {
+		check(t, filepath.WalkDir(filepath.Join(dir, directory), func(path string, _ fs.DirEntry, err error) error {
 			if extension := filepath.Ext(path); err == nil && (extension == ".bzl" || extension == ".go") && !strings.HasSuffix(path, "_test.go") {
 				s.addAll("variable", matches(regexp.MustCompile(`"([A-Z][A-Z_]+)"`), readFile(t, path)))
 			}
@@ -158,7 +158,7 @@ func surfaceOf(t *testing.T, dir string, run func(args ...string) string) surfac
 func TestReleasedInterface(t *testing.T) {
 	tool := filepath.Join(t.TempDir(), "rocm_configure")
 	succeeds(t, exec.Command("go", "build", "-o", tool, "../rocm_configure"))
-	// The status is 1 on a machine that lacks what the folder links to, and the answer is the same.
+	// The status is 1 on a machine that lacks what the directory links to, and the answer is the same.
 	run := func(args ...string) string {
 		cmd := exec.Command(tool, args...)
 		cmd.Env = []string{"TF_ROCM_CONFIG_REPO=" + filepath.Join(checkout, format1)}
@@ -175,7 +175,7 @@ func TestReleasedInterface(t *testing.T) {
 			}
 		}
 	})
-	t.Run("the rules take what a folder of format 1 gives them", func(t *testing.T) {
+	t.Run("the rules take what a directory of format 1 gives them", func(t *testing.T) {
 		loader := bzl.NewLoader(checkout)
 		for _, file := range []string{"rocm/BUILD.bazel", "rocm/build_defs.bzl", "crosstool/BUILD.bazel"} {
 			loadStarlark(t, loader, format1+file)
@@ -196,7 +196,7 @@ func TestReleasedInterface(t *testing.T) {
 			}
 		}
 	})
-	t.Run("a folder of format 1 is read back", func(t *testing.T) {
+	t.Run("a directory of format 1 is read back", func(t *testing.T) {
 		mentions(t, strings.Join(strings.Fields(run("probe")), " "), "ROCm 5.2.0", "Prefixes /usr ", "LLVM /usr/lib/llvm-15/bin", "Resources /usr/lib/llvm-15/lib/clang/15.0.6",
 			"GPU targets gfx90a gfx1030", "hiprand complete 2.10.9 /usr/lib/x86_64-linux-gnu/libhiprand.so.1", "rocprim complete 2.10.9 /usr/include")
 	})

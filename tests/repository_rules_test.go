@@ -56,8 +56,8 @@ func TestRepositoryRules(t *testing.T) {
 
 		rules, override := copyOfRules(t)
 		p.bazel(t, "build", override, "@rules_rocm//rocm:env")
-		replaceInFile(t, filepath.Join(rules, "rocm_configure/internal/finding/settings/settings.go"), `json:"lock"`, `json:"lock_file"`)
-		mentions(t, p.bazelFails(t, "build", override, "@rules_rocm//rocm:env"), "of another release", "built from another internal/finding/settings/settings.go")
+		replaceInFile(t, filepath.Join(rules, "rocm_configure/internal/probe/settings/settings.go"), `json:"lock"`, `json:"lock_file"`)
+		mentions(t, p.bazelFails(t, "build", override, "@rules_rocm//rocm:env"), "of another release", "built from another internal/probe/settings/settings.go")
 	})
 	t.Run("a message that no command line can hold", func(t *testing.T) {
 		p.write(t, "long/BUILD.bazel", `load("@rules_rocm//rocm:defs.bzl", "hip_library")
@@ -65,7 +65,7 @@ hip_library(name = "long", srcs = ["long.hip"], amdgpu_targets = ["gfx90a"] * 30
 		p.write(t, "long/long.hip", "")
 		mentions(t, p.bazelFails(t, "build", "//long"), "lists 30001 GPU targets")
 	})
-	t.Run("the commands describe the folder that a label names", func(t *testing.T) {
+	t.Run("the commands describe the directory that a label names", func(t *testing.T) {
 		p.run(t, program, "generate", "--out", "stored", "--amdgpu-targets", "gfx908")
 		const stored = "--repo_env=TF_ROCM_CONFIG_REPO=//stored --repo_env=ROCM_PATH=/nonexistent "
 		mentions(t, p.bazel(t, configureCommand(stored+"-- doctor")...), "gfx908  (TF_ROCM_CONFIG_REPO)", "ROCM_PATH had no effect")

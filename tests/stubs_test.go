@@ -71,7 +71,7 @@ cc_test(name = "version", srcs = ["version.cc"], deps = ["@local_config_rocm//ro
 	equal(t, "after a change with no server running", test(), again)
 	mentions(t, p.bazel(t, "test", "//version"), "0 packages loaded, 0 targets configured")
 
-	// A stored folder has no stamps, so that its links take the libraries themselves.
+	// A stored directory has no stamps, so that its links take the libraries themselves.
 	stored := filepath.Join(tempDir(t), "stored")
 	succeeds(t, p.machine.Command(p.dir, p.env, program, "generate", "--out", stored))
 	for _, linker := range [][]string{{"--linkopt=-fuse-ld=bfd"}, {"--linkopt=-fuse-ld=gold"}, {"--linkopt=-fuse-ld=lld", "--linkopt=-B" + found.LLVM.BinDir}} {
@@ -97,7 +97,7 @@ cc_test(name = "version", srcs = ["version.cc"], deps = ["@local_config_rocm//ro
 		check(t, os.Truncate(filepath.Join(prefix, "lib/libthird.so.1"), 3<<20))
 		equal(t, "the test runs again after a change", slices.Contains(test(override), "TestRunner"), true)
 
-		// Bazel must not stumble over a folder that it has listed and that is gone.
+		// Bazel must not stumble over a directory that it has listed and that is gone.
 		check(t, os.Rename(prefix, prefix+".new"))
 		defer func() { check(t, os.Rename(prefix+".new", prefix)) }()
 		p.bazel(t, "test", override, "--repo_env=ROCM_PATH="+prefix+".new", "//version")

@@ -29,7 +29,7 @@ func TestRulesHaveTheSurfaceOfTheCcRules(t *testing.T) {
 	p := newProject(t, onHost(t), "surface", "attributes").precompiling(t)
 	p.env = append(p.env, "TF_ROCM_AMDGPU_TARGETS=gfx90a")
 
-	t.Run("folders, objects and libraries in srcs", func(t *testing.T) {
+	t.Run("directories, objects and libraries in srcs", func(t *testing.T) {
 		p.bazel(t, "build", "//:app", "//:app.stripped")
 		for _, binary := range []string{"app", "app.stripped"} {
 			mentions(t, p.launch(t, "gfx90a", p.path("bazel-bin/"+binary)), "sum 5057, C 3, given 321\n")

@@ -49,7 +49,7 @@ func xlaCrosstool(t *testing.T, m devenv.Machine) {
 		equal(t, "the host passes", strings.Count(output, "warning: the host pass ran"), 1)
 		holdsExactly(t, p.path("bazel-bin/_objs/flags/flags.cu.pic.o"), "gfx90a", "gfx906")
 	})
-	t.Run("a compiler's own folder behind a link", func(t *testing.T) {
+	t.Run("a compiler's own directory behind a link", func(t *testing.T) {
 		dir := tempDir(t)
 		writeFile(t, filepath.Join(dir, "real/given.h"), "")
 		writeFile(t, filepath.Join(dir, "real/resolved.h"), "")

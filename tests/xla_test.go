@@ -119,9 +119,9 @@ func xlaFunctionsAre(t *testing.T, p *project, changes map[string]string, flags 
 func xlaHasLabels(t *testing.T, p *project, flags ...string) {
 	t.Helper()
 	var labels []string
-	for folder, names := range xlaLabels {
+	for directory, names := range xlaLabels {
 		for _, name := range strings.Fields(names) {
-			labels = append(labels, xlaRepository+"//"+folder+":"+name)
+			labels = append(labels, xlaRepository+"//"+directory+":"+name)
 		}
 	}
 	slices.Sort(labels)
@@ -230,9 +230,9 @@ cc_library(name = "tracer", srcs = ["tracer.cc"], deps = ["@local_config_rocm//r
 			mentions(t, p.bazelFails(t, "query", xlaOn, "--repo_env=TF_ROCM_AMDGPU_TARGETS="+list, "//interface:all"), "ROCm cannot be configured", want)
 		}
 	})
-	t.Run("a stored folder beats the root", func(t *testing.T) {
-		succeeds(t, p.machine.Command(p.dir, in.variables, program, "generate", "--out", "stored/folder", "--amdgpu-targets", "gfx90a,gfx1030"))
-		for _, name := range []string{"//stored/folder", "@//stored/folder:", p.path("stored/folder")} {
+	t.Run("a stored directory beats the root", func(t *testing.T) {
+		succeeds(t, p.machine.Command(p.dir, in.variables, program, "generate", "--out", "stored/directory", "--amdgpu-targets", "gfx90a,gfx1030"))
+		for _, name := range []string{"//stored/directory", "@//stored/directory:", p.path("stored/directory")} {
 			xlaFunctionsAre(t, p, xlaFunctionsOn, xlaOn, "--repo_env=ROCM_PATH=/nonexistent", "--repo_env=TF_ROCM_CONFIG_REPO="+name)
 		}
 		mentions(t, p.bazelFails(t, "query", xlaOn, "--repo_env=TF_ROCM_CONFIG_REPO=//stored", "//interface:all"), "TF_ROCM_CONFIG_REPO names "+p.path("stored"))
@@ -282,8 +282,8 @@ remote_rocm_configure(
 		mentions(t, p.answer(t, "query", "--output=build", remote+"//rocm:_install"), `default_targets = ["gfx906"]`)
 	})
 	t.Run("TF_ROCM_CONFIG_REPO names a package of a repository", func(t *testing.T) {
-		succeeds(t, p.machine.Command(p.dir, in.variables, program, "generate", "--out", "stored/folder", "--amdgpu-targets", "gfx906"))
-		flags := []string{required, "--repo_env=ROCM_PATH=/nonexistent", "--repo_env=TF_ROCM_CONFIG_REPO=@stored//folder"}
+		succeeds(t, p.machine.Command(p.dir, in.variables, program, "generate", "--out", "stored/directory", "--amdgpu-targets", "gfx906"))
+		flags := []string{required, "--repo_env=ROCM_PATH=/nonexistent", "--repo_env=TF_ROCM_CONFIG_REPO=@stored//directory"}
 		xlaFunctionsAre(t, p, onlyGfx906, flags...)
 
 		p.bazel(t, append([]string{"build", "--config=suite", "--repo_env=TF_ROCM_AMDGPU_TARGETS=", "//:app", "//rules"}, flags...)...)

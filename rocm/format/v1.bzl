@@ -1,6 +1,6 @@
 """What generated repositories of format 1 load.
 
-Users commit such folders, so each name here must keep taking the attributes that it takes now.
+Users commit such directories, so each name here must keep taking the attributes that it takes now.
 """
 
 load("//rocm/private/configured:component.bzl", _rocm_component = "rocm_component")

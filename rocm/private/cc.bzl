@@ -49,7 +49,7 @@ def module_info(ctx, headers, include_dirs, defines):
     Args:
         ctx: The context of a rule with the C++ toolchain.
         headers: The files.
-        include_dirs: The folders in which they are sought.
+        include_dirs: The directories in which they are sought.
         defines: Macros for all that include them.
 
     Returns:

@@ -8,7 +8,7 @@ visibility("//rocm/...")
 HELPER_ATTRIBUTE = attr.label(default = "@rules_rocm_program//:rocm_configure", allow_single_file = True)
 
 def run_helper(ctx, helper, outputs, arguments, inputs = []):
-    """Runs one of the actions in rocm_configure/internal/entry/bridge."""
+    """Runs one of the actions in rocm_configure/internal/cli/bridge."""
     call = ctx.actions.args().use_param_file("@%s").set_param_file_format("multiline").add(json.encode(arguments))
     ctx.actions.run(
         executable = helper,

@@ -4,7 +4,7 @@ load(":tables.bzl", "WHEEL_FAMILIES")
 
 visibility("//rocm")
 
-_WHEEL_FOLDERS = [
+_WHEEL_DIRECTORIES = [
     "_rocm_sdk_core/lib",
     "_rocm_sdk_core/lib/rocm_sysdeps/lib",
     "_rocm_sdk_core/lib/host-math/lib",
@@ -20,7 +20,7 @@ def _origin_to_site(place):
         parts.pop()
     return "$$ORIGIN" + "/.." * len(parts)
 
-def _family_folder(family):
+def _family_directory(family):
     # Wheels spell a family with a capital X, and with _ for -.
     name = "gfx" + family.strip().lower().removeprefix("gfx").replace("x", "X").replace("-", "_")
     if not name.replace("_", "").isalnum():
@@ -31,7 +31,7 @@ def rocm_wheel_rpaths(places, families = WHEEL_FAMILIES):
     """Returns linkopts with which a library in a wheel finds the rocm-sdk wheels beside it.
 
     Args:
-        places: The library's folder or file, from site-packages, or a list of several.
+        places: The library's directory or file, from site-packages, or a list of several.
         families: The GPU families whose own wheels of math libraries are to be searched too.
 
     Returns:
@@ -41,5 +41,5 @@ def rocm_wheel_rpaths(places, families = WHEEL_FAMILIES):
     families = [families] if type(families) == "string" else families
     if not places:
         fail('rocm_wheel_rpaths needs the library\'s place in its wheel, such as "my_package".')
-    folders = _WHEEL_FOLDERS + [_family_folder(family) for family in families]
-    return {"-Wl,-rpath,{}/{}".format(_origin_to_site(place), folder): None for place in places for folder in folders}.keys()
+    directories = _WHEEL_DIRECTORIES + [_family_directory(family) for family in families]
+    return {"-Wl,-rpath,{}/{}".format(_origin_to_site(place), directory): None for place in places for directory in directories}.keys()

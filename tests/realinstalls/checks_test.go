@@ -12,7 +12,7 @@ import (
 func (u *user) checkCompiler(r report) {
 	u.t.Helper()
 	clang := filepath.Join(r.LLVM.BinDir, "clang")
-	u.equal("resource folder", u.run("realpath", r.LLVM.ResourceDir), u.run("realpath", u.run(clang, "-print-resource-dir")))
+	u.equal("resource directory", u.run("realpath", r.LLVM.ResourceDir), u.run("realpath", u.run(clang, "-print-resource-dir")))
 	known := strings.Fields(u.run("sh", "-c", `"$0" --target=amdgcn-amd-amdhsa -nogpulib --print-supported-cpus 2>&1`, clang))
 	for _, target := range r.Targets.Supported {
 		if !slices.Contains(known, target) {
@@ -44,7 +44,7 @@ func (u *user) checkNeeds(c component) {
 	}
 }
 
-// checkGenerate shows that the folder is current, and that each of its links leads somewhere.
+// checkGenerate shows that the directory is current, and that each of its links leads somewhere.
 func (u *user) checkGenerate() {
 	u.t.Helper()
 	u.run(u.program, "generate", "--out", "out")

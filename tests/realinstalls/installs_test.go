@@ -35,7 +35,7 @@ func TestHost(t *testing.T) {
 	}
 	u.equal("version", u.run(u.program, "version", "--rocm"), "5.2.0")
 	u.equal("hipSPARSE", r.Components["hipsparse"].Version, "2.3.2")
-	u.equal("resource folder", r.LLVM.ResourceDir, "/usr/lib/llvm-15/lib/clang/15.0.6")
+	u.equal("resource directory", r.LLVM.ResourceDir, "/usr/lib/llvm-15/lib/clang/15.0.6")
 	u.equal("rpaths", strings.Join(r.Rpaths, ":"), "")
 	u.checkStates(r, "complete", "amd_comgr", "rocprim")
 	unmet := u.doctor(1, "--require=hipblas,rocm>=6", "--amdgpu-targets=gfx1100")

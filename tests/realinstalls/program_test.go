@@ -17,7 +17,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/tools/devenv"
 )
 
-// scratch is a folder that every machine sees.
+// scratch is a directory that every machine sees.
 var scratch string
 
 func TestMain(m *testing.M) {
@@ -38,7 +38,7 @@ var buildProgram = sync.OnceValues(func() (string, error) {
 	return devenv.BuildProgram(scratch)
 })
 
-// user runs commands on a machine, in a folder of its own.
+// user runs commands on a machine, in a directory of its own.
 type user struct {
 	t            *testing.T
 	machine      devenv.Machine

@@ -22,7 +22,7 @@ type Loader struct {
 	Calls []*Term
 }
 
-// NewLoader returns a Loader for the checkout in this folder.
+// NewLoader returns a Loader for the checkout in this directory.
 func NewLoader(checkout string) *Loader {
 	return &Loader{checkout: checkout, loaded: map[string]starlark.StringDict{}}
 }

@@ -88,7 +88,7 @@ func acquireSettings() ([]string, error) {
 	}), nil
 }
 
-// withSid lets use run apt-get on Debian sid, in the folder state and as on a system with nothing
+// withSid lets use run apt-get on Debian sid, in the directory state and as on a system with nothing
 // installed. The host's apt state is left alone.
 func withSid(use func(state string, aptGet func(args ...string) error) error) (err error) {
 	source, err := sidSource()

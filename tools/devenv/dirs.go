@@ -27,7 +27,7 @@ var checkoutDir = sync.OnceValues(func() (string, error) {
 // CheckoutDir returns the root of the checkout that holds the working directory.
 func CheckoutDir() (string, error) { return checkoutDir() }
 
-// CacheDir returns the folder that everything is installed into. It ends the program where the
+// CacheDir returns the directory that everything is installed into. It ends the program where the
 // environment names no home, as nothing here can work without one.
 func CacheDir() string {
 	dir, err := os.UserCacheDir()
@@ -38,7 +38,7 @@ func CacheDir() string {
 	return filepath.Join(dir, "rules_rocm")
 }
 
-// ScratchDir makes a fresh folder that every Machine sees. It is not in /tmp, which Bazel's sandbox hides.
+// ScratchDir makes a fresh directory that every Machine sees. It is not in /tmp, which Bazel's sandbox hides.
 func ScratchDir(name string) (string, error) {
 	parent := filepath.Join(CacheDir(), "scratch")
 	if err := os.MkdirAll(parent, 0o755); err != nil {
@@ -47,7 +47,7 @@ func ScratchDir(name string) (string, error) {
 	return os.MkdirTemp(parent, name+"-")
 }
 
-// RemoveAll is os.RemoveAll for a tree with read-only folders, such as Bazel's outputs.
+// RemoveAll is os.RemoveAll for a tree with read-only directories, such as Bazel's outputs.
 func RemoveAll(dir string) error {
 	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() {

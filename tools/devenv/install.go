@@ -17,7 +17,7 @@ var ErrUnavailable = errors.New("not available on this host")
 // MaySkip reports whether a test may be skipped for err: this host cannot have what it needs, and is not CI.
 func MaySkip(err error) bool { return errors.Is(err, ErrUnavailable) && os.Getenv("CI") == "" }
 
-// install returns the cache's folder name, which build makes anew unless an earlier call finished
+// install returns the cache's directory name, which build makes anew unless an earlier call finished
 // it with the same spec.
 func install(name, spec string, build func(dir string) error) (string, error) {
 	dir := filepath.Join(CacheDir(), name)

@@ -81,7 +81,7 @@ func (m Machine) mountArgs() []string {
 		"--ro-bind", "/usr", hostMount + "/usr",
 		"--ro-bind-try", cmp.Or(os.Getenv("SSL_CERT_FILE"), "/etc/ssl/certs/ca-certificates.crt"), hostMount + "/certificates.crt",
 	}
-	// Sorted, a folder is mounted before what lies in it.
+	// Sorted, a directory is mounted before what lies in it.
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(m.mounts))) {
 		if path != "/" && !inUsr(path) {
 			args = append(args, "--bind", path, path)

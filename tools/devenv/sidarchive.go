@@ -16,7 +16,7 @@ import (
 	"pault.ag/go/debian/control"
 )
 
-// SidPackages returns a folder with the .deb files of packages of Debian sid, and of all that apt says they need.
+// SidPackages returns a directory with the .deb files of packages of Debian sid, and of all that apt says they need.
 func SidPackages(packages ...string) (string, error) {
 	return install("sid-packages", strings.Join(packages, " "), func(dir string) error {
 		announce("the files of Debian sid's "+strings.Join(packages, " "), dir)

@@ -27,7 +27,7 @@ func StandIn() (launcher string, err error) {
 	if err := ensureProgram("gcc", "g++"); err != nil {
 		return "", err
 	}
-	// Each version has its own folder, as another checkout may be running on an older one.
+	// Each version has its own directory, as another checkout may be running on an older one.
 	dir, err := install("simgpu-"+digest[:12], digest, func(dir string) error { return buildStandIn(sources, dir) })
 	if err != nil {
 		return "", err

@@ -2,7 +2,7 @@
 // devenv.StandIn builds it.
 package simgpu
 
-// The files of a built stand-in. Beside them is each model's topology, in a folder of the model's name.
+// The files of a built stand-in. Beside them is each model's topology, in a directory of the model's name.
 const (
 	Launcher  = "simgpu"
 	Driver    = "libsimgpu_driver.so"

@@ -49,6 +49,6 @@ def rocm_component(name, deps = [], **kwargs):
     """
     _component(name = name, install = ":_install", deps = deps + [":rocm_config", ":rocm_rpath"], **kwargs)
 
-    # It is declared here, so that the stored folders of earlier releases have it too.
+    # It is declared here, so that the stored directories of earlier releases have it too.
     if name == "rocm":
         other_kernels(name = "_other_kernels", component = name, install = ":_install", tags = ["manual"])

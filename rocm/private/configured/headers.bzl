@@ -24,7 +24,7 @@ _config_header = rule(
 )
 
 def rocm_config_header(name, **kwargs):
-    """Declares rocm/rocm_config.h. The folder that it adds to the search also serves rocm/include/..."""
+    """Declares rocm/rocm_config.h. The directory that it adds to the search also serves rocm/include/..."""
     _config_header(name = name, install = ":_install", **kwargs)
 
 def _headers_impl(ctx):

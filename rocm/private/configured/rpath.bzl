@@ -9,7 +9,7 @@ load(":link_options.bzl", "OPTIONS_ATTRIBUTES", "OPTIONS_TAGS", "options_info")
 
 visibility("//rocm/...")
 
-# How many folders below bazel-bin a hermetic binary may lie and still start without its runfiles.
+# How many directories below bazel-bin a hermetic binary may lie and still start without its runfiles.
 _MAX_DEPTH = 12
 
 def _is_plain(path):

@@ -39,7 +39,7 @@ _toolchain = rule(
     implementation = _toolchain_impl,
     attrs = INSTALL_ATTRIBUTES | {
         "bitcode": attr.label_list(allow_files = True),
-        "clang_major": attr.int(doc = "Only for rocm_configure, which reads a stored folder back."),
+        "clang_major": attr.int(doc = "Only for rocm_configure, which reads a stored directory back."),
         "compile_files": attr.label_list(allow_files = True),
         "extra_flags": attr.string(),
         "hip_version": attr.string(),

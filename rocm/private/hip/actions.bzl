@@ -2,7 +2,7 @@
 
 load("@bazel_skylib//lib:structs.bzl", "structs")
 load(":arguments.bzl", "add_file", "new_arguments", "section")
-load(":sources.bzl", "FOLDER_SETTINGS")
+load(":sources.bzl", "DIRECTORY_SETTINGS")
 
 visibility("private")
 
@@ -36,7 +36,7 @@ def find_facts(ctx, options, compiler, system_dirs, output):
         options: The result of read_options.
         compiler: The path of the toolchain's compiler.
         system_dirs: Its built-in include directories. They change with that compiler, which need be no input.
-        output: The folder to fill.
+        output: The directory to fill.
     """
     own = new_arguments(ctx, [options.common, options.host]).add(compiler, format = "--cc=%s").add_all(system_dirs, format_each = "--system-dir=%s")
     inputs = depset(transitive = [options.tools, options.rocm.headers])
@@ -84,7 +84,7 @@ def _add_source(own, source):
     own.add(source.id, format = "--id=%s")
     add_file(own, "--source=%s", source.file)
     if source.file.is_directory:
-        own.add_all(FOLDER_SETTINGS).add(source.shard, format = "--shard=%s")
+        own.add_all(DIRECTORY_SETTINGS).add(source.shard, format = "--shard=%s")
 
 def _compile(ctx, options, setup, step, target, source, precompiled, output, more_outputs = [], more_parts = [], **kwargs):
     own = new_arguments(ctx, [setup, options.common, options.device if target else options.host] + more_parts)
@@ -109,7 +109,7 @@ def precompile(ctx, options, setup, target, precompiled, output, shared = False)
         setup: The result of new_setup.
         target: The GPU target, or None for the host.
         precompiled: Outputs of this function, from which it may start.
-        output: The folder to fill.
+        output: The directory to fill.
         shared: Whether it is for all targets.
     """
     message = "Precompiling the headers of %{label} for " + (target or "the host")
@@ -139,7 +139,7 @@ def compile_device(ctx, options, setup, source, target, precompiled, output, vie
         source: One of the `hip` sources from sort_sources.
         target: The GPU target.
         precompiled: Outputs of precompile.
-        output: The file to make, or for a folder of sources the folder.
+        output: The file to make, or for a directory of sources the directory.
         views: The output groups to declare a readable form for.
 
     Returns:
@@ -159,7 +159,7 @@ def compile_blank(ctx, options, facts, source, target, rdc, host, output):
         target: The GPU target.
         rdc: Whether the device code is relocatable.
         host: The output of compile_host, or None.
-        output: The file to make, or for a folder of sources the folder.
+        output: The file to make, or for a directory of sources the directory.
     """
     own = _link_arguments(ctx, [options.common, options.device], facts, [target]).add_all(["--rdc"] if rdc else [])
     _add_source(own, source)
@@ -176,12 +176,12 @@ def write_commands(ctx, options, setup, files, output):
         ctx: The context of a rule or an aspect.
         options: The result of read_options.
         setup: The result of new_setup.
-        files: The sources and headers, and folders of them.
+        files: The sources and headers, and directories of them.
         output: The file to make.
     """
     gpus = [target for target in options.targets if target not in options.blank][:1]
     own = new_arguments(ctx, [setup, options.common, options.host, options.device])
-    own.add_all(gpus, format_each = "--offload-arch=%s").add_all(FOLDER_SETTINGS).add_all(files, format_each = "--file=%s")
+    own.add_all(gpus, format_each = "--offload-arch=%s").add_all(DIRECTORY_SETTINGS).add_all(files, format_each = "--file=%s")
     inputs = depset([file for file in files if file.is_directory], transitive = [setup.inputs])
     _run(ctx, options, "commands", own, inputs, output, mnemonic = "HipCommands", progress_message = "Writing the commands of %{label}")
 
@@ -193,9 +193,9 @@ def compile_host(ctx, options, setup, source, c_flags, precompiled, output, note
         options: The result of read_options.
         setup: The result of new_setup.
         source: One of the `hip` sources from sort_sources.
-        c_flags: The section for the C files of a folder, in a list.
+        c_flags: The section for the C files of a directory, in a list.
         precompiled: Outputs of precompile.
-        output: The file to make, or for a folder of sources the folder.
+        output: The file to make, or for a directory of sources the directory.
         notes: gcov's file, where Bazel collects this source's coverage.
     """
     message = "Compiling {} for the host".format(source.file.short_path)
@@ -214,7 +214,7 @@ def link_device(ctx, options, facts, bitcode, target, output):
         ctx: The rule's context.
         options: The result of read_options.
         facts: The output of find_facts.
-        bitcode: The files to link, and folders of them.
+        bitcode: The files to link, and directories of them.
         target: The GPU target.
         output: The file to make.
 
@@ -233,7 +233,7 @@ def bundle(ctx, options, facts, code, output, host = None):
         ctx: The rule's context.
         options: The result of read_options.
         facts: The output of find_facts.
-        code: Has a code object for each of the targets, or a folder of them.
+        code: Has a code object for each of the targets, or a directory of them.
         output: The bundle to make or, with `host`, the object that holds it.
         host: The output of compile_host.
     """
@@ -241,22 +241,22 @@ def bundle(ctx, options, facts, code, output, host = None):
     own.add_all(code, format_each = "--code=%s", expand_directories = False)
     add_file(own, "--object=%s", host)
     if output.is_directory:
-        own.add_all(FOLDER_SETTINGS)
+        own.add_all(DIRECTORY_SETTINGS)
     inputs = depset(code + [facts] + ([host] if host else []), transitive = [options.rocm.program_files])
     _run(ctx, options, "embed" if host else "bundle", own, inputs, output, mnemonic = "HipBundle", progress_message = "Bundling %{output}")
 
-def join(ctx, options, facts, folders, output):
-    """Links the objects in folders into one.
+def join(ctx, options, facts, directories, output):
+    """Links the objects in directories into one.
 
     Args:
         ctx: The rule's context.
         options: The result of read_options.
         facts: The output of find_facts.
-        folders: Folders of host objects.
+        directories: Directories of host objects.
         output: The object to make.
     """
-    own = _link_arguments(ctx, [options.common, options.host], facts, []).add_all(folders, format_each = "--object=%s")
-    inputs = depset(folders + [facts], transitive = [options.rocm.program_files])
+    own = _link_arguments(ctx, [options.common, options.host], facts, []).add_all(directories, format_each = "--object=%s")
+    inputs = depset(directories + [facts], transitive = [options.rocm.program_files])
     _run(ctx, options, "join", own, inputs, output, mnemonic = "HipJoin", progress_message = "Joining the objects of %{label}")
 
 def link_openmp(ctx, options, facts, objects, output):
@@ -266,7 +266,7 @@ def link_openmp(ctx, options, facts, objects, output):
         ctx: The rule's context.
         options: The result of read_options.
         facts: The output of find_facts.
-        objects: The host's objects of HIP sources, and folders of them.
+        objects: The host's objects of HIP sources, and directories of them.
         output: The archive to make.
     """
     own = _link_arguments(ctx, [options.common, options.host], facts, []).add_all(objects, format_each = "--object=%s")

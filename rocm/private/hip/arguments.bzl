@@ -10,8 +10,8 @@ def section(name, words):
     """Returns a part with these words."""
     return ["--rules_rocm=" + name] + words
 
-def _each_after(option, folders):
-    return [word for folder in folders.to_list() for word in [option, folder]]
+def _each_after(option, directories):
+    return [word for directory in directories.to_list() for word in [option, directory]]
 
 def _words_of_setup(setup):
     context = setup.context
@@ -20,7 +20,7 @@ def _words_of_setup(setup):
     return section("settings", files + (["--rdc"] if setup.rdc else [])) + section("rules", (
         ["-D" + define for define in context.defines.to_list() + setup.local_defines] +
         _each_after("-iquote", context.quote_includes) +
-        ["-I" + folder for folder in context.includes.to_list()] +
+        ["-I" + directory for directory in context.includes.to_list()] +
         _each_after("-isystem", context.system_includes) +
         _each_after("-isystem", context.external_includes)
     ))
@@ -33,11 +33,11 @@ def new_arguments(ctx, parts):
     return ctx.actions.args().use_param_file("--rules_rocm_arguments=%s").add_all(parts, map_each = _words).add("--rules_rocm=settings")
 
 def write_list(ctx, output, files):
-    """Writes the path of each file or folder on a line."""
+    """Writes the path of each file or directory on a line."""
     ctx.actions.write(output, ctx.actions.args().set_param_file_format("multiline").add_all(files, expand_directories = False))
 
 def add_file(args, option, file):
-    """Adds a file or a folder, unless it is None.
+    """Adds a file or a directory, unless it is None.
 
     Args:
         args: The Args.

@@ -6,9 +6,9 @@ visibility("//rocm")
 
 def _build_shared(ctx):
     """As with cc_binary, a name with .so in it is the file's, and any other X gives libX.so."""
-    folder, slash, base = ctx.label.name.rpartition("/")
+    directory, slash, base = ctx.label.name.rpartition("/")
     if base.startswith("lib") and base.endswith(".so"):
-        return build_binary(ctx, folder + slash + base[len("lib"):-len(".so")], shared = True), None
+        return build_binary(ctx, directory + slash + base[len("lib"):-len(".so")], shared = True), None
     if not base.endswith(".so") and ".so." not in base:
         return build_binary(ctx, ctx.label.name, shared = True), None
 

@@ -24,12 +24,12 @@ CompilesInfo = provider(
 # A target with this many sources precompiles HIP's headers itself, if its options rule out the shared ones.
 _SOURCES_WORTH_OWN_HEADERS = 6
 
-def declare(ctx, name, folder = False):
-    """Declares a file or folder that only this target's actions use."""
-    return (ctx.actions.declare_directory if folder else ctx.actions.declare_file)("_objs/{}/{}".format(ctx.label.name, name))
+def declare(ctx, name, directory = False):
+    """Declares a file or directory that only this target's actions use."""
+    return (ctx.actions.declare_directory if directory else ctx.actions.declare_file)("_objs/{}/{}".format(ctx.label.name, name))
 
 def _include_dirs(ctx):
-    # With --experimental_sibling_repository_layout, each repository has an output folder of its own.
+    # With --experimental_sibling_repository_layout, each repository has an output directory of its own.
     generated = ctx.bin_dir.path if ctx.label.workspace_root.startswith("../") else paths.join(ctx.bin_dir.path, ctx.label.workspace_root)
     dirs = []
     for include in words_of(ctx, "includes"):
@@ -57,7 +57,7 @@ def _precompiled(ctx, options, setup, sources, rdc):
     for target in sides.keys():
         sides[target] = [shared[target, rdc]] if (target, rdc) in shared else []
         if ctx.file.pch or len(sources.hip) >= _SOURCES_WORTH_OWN_HEADERS:
-            own = declare(ctx, "_pch." + file_name(target or "host"), folder = True)
+            own = declare(ctx, "_pch." + file_name(target or "host"), directory = True)
             precompile(ctx, options, setup, target, sides[target], own)
             sides[target] = [own] + sides[target]
     return sides
@@ -115,7 +115,7 @@ def prepare(ctx, cc, options, sources, rdc):
     compiling = setup
     if compiles and ctx.file.pch and any(precompiled.values()):
         report = declare(ctx, "_pch.checked")
-        report_precompiled(ctx, options, ctx.file.pch, {side: folders[0] for side, folders in precompiled.items()}, report)
+        report_precompiled(ctx, options, ctx.file.pch, {side: directories[0] for side, directories in precompiled.items()}, report)
         compiling = with_input(setup, report)
     if any([source.file.is_directory for source in sources.hip]):
         given = ctx.fragments.cpp.copts + ctx.fragments.cpp.conlyopts + _c_options(ctx)
@@ -173,15 +173,15 @@ def compile_sources(ctx, options, prepared):
     """
     objects, hosts, units, notes, views = list(prepared.sources.objects), [], [], [], []
     for source in prepared.sources.hip:
-        folder = source.file.is_directory
-        objects.append(declare(ctx, source.name + ".o", folder))
+        directory = source.file.is_directory
+        objects.append(declare(ctx, source.name + ".o", directory))
         if options.fault:
             run_helper(ctx, options.rocm.helper, objects[-1:], options.fault)
             views += failing_views(objects[-1])
             continue
         stem = source.name if prepared.rdc else source.name + ".host"
-        host = objects[-1] if prepared.rdc else declare(ctx, stem + ".o", folder)
-        note = declare(ctx, stem + ".gcno") if ctx.coverage_instrumented() and not folder else None
+        host = objects[-1] if prepared.rdc else declare(ctx, stem + ".o", directory)
+        note = declare(ctx, stem + ".gcno") if ctx.coverage_instrumented() and not directory else None
         notes += [note] if note else []
         compile_host(ctx, options, prepared.setup, source, prepared.c_flags, prepared.precompiled[None], host, note)
         hosts.append(host)
@@ -192,11 +192,11 @@ def compile_sources(ctx, options, prepared):
         else:
             bundle(ctx, options, prepared.setup.facts, device.code, objects[-1], host)
 
-    # Bazel links a folder as it does an archive, even for a binary or with alwayslink.
-    folders = [file for file in objects if file.is_directory]
-    if folders and getattr(ctx.attr, "alwayslink", True):
-        objects = [file for file in objects if not file.is_directory] + [declare(ctx, "_folders.o")]
-        join(ctx, options, prepared.setup.facts, folders, objects[-1])
+    # Bazel links a directory as it does an archive, even for a binary or with alwayslink.
+    directories = [file for file in objects if file.is_directory]
+    if directories and getattr(ctx.attr, "alwayslink", True):
+        objects = [file for file in objects if not file.is_directory] + [declare(ctx, "_directories.o")]
+        join(ctx, options, prepared.setup.facts, directories, objects[-1])
     return struct(hosts = hosts, notes = notes, objects = objects, units = units, views = views)
 
 def compilation_outputs(options, prepared, objects):

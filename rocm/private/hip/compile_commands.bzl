@@ -91,7 +91,7 @@ def _gather_impl(target, ctx):
 _gather = aspect(implementation = _gather_impl, attr_aspects = _EDGES, attrs = CC_ATTRIBUTES, fragments = ["cpp"], toolchains = use_cc_toolchain())
 
 def _write_list(ctx, suffix, files):
-    """Writes the paths of files. Those in a generated folder are not known yet."""
+    """Writes the paths of files. Those in a generated directory are not known yet."""
     file = ctx.actions.declare_file(ctx.label.name + suffix)
     ctx.actions.write(file, ctx.actions.args().set_param_file_format("multiline").add_all(files, expand_directories = False))
     return file

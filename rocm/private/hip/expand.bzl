@@ -64,7 +64,7 @@ def _keeps_copts_whole(ctx):
     return name in ctx.features or cc_common.is_enabled(feature_configuration = configure_cc(ctx)["feature_configuration"], feature_name = name)
 
 def words_of(ctx, attribute):
-    """Reads a list of options, macros or folders.
+    """Reads a list of options, macros or directories.
 
     Args:
         ctx: The rule's context.

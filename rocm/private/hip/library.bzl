@@ -66,7 +66,7 @@ hip_library = rule(
     doc = "A cc_library whose C++ sources are HIP.",
     attrs = LINK_ATTRIBUTES | {
         "alwayslink": attr.bool(doc = "Links all of its objects, whether or not a program refers to them."),
-        "hdrs": attr.label_list(allow_files = True, doc = "Public headers, and generated folders of them."),
+        "hdrs": attr.label_list(allow_files = True, doc = "Public headers, and generated directories of them."),
         "implementation_deps": attr.label_list(providers = [CcInfo], doc = "Libraries whose headers only this target sees."),
         "include_prefix": attr.string(doc = "A prefix to add to the paths of hdrs."),
         "linkstatic": attr.bool(doc = "Makes no shared form of the library."),

@@ -18,10 +18,10 @@ SOURCE_EXTENSIONS = _HIP + _HOST + _HEADERS
 # Any other file that comes along with known ones may be there to be included. These surely are not.
 _OTHER_SOURCES = ["cp", "cppm", "CC", "CPP", "CU", "HIP", "ixx", "m", "mm", "sx"]
 
-# Bazel 7 lets Starlark make no action for each file of a generated folder, so a fixed number share them.
+# Bazel 7 lets Starlark make no action for each file of a generated directory, so a fixed number share them.
 _SHARDS = 16
 
-FOLDER_SETTINGS = [
+DIRECTORY_SETTINGS = [
     "--shards={}".format(_SHARDS),
     "--hip-extensions=" + ",".join(_HIP),
     "--host-extensions=" + ",".join(_HOST),
@@ -78,7 +78,7 @@ def sort_sources(ctx):
             kinds[_kind(file) or "headers"][file] = None
     files = {kind: found.keys() for kind, found in kinds.items()}
 
-    # A folder may hold headers too.
+    # A directory may hold headers too.
     files["headers"] += [file for file in files["hip"] if file.is_directory]
     return struct(**(files | {"hip": [source for file in files["hip"] for source in _hip_sources(ctx, file)]}))
 

@@ -2,7 +2,7 @@
 
 load("//rocm/private:tables.bzl", "OWN_LABELS", "XLA_VARIABLE_NAMES")
 load(":program.bzl", "stop")
-load(":settings.bzl", "is_off", "module_settings", "stored_folder", "variable")
+load(":settings.bzl", "is_off", "module_settings", "stored_directory", "variable")
 load(":shortcuts.bzl", "takes_shortcuts")
 load(":siblings.bzl", "canonical_label")
 load(":step.bzl", "fetch", "run_step")
@@ -43,16 +43,16 @@ def _configuration_impl(repository_ctx):
     if is_off(repository_ctx, settings):
         _write_off_form(repository_ctx, _component_names(settings))
         return
-    settings |= stored_folder(repository_ctx, settings)
+    settings |= stored_directory(repository_ctx, settings)
     watcher = watch_token(repository_ctx) if takes_shortcuts(native.bazel_version) else None
     repository_ctx.report_progress("Looking for ROCm")
     response = run_step(repository_ctx, "repository", module = settings, watcher = watcher)
     if response["archive"]:
         note = fetch(repository_ctx, Label(canonical_label(repository_ctx.name + "_archive", "//:archive.json")))
         response = run_step(repository_ctx, "repository", module = settings | {"archive_repository": str(note.dirname)}, watcher = watcher)
-    for folder in response["inputs"]["listings"]:
-        repository_ctx.watch(folder)
-        repository_ctx.path(folder).readdir(watch = "yes")
+    for directory in response["inputs"]["listings"]:
+        repository_ctx.watch(directory)
+        repository_ctx.path(directory).readdir(watch = "yes")
 
 _ATTRIBUTES = {
     "environ": attr.string_dict(doc = "Values for the variables that are not set."),

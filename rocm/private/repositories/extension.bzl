@@ -6,20 +6,20 @@ visibility("//rocm")
 
 _ROOT_SETTINGS = {
     "amdgpu_targets": attr.string_list(doc = "The GPUs to build for, such as `gfx942` or `MI300X`. By default, those of this machine."),
-    "device_lib_path": attr.string(doc = "The folder of the device libraries (`ocml.bc`). By default, those that belong to the compiler."),
-    "generated_dir": attr.string(doc = "A folder that `generate` wrote, which builds use in place of looking for ROCm. A relative path starts from the workspace."),
-    "llvm_path": attr.string(doc = "The prefix or `bin` folder of the LLVM that compiles HIP. By default, the install's own."),
+    "device_lib_path": attr.string(doc = "The directory of the device libraries (`ocml.bc`). By default, those that belong to the compiler."),
+    "generated_dir": attr.string(doc = "A directory that `generate` wrote, which builds use in place of looking for ROCm. A relative path starts from the workspace."),
+    "llvm_path": attr.string(doc = "The prefix or `bin` directory of the LLVM that compiles HIP. By default, the install's own."),
     "lock": attr.label(doc = "A lock file that `lock` wrote, whose packages are used in place of an install. It cannot be combined with `urls` or `rocm_paths`."),
-    "rocm_paths": attr.string_list(doc = "The folders that ROCm is installed in. By default, the usual places are searched."),
+    "rocm_paths": attr.string_list(doc = "The directories that ROCm is installed in. By default, the usual places are searched."),
     "sha256": attr.string(doc = "The SHA-256 of the archive in `urls`. It is required with `urls`."),
-    "strip_prefix": attr.string(doc = "The folder inside the archive that is ROCm's root."),
+    "strip_prefix": attr.string(doc = "The directory inside the archive that is ROCm's root."),
     "urls": attr.string_list(doc = "Where to download an archive of ROCm, to use in place of an install. It cannot be combined with `rocm_paths`."),
 }
 
 _COMPONENT_ATTRIBUTES = {
-    "data": attr.string_list(doc = "The files and folders that the library reads at run time, from the install's root, such as `lib/hipdnn_plugins`. `*` stands for part of one name. Kernel packs need not be listed."),
+    "data": attr.string_list(doc = "The files and directories that the library reads at run time, from the install's root, such as `lib/hipdnn_plugins`. `*` stands for part of one name. Kernel packs need not be listed."),
     "deps": attr.string_list(doc = "The components whose headers its headers include, such as `hip_runtime`."),
-    "header": attr.string(mandatory = True, doc = "Its main header, as it is included. All of that header's top folder belongs to the component."),
+    "header": attr.string(mandatory = True, doc = "Its main header, as it is included. All of that header's top directory belongs to the component."),
     "library": attr.string(doc = "The `X` of `libX.so` or `libX.a`. Leave it out for headers alone."),
     "name": attr.string(mandatory = True, doc = "Its label in `@local_config_rocm//rocm`, of `a-z`, `0-9` and `_`. It replaces a built-in component of that name."),
 }

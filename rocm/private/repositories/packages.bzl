@@ -19,7 +19,7 @@ def unpack_packages(repository_ctx, packages, public, root):
         repository_ctx: The rule's context.
         packages: The lock's.
         public: The same, with no secret in their URLs.
-        root: The folder to make.
+        root: The directory to make.
     """
     files = ["packages/{}.deb".format(package["name"]) for package in packages]
     downloads = [

@@ -24,8 +24,8 @@ def is_off(repository_ctx, settings):
     """Tells whether ROCm is switched off."""
     return repository_ctx.os.name != "linux" or _says_off(variable(repository_ctx, "TF_NEED_ROCM"), settings.get("xla_entry", False))
 
-def _folder_of(repository_ctx, name):
-    """Returns the folder that TF_ROCM_CONFIG_REPO names, by repository, by package or by path."""
+def _directory_of(repository_ctx, name):
+    """Returns the directory that TF_ROCM_CONFIG_REPO names, by repository, by package or by path."""
     if not name.startswith("@") and not name.startswith("//"):
         return name
     repository, _, package = name.partition("//")
@@ -33,12 +33,12 @@ def _folder_of(repository_ctx, name):
     if not repository.strip("@"):
         return str(repository_ctx.workspace_root.get_child(package))
 
-    # A generated folder has no package at its top. Only a canonical name can be looked up from here.
+    # A generated directory has no package at its top. Only a canonical name can be looked up from here.
     build_file = Label(canonical_label(repository.lstrip("@"), "//{}:BUILD.bazel".format((package + "/rocm").lstrip("/"))))
     return str(repository_ctx.path(build_file).dirname.dirname)
 
-def stored_folder(repository_ctx, settings):
+def stored_directory(repository_ctx, settings):
     """Returns the field of settings.Module that TF_ROCM_CONFIG_REPO replaces, if it is set."""
     name = variable(repository_ctx, "TF_ROCM_CONFIG_REPO")
     applies = name and not settings.get("always_probe") and not is_off(repository_ctx, settings)
-    return {"generated_dir": _folder_of(repository_ctx, name)} if applies else {}
+    return {"generated_dir": _directory_of(repository_ctx, name)} if applies else {}

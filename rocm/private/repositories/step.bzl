@@ -1,4 +1,4 @@
-"""Runs a step of rocm_configure/internal/entry/bridge for a repository rule."""
+"""Runs a step of rocm_configure/internal/cli/bridge for a repository rule."""
 
 load("//rocm/private:tables.bzl", "STEP_VARIABLES", "VARIABLE_PREFIXES")
 load(":program.bzl", "stop")

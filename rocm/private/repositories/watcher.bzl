@@ -1,6 +1,6 @@
-"""Has a configuration fetched again when a large file that its probe read changes, or the names in a folder.
+"""Has a configuration fetched again when a large file that its probe read changes, or the names in a directory.
 
-Bazel reads all of a file that it watches. And up to 9.2 at least, every build fails once a folder is deleted whose
+Bazel reads all of a file that it watches. And up to 9.2 at least, every build fails once a directory is deleted whose
 listing a rule watches, unless that rule is local (bazelbuild/bazel#30883). So the configuration watches a token, which
 this repository changes when the machine no longer fits the record of what the probe saw.
 

@@ -45,7 +45,7 @@ def _environment(actions, variables):
     return env_set(actions = actions, env_entries = [env_entry(name, value.replace("%", "%%")) for name, value in variables.items()])
 
 def _driver_config(ctx, host, rocm):
-    """Returns the `config` of rocm_configure/internal/inbuild/crosstool."""
+    """Returns the `config` of rocm_configure/internal/builder/crosstool."""
     targets, config = rocm.install.targets, {"host": host.command + _HOST_COMPILE_FLAGS}
     if targets.rejection:
         return config | {"problem": "--@rules_rocm//rocm:amdgpu_targets is wrong. Building @rules_rocm//rocm:env tells why."}
@@ -59,13 +59,13 @@ def _driver_config(ctx, host, rocm):
 
 def _solib_rpaths():
     """Replaces Bazel's feature of this name with one that JAX's wheels can switch off."""
-    folders = "runtime_library_search_directories"
-    return feature(name = folders, enabled = True, flag_sets = [flag_set(
+    directories = "runtime_library_search_directories"
+    return feature(name = directories, enabled = True, flag_sets = [flag_set(
         actions = ALL_CC_LINK_ACTION_NAMES,
         flag_groups = [flag_group(
-            expand_if_available = folders,
-            flags = ["-Xlinker", "-rpath", "-Xlinker", "$ORIGIN/%{" + folders + "}"],
-            iterate_over = folders,
+            expand_if_available = directories,
+            flags = ["-Xlinker", "-rpath", "-Xlinker", "$ORIGIN/%{" + directories + "}"],
+            iterate_over = directories,
         )],
         with_features = [with_feature_set(not_features = ["no_solib_rpaths"])],
     )])

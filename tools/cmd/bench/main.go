@@ -15,7 +15,7 @@ import (
 
 type benchmark struct {
 	name string
-	// run has the folder scratch to itself.
+	// run has the directory scratch to itself.
 	run func(scratch string) ([]figure, error)
 }
 

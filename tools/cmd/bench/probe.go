@@ -74,7 +74,7 @@ func benchUnrelatedFiles(scratch string) ([]figure, error) {
 	if err := errors.Join(bareErr, err); err != nil {
 		return nil, err
 	}
-	// They lie in the very folders that the probe searches.
+	// They lie in the very directories that the probe searches.
 	patterns := []string{"other%d", "bin/other%d", "include/other%d.h", "lib/libother%d.so", "share/other%d"}
 	for i := range 100_000 {
 		if err := os.WriteFile(filepath.Join(crowded, fmt.Sprintf(patterns[i%len(patterns)], i)), nil, 0o644); err != nil {

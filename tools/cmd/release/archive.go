@@ -24,7 +24,7 @@ type file struct {
 	linkTarget string
 }
 
-// pack returns a .tar.gz with files, in the order of their names, below the folder prefix.
+// pack returns a .tar.gz with files, in the order of their names, below the directory prefix.
 func pack(prefix string, files []file) ([]byte, error) {
 	var packed bytes.Buffer
 	compressor, err := gzip.NewWriterLevel(&packed, gzip.BestCompression)

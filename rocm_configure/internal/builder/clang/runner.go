@@ -1,0 +1,171 @@
+package clang
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// WorkingDir is what the programs take for their working directory, so that every sandbox is the same place to them.
+const WorkingDir = "/proc/self/cwd"
+
+// longestCommand is how many bytes of arguments a program gets directly. Linux takes no longer word.
+const longestCommand = 128 << 10
+
+// Runner runs one clang, and the programs beside it.
+type Runner struct {
+	// Path is the compiler.
+	Path string
+	// Dir takes temporary files, those of the programs too.
+	Dir string
+	// Env is added to the programs' environment.
+	Env []string
+	// Messages takes what the programs print.
+	Messages io.Writer
+	// Verbose has each job printed before it runs, as the driver does under -v.
+	Verbose bool
+}
+
+// NewRunner returns a Runner with a directory of its own, which Close removes.
+func NewRunner(path string, messages io.Writer) (Runner, error) {
+	dir, err := os.MkdirTemp("", "hip")
+	return Runner{Path: path, Dir: dir, Messages: messages}, err
+}
+
+// NewRunnerIn returns a Runner that has dir to itself, until Close removes it. Some options record the
+// names of temporary files, so dir should be relative, and the same in every run of an action.
+func NewRunnerIn(path, dir string, messages io.Writer) (Runner, error) {
+	return Runner{Path: path, Dir: dir, Messages: messages}, errors.Join(os.RemoveAll(dir), os.MkdirAll(dir, 0o777))
+}
+
+// Close removes the temporary files.
+func (r Runner) Close() error { return os.RemoveAll(r.Dir) }
+
+// Sibling returns the path of another program of the compiler's LLVM.
+func (r Runner) Sibling(name string) string { return filepath.Join(filepath.Dir(r.Path), name) }
+
+// Write makes a temporary file, and returns its path.
+func (r Runner) Write(name, content string) (string, error) {
+	path := filepath.Join(r.Dir, name)
+	return path, os.WriteFile(path, []byte(content), 0o666)
+}
+
+func (r Runner) command(job Job) (*exec.Cmd, error) {
+	cmd := exec.Command(job[0], job[1:]...)
+	if len(strings.Join(job, " ")) > longestCommand {
+		file, err := os.CreateTemp(r.Dir, "arguments")
+		if err != nil {
+			return nil, err
+		}
+		// clang reads its mode, and lld its flavor, before any file.
+		direct := 2
+		if job[1] == "-flavor" {
+			direct = 3
+		}
+		_, err = file.WriteString(JoinWords(job[direct:]))
+		if err := errors.Join(err, file.Close()); err != nil {
+			return nil, err
+		}
+		cmd = exec.Command(job[0], append(slices.Clone(job[1:direct]), "@"+file.Name())...)
+	}
+	// Huge pages for the heap make a compile about 7% faster.
+	cmd.Env = slices.Concat(os.Environ(), r.Env, []string{"TMPDIR=" + r.Dir, "PWD=" + WorkingDir, "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216"})
+	return cmd, nil
+}
+
+// Run runs a job with this text as its standard input.
+func (r Runner) Run(job Job, input string) error {
+	if r.Verbose {
+		fmt.Fprintln(r.Messages, job)
+	}
+	cmd, err := r.command(job)
+	if err != nil {
+		return err
+	}
+	cmd.Stdout, cmd.Stderr = r.Messages, r.Messages
+	if input != "" {
+		cmd.Stdin = strings.NewReader(input)
+	}
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("%s: %w", filepath.Base(job[0]), err)
+	}
+	return nil
+}
+
+// Stream gives read each line that a job prints, and ends the job once that returns false. With cpuSeconds
+// above 0, the job is killed after so much work.
+func (r Runner) Stream(job Job, cpuSeconds int, read func(line string) bool) error {
+	cmd, err := r.command(job)
+	if err != nil {
+		return err
+	}
+	pipe, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	cmd.Stderr = cmd.Stdout
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	if cpuSeconds > 0 {
+		// The job may have ended already.
+		_ = unix.Prlimit(cmd.Process.Pid, unix.RLIMIT_CPU, &unix.Rlimit{Cur: uint64(cpuSeconds), Max: uint64(cpuSeconds)}, nil)
+	}
+	lines := bufio.NewScanner(pipe)
+	lines.Buffer(make([]byte, 64<<10), math.MaxInt)
+	for lines.Scan() {
+		if !read(lines.Text()) {
+			_, _ = cmd.Process.Kill(), cmd.Wait()
+			return nil
+		}
+	}
+	return errors.Join(lines.Err(), cmd.Wait())
+}
+
+// Output runs a job as Run does, and returns what it printed.
+func (r Runner) Output(job Job, input string) (string, error) {
+	// Not a pipe: the driver prints its jobs a byte at a time, and each would wake this program.
+	file, err := os.CreateTemp(r.Dir, "printed")
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	r.Messages = file
+	err = r.Run(job, input)
+	printed, readErr := os.ReadFile(file.Name())
+	return string(printed), errors.Join(err, readErr)
+}
+
+// Disassemble returns the text of bitcode that is for the same target as a compiler's job.
+func (r Runner) Disassemble(compile Job, path string) ([]byte, error) {
+	r.Verbose = false
+	text := filepath.Join(r.Dir, "text.ll")
+	if printed, err := r.Output(Job{compile[0], "-cc1", "-triple", compile.Value("-triple"), "-emit-llvm", "-disable-llvm-passes", "-o", text, "-x", "ir", path}, ""); err != nil {
+		return nil, fmt.Errorf("%w\n%s", err, printed)
+	}
+	content, err := os.ReadFile(text)
+	// The first line names the file.
+	_, module, _ := bytes.Cut(content, []byte("\n"))
+	return module, err
+}
+
+// FixAddresses has the programs that this goroutine starts get the same addresses in every run. clang emits the
+// device variables that only the host uses in the order of theirs. A container may refuse this, which costs only that order.
+func FixAddresses() {
+	const query, noRandomize = 0xffffffff, 0x40000
+	runtime.LockOSThread()
+	if persona, _, errno := unix.Syscall(unix.SYS_PERSONALITY, query, 0, 0); errno == 0 {
+		_, _, _ = unix.Syscall(unix.SYS_PERSONALITY, persona|noRandomize, 0, 0)
+	}
+}

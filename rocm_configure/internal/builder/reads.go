@@ -1,0 +1,134 @@
+package builder
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
+)
+
+// assemblerRead is a directive with which the assembler reads a file that no dependency file lists.
+var assemblerRead = regexp.MustCompile(`(?i)\.(?:incbin|include)\b`)
+
+// readList returns the paths in a file that Bazel wrote.
+func readList(file string) ([]string, error) {
+	if file == "" {
+		return nil, nil
+	}
+	content, err := os.ReadFile(file)
+	return slices.DeleteFunc(strings.Split(string(content), "\n"), func(path string) bool { return path == "" }), err
+}
+
+// checkReads fails if a compile read a file whose changes Bazel would miss, as the C++ rules do. Like
+// them, it takes the system's headers on trust. job adds those that the driver chose for its options.
+func (r *request) checkReads(source string, job clang.Job, read []string) error {
+	headers, err := readList(r.headers)
+	if err != nil {
+		return err
+	}
+	ofTools, err := readList(r.toolFiles)
+	if err != nil {
+		return err
+	}
+	system := slices.DeleteFunc(job.Values("-internal-isystem", "-internal-externc-isystem"), func(dir string) bool { return !filepath.IsAbs(dir) })
+	declared := slices.Concat(headers, r.inputs, ofTools, r.precompiled, []string{source, r.source, r.header, r.factsDir, os.DevNull})
+	if missed := untracked(read, slices.Concat(declared, system, r.facts.SystemDirs)); len(missed) > 0 {
+		return fmt.Errorf("%s reads files that %s does not declare, so Bazel would not see them change:\n  %s\n"+
+			"Add them to its srcs or hdrs, or to those of a library in its deps. For a directory outside the workspace, use new_local_repository",
+			source, r.label, strings.Join(missed, "\n  "))
+	}
+	return nil
+}
+
+// untracked returns the files that are none of known, by any path, and lie in no directory of known.
+func untracked(read, known []string) []string {
+	paths := map[string]bool{}
+	for _, path := range known {
+		if path != "" {
+			paths[fromExecRoot(path)] = true
+		}
+	}
+	missed := slices.DeleteFunc(slices.Clone(read), func(file string) bool {
+		path := fromExecRoot(file)
+		for !paths[path] && path != filepath.Dir(path) {
+			path = filepath.Dir(path)
+		}
+		return paths[path]
+	})
+	if len(missed) == 0 {
+		return nil
+	}
+	files := identities(known)
+	return slices.DeleteFunc(missed, func(file string) bool {
+		info, err := os.Stat(file)
+		return err == nil && files[identityOf(info)]
+	})
+}
+
+func fromExecRoot(path string) string {
+	return filepath.Clean(strings.TrimPrefix(path, clang.WorkingDir+"/"))
+}
+
+// listUnused tells Bazel which of the declared headers were not read. Where that is not known, it lists none.
+func (r *request) listUnused(read []string) error {
+	if r.unused == "" {
+		return nil
+	}
+	headers, err := readList(r.headers)
+	if err != nil {
+		return err
+	}
+	// Options and additional_compiler_inputs name files that the preprocessor never sees.
+	arguments := strings.Join(r.arguments, " ")
+	others := slices.DeleteFunc(slices.Clone(headers), func(path string) bool { return !strings.Contains(arguments, path) })
+	var unused []string
+	if len(read) > 0 && !assemblerRead.MatchString(arguments) && !slices.ContainsFunc(read, mayReadInAssembly) {
+		unused = unread(headers, slices.Concat(read, others, r.inputs))
+	}
+	return os.WriteFile(r.unused, []byte(strings.Join(unused, "\n")), 0o666)
+}
+
+// mayReadInAssembly passes over the system's files, which cannot name a project's.
+func mayReadInAssembly(path string) bool {
+	if filepath.IsAbs(fromExecRoot(path)) || filepath.Ext(path) == ".pch" {
+		return false
+	}
+	content, err := os.ReadFile(path)
+	// The plain search is much the quicker.
+	return err != nil || strings.Contains(strings.ToLower(string(content)), ".inc") && assemblerRead.Match(content)
+}
+
+type identity struct{ device, inode uint64 }
+
+func identityOf(info fs.FileInfo) identity {
+	stat := info.Sys().(*syscall.Stat_t)
+	return identity{stat.Dev, stat.Ino}
+}
+
+func identities(paths []string) map[identity]bool {
+	all := map[identity]bool{}
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			all[identityOf(info)] = true
+		}
+	}
+	return all
+}
+
+// unread compares files and not their paths, since one header may have many. It returns none if a file that was read is gone.
+func unread(declared, read []string) []string {
+	if len(read) == 0 || slices.ContainsFunc(read, func(path string) bool { _, err := os.Stat(path); return err != nil }) {
+		return nil
+	}
+	seen := identities(read)
+	return slices.DeleteFunc(declared, func(path string) bool {
+		info, err := os.Stat(path)
+		return err != nil || info.IsDir() || seen[identityOf(info)]
+	})
+}

@@ -1,0 +1,122 @@
+// Package variables is the table of the environment variables that configure a build. A new one is
+// a row here, and its use. `go generate ./rocm_configure` then tells Starlark and the manual.
+package variables
+
+// Role says who reads a variable, and so who must pass it on.
+type Role int
+
+const (
+	// Setting chooses the install or the targets. Advice on a failed build repeats it.
+	Setting Role = iota
+	// Ambient is read by the probe, but is not set for its sake.
+	Ambient
+	// ForXLA goes into the repository as it is, with ROCm on or off.
+	ForXLA
+	// ForCrosstool is read only for a build with XLA's toolchain.
+	ForCrosstool
+	// Outside is read outside the steps of the repository rules.
+	Outside
+)
+
+// Row is one variable. Effect is its line in the manual.
+type Row struct {
+	Name   string
+	Role   Role
+	Effect string
+}
+
+// Table has the rows in the order of their declaration.
+var Table []Row
+
+func row(name string, role Role, effect string) string {
+	Table = append(Table, Row{name, role, effect})
+	return name
+}
+
+// The variables. In a list, the strongest is first.
+var (
+	Need       = row("TF_NEED_ROCM", Setting, "Switches ROCm [on or off](#on-or-off)")
+	ConfigRepo = row("TF_ROCM_CONFIG_REPO", Setting, "Names a [stored directory](#a-stored-directory-in-place-of-the-probe), by label or path")
+
+	ROCmPath      = row("ROCM_PATH", Setting, "Names the install's prefix")
+	MultiplePaths = row("TF_ROCM_MULTIPLE_PATHS", Setting, "Lists further prefixes, separated by colons")
+	HIPPath       = row("HIP_PATH", Setting, "Names the prefix where no other setting does")
+	ClangPath     = row("HIP_CLANG_PATH", Setting, "Names LLVM's prefix or its `bin` directory")
+	LLVMPath      = row("LLVM_PATH", Setting, "Does the same, where `HIP_CLANG_PATH` is not set")
+	BitcodePath   = row("HIP_DEVICE_LIB_PATH", Setting, "Names the directory of the device libraries")
+	DeviceLibPath = row("DEVICE_LIB_PATH", Setting, "Does the same, where `HIP_DEVICE_LIB_PATH` is not set")
+
+	DistroURL     = row("ROCM_DISTRO_URL", Setting, "Names a [pinned archive](#a-pinned-archive)")
+	DistroHash    = row("ROCM_DISTRO_HASH", Setting, "Gives that archive's SHA-256")
+	DistroVersion = row("ROCM_DISTRO_VERSION", Setting, "Names one of the archives that XLA knows")
+	DistroLinks   = row("ROCM_DISTRO_LINKS", Setting, "Lists links to add to an archive")
+
+	Targets        = row("TF_ROCM_AMDGPU_TARGETS", Setting, "Lists the [GPU targets](#gpu-targets)")
+	ForeignTargets = []string{
+		row("GPU_TARGETS", Setting, foreignTargets),
+		row("AMDGPU_TARGETS", Setting, foreignTargets),
+		row("PYTORCH_ROCM_ARCH", Setting, foreignTargets),
+		row("HCC_AMDGPU_TARGET", Setting, foreignTargets),
+	}
+
+	ExtraFlags   = row("HIPCC_COMPILE_FLAGS_APPEND", Ambient, "Adds options to every HIP compile")
+	Environments = []string{row("VIRTUAL_ENV", Ambient, searched), row("CONDA_PREFIX", Ambient, searched)}
+	Path         = row("PATH", Ambient, searched)
+	Home         = row("HOME", Ambient, "Stands for `~` in a path")
+
+	ROCrVisible = row("ROCR_VISIBLE_DEVICES", Ambient, hidesGPUs)
+	HIPVisible  = row("HIP_VISIBLE_DEVICES", Ambient, hidesGPUs)
+	CUDAVisible = row("CUDA_VISIBLE_DEVICES", Ambient, hidesGPUs)
+	// GPUOverride may also have the suffix _<node>. See Prefixes.
+	GPUOverride = row("HSA_OVERRIDE_GFX_VERSION", Ambient, "Makes detection treat each GPU as another")
+
+	// Remote are those that say that tests run on other machines.
+	Remote = []string{
+		row("REMOTE_GPU_TESTING", Ambient, "Says that tests run elsewhere, so detected targets give a warning. So does each `TF_ROCM_RBE_*` variable"),
+		row("TF_ROCM_RBE_DOCKER_IMAGE", ForXLA, "Names the image of XLA's remote platform"),
+		row("TF_ROCM_RBE_POOL", ForXLA, "Names the pool of XLA's remote platform"),
+		row("TF_ROCM_RBE_SINGLE_GPU_POOL", ForXLA, amdgpuPool),
+		row("TF_ROCM_RBE_MULTI_GPU_POOL", ForXLA, amdgpuPool),
+	}
+	_ = row("TF_NEED_CUDA", ForXLA, "Makes XLA's `if_gpu_is_configured` and `if_cuda_or_rocm` true with ROCm off")
+	_ = row("TF_NEED_SYCL", ForXLA, "Makes XLA's `if_gpu_is_configured` true with ROCm off")
+
+	HostCompilers = []string{
+		row("CLANG_COMPILER_PATH", ForCrosstool, hostCompiler),
+		row("GCC_HOST_COMPILER_PATH", ForCrosstool, hostCompiler),
+		row("CC", ForCrosstool, hostCompiler),
+	}
+
+	_       = row("ROCM_CONFIGURE_TOOL", Outside, "Names a built `rocm_configure`, to use in place of a release's binary or `go build`. It must be built from the same sources as the build's rules_rocm")
+	NoColor = row("NO_COLOR", Outside, "Turns colour off. It is on only in a terminal")
+)
+
+const (
+	foreignTargets = "List the GPU targets where no other setting does"
+	searched       = "Are places in the [search order](layouts.md#search-order)"
+	hidesGPUs      = "Hide GPUs from detection"
+	amdgpuPool     = "Set what XLA's `get_rbe_amdgpu_pool` returns"
+	hostCompiler   = "Name the host's compiler for [`//crosstool`](migrating.md#crosstool)"
+)
+
+// Prefixes start the names of further variables that the probe reads.
+var Prefixes = []string{GPUOverride + "_"}
+
+// Names returns the variables that have these roles.
+func Names(roles ...Role) []string {
+	var names []string
+	for _, role := range roles {
+		for _, r := range Table {
+			if r.Role == role {
+				names = append(names, r.Name)
+			}
+		}
+	}
+	return names
+}
+
+// OfProbe returns all that finding an install can read, but for the overrides of single GPUs.
+func OfProbe() []string { return Names(Setting, Ambient, ForXLA) }
+
+// OfSteps returns all that a repository rule passes to the program, but for those with Prefixes.
+func OfSteps() []string { return append(OfProbe(), Names(ForCrosstool)...) }

@@ -1,0 +1,55 @@
+package bridge
+
+import (
+	"errors"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/crosstool"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe/hostcc"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe/settings"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/repogen"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/repogen/repodir"
+)
+
+// makeRepository writes @local_config_rocm, or asks for the archive that it is to be made from.
+func (s *step) makeRepository() error {
+	given := settings.Read(s.host, settings.Flags{}, s.Module, s.Dir)
+	if given.Archive != nil && given.Generated.Text == "" && s.Module.ArchiveRepository == "" && !given.Diagnostics.Failed() {
+		s.Archive = given.Archive
+		return nil
+	}
+	found := probe.Find(s.host, &given)
+	if err := s.tell(&given, found.Diagnostics); err != nil {
+		return err
+	}
+	if found.StoredIn != "" {
+		return repodir.Fill(s.Dir, repogen.Stored(found.StoredIn))
+	}
+	files := repogen.Repository(found, s.Dir)
+	// A Bazel that gets no watcher takes no shortcuts.
+	if found.ArchiveRoot == "" && s.Watcher != nil {
+		files = append(files, stampLinks(found, s.Dir)...)
+	}
+	return repodir.Fill(s.Dir, files)
+}
+
+// describeArchive tells the archive's own repository what to unpack.
+func (s *step) describeArchive() error {
+	archive, diagnostics := settings.ArchiveOnly(s.host, s.Module)
+	if diagnostics.Failed() {
+		return errors.New(text(diagnostics))
+	}
+	if archive != nil {
+		public := archive.WithoutSecrets()
+		s.Archive, s.PublicArchive = archive, &public
+	}
+	return nil
+}
+
+func (s *step) makeCrosstool() error {
+	compilers, err := hostcc.Find(s.host, s.Clang)
+	if err != nil {
+		return err
+	}
+	return repodir.Fill(s.Dir, repogen.HostCompilers(compilers, s.Configuration, s.Program, crosstool.DriverName))
+}

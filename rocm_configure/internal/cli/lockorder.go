@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/lock/apt"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/lock/lockgen"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe/settings"
+)
+
+// readOrder returns what the lock at path is to be made from. What is not given is kept from its old content.
+func (in *invocation) readOrder(path string, content []byte, given lockFlags) (order lockgen.Order, err error) {
+	if order.Old, err = parseOld(path, content); err != nil {
+		return order, err
+	}
+	if order.Old != nil {
+		order.Request = order.Old.Request
+	}
+	if err := in.readSources(&order, filepath.Dir(path), given); err != nil {
+		return order, err
+	}
+	if given.packages != nil {
+		order.Added = gpu.Split(strings.Join(given.packages, ","))
+	}
+
+	s := settings.ForLock(in.host, in.flags, in.module, order.Old)
+	if s.Requirements != nil || in.flags.Require != nil {
+		order.Require = nil
+	}
+	for _, r := range s.Requirements {
+		if r.String() != "rocm" {
+			order.Require = append(order.Require, r.String())
+		}
+	}
+	if s.Targets.Text != "" {
+		targets, faults := in.resolveWithoutInstall(s.Targets.Text, s.Targets.Source)
+		order.Targets, s.Diagnostics = nil, append(s.Diagnostics, faults...)
+		for _, t := range targets {
+			order.Targets = append(order.Targets, t.Processor)
+		}
+	}
+	for _, list := range []*[]string{&order.Require, &order.Targets} {
+		*list = slices.Compact(slices.Sorted(slices.Values(*list)))
+	}
+	return order, in.tell(s.Diagnostics.Urgent())
+}
+
+// readSources sets the repositories, and how they are verified. Trust in one never passes to another.
+func (in *invocation) readSources(order *lockgen.Order, lockDir string, given lockFlags) error {
+	switch {
+	case given.release != "" && given.apt != nil:
+		return usageError("lock takes --release or --apt, not both. To choose a release from --apt, add --require rocm==X.Y.")
+	case given.release != "" || given.apt != nil:
+		order.Release, order.Apt, order.Keyrings, order.Trusted = strings.TrimSpace(given.release), given.apt, nil, false
+	case !order.HasSource():
+		return usageError("lock needs --release X.Y, for AMD's repository, or --apt 'URL SUITE COMPONENT'.")
+	}
+	if order.Release != "" {
+		if _, err := lockgen.RepositoryOf(order.Release); err != nil {
+			return err
+		}
+	}
+	lines := order.Apt
+	order.Apt = nil
+	for i, line := range lines {
+		source, err := apt.ParseSource(line)
+		origin := `the lock's "apt"`
+		if given.apt != nil {
+			origin, err = "--apt", apt.CheckCredentials(line)
+		}
+		if err != nil {
+			// Nothing tells where the password is in a line that does not parse, so none of it is shown.
+			return usageError(fmt.Sprintf("repository %d of %s is wrong: %v.", i+1, origin, err))
+		}
+		if !slices.Contains(order.Apt, source.String()) {
+			order.Sources, order.Apt = append(order.Sources, source), append(order.Apt, source.String())
+		}
+	}
+	if given.keyrings != nil || given.trusted {
+		order.Keyrings, order.Trusted = nil, given.trusted
+	}
+	workspace, _ := in.workspace()
+	for _, name := range given.keyrings {
+		// A key in the workspace lies elsewhere in each checkout.
+		path := in.path(name)
+		if relative, err := filepath.Rel(lockDir, path); err == nil && (host.Within(path, lockDir) || host.Within(path, workspace) && host.Within(lockDir, workspace)) {
+			path = relative
+		}
+		order.Keyrings = append(order.Keyrings, path)
+	}
+	return nil
+}
+
+func readKeyrings(lockDir string, paths []string) (apt.Keyring, error) {
+	var all apt.Keyring
+	for _, path := range paths {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(lockDir, path)
+		}
+		content, err := os.ReadFile(path)
+		var keys apt.Keyring
+		if err == nil {
+			keys, err = apt.ParseKeyring(content)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the keyring %s cannot be used: %w. Name a .gpg or .asc file with --keyring", path, host.Cause(err))
+		}
+		all = append(all, keys...)
+	}
+	return all, nil
+}

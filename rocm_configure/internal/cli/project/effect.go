@@ -1,0 +1,116 @@
+package project
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/variables"
+)
+
+// Setting is a value, and the place that gives it.
+type Setting struct{ Value, Where string }
+
+// Effect is what Bazel's options and environment make of the settings that beat MODULE.bazel.
+type Effect struct {
+	// Flag is @rules_rocm//rocm:amdgpu_targets. Targets and ConfigRepo are the variables.
+	Flag, Targets, ConfigRepo Setting
+}
+
+// Commands are those of Bazel's that a pin must hold for.
+var Commands = []string{"build", "test", "run"}
+
+// Effect returns what counts in `bazel command --config=config`. config may be empty.
+func (rc *RC) Effect(command, config string, getenv func(string) string) (Effect, error) {
+	// Bazel takes all lines of one of these before any of the next, whatever their order in the files.
+	e := expansion{rc: rc, commands: slices.Compact([]string{"always", "common", "build", command})}
+	err := e.add("", nil)
+	if i := e.platformSwitch(); i >= 0 && err == nil {
+		rest := slices.Clone(e.options[i:])
+		e.options = e.options[:i]
+		err = e.add(":linux", nil)
+		e.options = append(e.options, rest...)
+	}
+	if config != "" && err == nil {
+		err = e.add(":"+config, nil)
+	}
+	return Effect{e.flag(), e.variable(variables.Targets, getenv), e.variable(variables.ConfigRepo, getenv)}, err
+}
+
+// expansion is the options of one command line, with each --config replaced by what it stands for.
+type expansion struct {
+	rc       *RC
+	commands []string
+	options  []option
+}
+
+func (e *expansion) add(suffix string, outer []string) error {
+	for _, command := range e.commands {
+		for _, o := range e.rc.options[command+suffix] {
+			if e.options = append(e.options, o); len(e.options) > maxOptions {
+				return fmt.Errorf("%s: the configs expand to more than the limit of %d options", o.where, maxOptions)
+			}
+			if o.name != "--config" {
+				continue
+			}
+			if slices.Contains(outer, o.value) {
+				return fmt.Errorf("%s: the config %s includes itself", o.where, o.value)
+			}
+			if err := e.add(":"+o.value, append(outer, o.value)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// platformSwitch returns the place of the option that stands for --config=linux, or -1.
+func (e *expansion) platformSwitch() int {
+	const name = "enable_platform_specific_config"
+	for i, o := range slices.Backward(e.options) {
+		switch {
+		case o.name == "--no"+name, o.name == "--"+name && variables.IsFalse(o.value):
+			return -1
+		case o.name == "--"+name:
+			return i
+		}
+	}
+	return -1
+}
+
+func (e *expansion) flag() (last Setting) {
+	// A module may give rules_rocm any name.
+	isOurs := func(label string) bool {
+		return strings.HasPrefix(label, "@") && strings.HasSuffix(label, "//rocm:"+targetsAttribute)
+	}
+	aliases := map[string]string{}
+	for _, o := range e.options {
+		if name := strings.TrimPrefix(o.name, "--"); isOurs(cmp.Or(aliases[name], name)) {
+			last = Setting{strings.TrimSpace(o.value), o.name + " at " + o.where}
+		} else if alias, label, _ := strings.Cut(o.value, "="); name == "flag_alias" {
+			aliases[alias] = label
+		}
+	}
+	return last
+}
+
+// variable returns what a repository rule sees. --repo_env beats --action_env, wherever each stands.
+func (e *expansion) variable(name string, getenv func(string) string) Setting {
+	inherited := Setting{getenv(name), name + " in the environment"}
+	last := inherited
+	for _, flag := range []string{"--action_env", "--repo_env"} {
+		for _, o := range e.options {
+			switch value, assigns := strings.CutPrefix(o.value, name+"="); {
+			case o.name != flag:
+			case assigns:
+				last = Setting{strings.TrimSpace(value), flag + "=" + name + " at " + o.where}
+			case o.value == name && flag == "--repo_env":
+				last = Setting{inherited.Value, flag + "=" + name + " at " + o.where}
+			case o.value == "="+name:
+				last = Setting{"", flag + "==" + name + " at " + o.where}
+			}
+		}
+	}
+	return last
+}

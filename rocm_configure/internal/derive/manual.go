@@ -1,0 +1,72 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/variables"
+)
+
+// table is one of the manual's, which is found by its heading row.
+type table struct {
+	heading []string
+	rows    func() [][]string
+}
+
+var (
+	componentTable = table{[]string{"Name", "Library", "Header", "Run-time data"}, componentRows}
+	variableTable  = table{[]string{"Variable", "What it does"}, variableRows}
+)
+
+func componentRows() (rows [][]string) {
+	for _, c := range catalog.Components {
+		library := "none"
+		if c.Library != "" {
+			library = code("lib" + c.Library)
+		}
+		data := strings.ReplaceAll(code(c.Data...), "{gfx}", "<gfx>")
+		rows = append(rows, []string{code(slices.Concat([]string{c.Name}, c.Aliases)...), library, code(c.Header), data})
+	}
+	return rows
+}
+
+// variableRows joins neighbours that do the same.
+func variableRows() (rows [][]string) {
+	for _, v := range variables.Table {
+		if last := len(rows) - 1; last >= 0 && rows[last][1] == v.Effect {
+			rows[last][0] += ", " + code(v.Name)
+		} else {
+			rows = append(rows, []string{code(v.Name), v.Effect})
+		}
+	}
+	return rows
+}
+
+func code(words ...string) string {
+	if words == nil {
+		return ""
+	}
+	return "`" + strings.Join(words, "`, `") + "`"
+}
+
+func line(cells []string) string {
+	return strings.ReplaceAll("| "+strings.Join(cells, " | ")+" |\n", "|  |", "| |")
+}
+
+func (t table) replaceIn(page string) (string, error) {
+	text := line(t.heading)
+	before, after, found := strings.Cut(page, text)
+	if !found {
+		return "", fmt.Errorf("there is no table that starts with %q. Put it back", text)
+	}
+	for strings.HasPrefix(after, "|") {
+		_, after, _ = strings.Cut(after, "\n")
+	}
+	text += strings.Repeat("|---", len(t.heading)) + "|\n"
+	for _, row := range t.rows() {
+		text += line(row)
+	}
+	return before + text + after, nil
+}

@@ -1,0 +1,138 @@
+// Package lockgen makes a lock: it turns components and GPUs into the packages of apt repositories.
+package lockgen
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/version"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/diag"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/lock/apt"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/lock/download"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/lock/lockfile"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/lock/resolve"
+)
+
+// Order is all that a lock is made from.
+type Order struct {
+	lockfile.Request
+	// Sources are the Request's, with any password. Keys are those of its keyrings.
+	Sources []apt.Source
+	Keys    apt.Keyring
+	// Old is the lock that is to be replaced, if there is one.
+	Old *lockfile.Lock
+	Now time.Time
+}
+
+// Make returns the lock. It tells the client's Progress what the user should know.
+func Make(client *download.Client, order Order) (*lockfile.Lock, error) {
+	lock := &lockfile.Lock{Request: order.Request, Architecture: catalog.DebianArchitecture}
+	wanted, err := readRequirements(order.Request)
+	if err != nil {
+		return nil, err
+	}
+	index := apt.NewIndex(lock.Architecture)
+	if lock.Fingerprints, err = fetch(client, index, order); err != nil {
+		return nil, err
+	}
+	names, err := schemeOf(index, wanted.releases)
+	if err != nil {
+		return nil, err
+	}
+	roots, err := wanted.packages(names)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range order.Added {
+		if !index.Has(name) && index.Providers(name) == nil {
+			return nil, fmt.Errorf("--package names %s, which the repositories do not have.%s Check the name, or add its repository with --apt", name, diag.Suggest(name, index.Names("")))
+		}
+	}
+	result, err := withKernels(index, slices.Concat(roots, order.Added), order.Targets, client.Progress)
+	if err != nil {
+		return nil, err
+	}
+	lock.HostPackages = result.OfHost
+	lock.Packages, err = entries(result)
+	return lock, err
+}
+
+func entries(result resolve.Result) ([]lockfile.Package, error) {
+	var packages []lockfile.Package
+	for _, p := range result.Packages {
+		entry := lockfile.Package{Name: p.Name, Version: p.Version.String(), Target: gpuOfPackage(p.Name), URLs: p.URLs(), SHA256: p.SHA256, Size: p.Size}
+		if err := entry.Check(); err != nil {
+			return nil, fmt.Errorf("in the index, %w. Use a repository whose packages have Filename and SHA256 fields", err)
+		}
+		packages = append(packages, entry)
+	}
+	return packages, nil
+}
+
+// requirements are the components to lock, and the bounds on the release of ROCm.
+type requirements struct {
+	components []string
+	releases   bounds
+}
+
+type bounds []version.Requirement
+
+func (b bounds) allow(v version.Version) bool {
+	return !slices.ContainsFunc(b, func(r version.Requirement) bool { return !r.Allows(v) })
+}
+
+func (b bounds) String() string {
+	var spelt []string
+	for _, r := range b {
+		spelt = append(spelt, r.String())
+	}
+	return strings.Join(spelt, " and ")
+}
+
+func readRequirements(request lockfile.Request) (requirements, error) {
+	wanted := requirements{components: []string{catalog.Compiler, catalog.HIP}}
+	texts := slices.Clone(request.Require)
+	if request.Release != "" {
+		texts = append(texts, "rocm=="+request.Release)
+	}
+	for _, text := range texts {
+		r, err := version.ParseRequirement(text)
+		switch _, known := catalog.Packages[r.Name]; {
+		case err == nil && r.Name == "rocm":
+			wanted.releases = append(wanted.releases, r)
+		case err == nil && known:
+			wanted.components = append(wanted.components, r.Name)
+		default:
+			return wanted, fmt.Errorf("the lock requires %q, for which no package is known. Pass --require with all that you need, and --package for the rest", text)
+		}
+	}
+	return wanted, nil
+}
+
+// packages returns those of the components, and of the components whose headers theirs include.
+func (r requirements) packages(names scheme) ([]string, error) {
+	var roots []string
+	var missing []error
+	all := slices.Clone(r.components)
+	for i := 0; i < len(all); i++ {
+		found := names.packagesOf(all[i])
+		// What a header includes differs between releases, so only a required component must be there.
+		if found == nil && i < len(r.components) {
+			missing = append(missing, fmt.Errorf("the repositories have no package for %s%s. Add a repository that has it with --apt, or name its package with --package in place of --require",
+				all[i], names.sought(all[i])))
+		}
+		roots = append(roots, found...)
+		row, _ := catalog.Find(all[i])
+		for _, included := range row.Includes {
+			if !slices.Contains(all, included) {
+				all = append(all, included)
+			}
+		}
+	}
+	slices.Sort(roots)
+	return slices.Compact(roots), errors.Join(missing...)
+}

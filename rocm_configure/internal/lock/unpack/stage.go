@@ -1,0 +1,104 @@
+package unpack
+
+import (
+	"archive/tar"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pault.ag/go/debian/deb"
+)
+
+// staged is a package whose files lie in a directory of their own, under numbers. So no name in it can do harm yet.
+type staged struct {
+	name string
+	// replaces are the packages whose files it may overwrite.
+	replaces []string
+	entries  []entry
+}
+
+// entry is a file, which lies at content, a link to target, or else a directory.
+type entry struct {
+	owner                 *staged
+	name, content, target string
+}
+
+func stage(file, dir string) (*staged, error) {
+	opened, err := os.Open(file)
+	if err != nil {
+		return nil, err
+	}
+	defer opened.Close()
+	archive, err := deb.Load(opened, file)
+	if err != nil {
+		return nil, fmt.Errorf("%s is no Debian package: %w", filepath.Base(file), err)
+	}
+	defer archive.Close()
+	s := &staged{name: archive.Control.Package}
+	for _, replaced := range archive.Control.Replaces.GetAllPossibilities() {
+		s.replaces = append(s.replaces, replaced.Name)
+	}
+	if err := os.Mkdir(dir, 0o777); err != nil {
+		return nil, err
+	}
+	for {
+		header, err := archive.Data.Next()
+		if errors.Is(err, io.EOF) {
+			return s, nil
+		}
+		if err == nil {
+			err = s.add(header, archive.Data, filepath.Join(dir, strconv.Itoa(len(s.entries))))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the package %s: %w", s.name, err)
+		}
+	}
+}
+
+func (s *staged) add(header *tar.Header, content io.Reader, file string) (err error) {
+	e := entry{owner: s, name: path.Clean(header.Name)}
+	if path.IsAbs(header.Name) || slices.Contains(strings.Split(header.Name, "/"), "..") {
+		return fmt.Errorf("its entry %q %w", header.Name, errLeaves)
+	}
+	switch header.Typeflag {
+	case tar.TypeXGlobalHeader:
+		return nil
+	case tar.TypeDir:
+	case tar.TypeSymlink:
+		if e.target = header.Linkname; e.target == "" {
+			return fmt.Errorf("its link %q leads nowhere", e.name)
+		}
+	case tar.TypeReg, tar.TypeGNUSparse:
+		e.content, err = file, write(file, content, header.Mode&0o100 != 0)
+	case tar.TypeLink:
+		i := slices.IndexFunc(s.entries, func(other entry) bool { return other.content != "" && other.name == path.Clean(header.Linkname) })
+		if i < 0 {
+			return fmt.Errorf("its hard link %q to %q %w, or is to no file of the package", e.name, header.Linkname, errLeaves)
+		}
+		e.content, err = file, os.Link(s.entries[i].content, file)
+	default:
+		return fmt.Errorf("its entry %q is a device or a pipe", e.name)
+	}
+	s.entries = append(s.entries, e)
+	return err
+}
+
+// write keeps only whether a file can be run. Owners and special bits mean nothing to a build.
+func write(file string, content io.Reader, executable bool) error {
+	mode := os.FileMode(0o666)
+	if executable {
+		mode = 0o777
+	}
+	out, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, content)
+	return errors.Join(err, out.Close())
+}

@@ -1,0 +1,96 @@
+// Package kpack finds the kernel packs of a library whose device code AMD's kpack has moved out of it.
+package kpack
+
+import (
+	"bytes"
+	"debug/elf"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/elffile"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/messagepack"
+)
+
+// SectionName is the ELF section in which a library names its packs.
+const SectionName = ".rocm_kpack_ref"
+
+// Limits on what a section may claim. The first is the runtime's own.
+const (
+	maxSectionSize = 64 << 10
+	maxSearchPaths = 64
+	maxTextLength  = 4096
+)
+
+// Ref is the content of the section.
+type Ref struct {
+	// KernelName is the library's key in a pack.
+	KernelName string
+	// SearchPaths start from the directory that the library really lies in, and may hold placeholder.
+	SearchPaths []string
+}
+
+// ReadRef returns the section of an ELF file, or nil where it has none.
+func ReadRef(r io.ReaderAt, size int64) (*Ref, error) {
+	for section, err := range elffile.Sections(r, size) {
+		if err != nil {
+			return nil, err
+		}
+		// A debug file keeps the section's name alone.
+		if section.Name != SectionName || section.Type == elf.SHT_NOBITS {
+			continue
+		}
+		data := make([]byte, min(section.Size, maxSectionSize))
+		if _, err := io.ReadFull(io.NewSectionReader(r, int64(min(section.Offset, uint64(size))), int64(len(data))), data); err != nil {
+			return nil, fmt.Errorf("its section %s lies outside the file", SectionName)
+		}
+		ref, err := parseRef(data)
+		if err != nil {
+			return nil, fmt.Errorf("its section %s is damaged (%w)", SectionName, err)
+		}
+		return ref, nil
+	}
+	return nil, nil
+}
+
+func parseRef(data []byte) (*Ref, error) {
+	var ref Ref
+	d := messagepack.NewDecoder(bytes.NewReader(data))
+	err := d.EachKey(func(key string) (err error) {
+		switch key {
+		case "kernel_name":
+			ref.KernelName, err = d.Text(maxTextLength)
+		case "kpack_search_paths":
+			ref.SearchPaths, err = readPaths(d)
+		default:
+			err = d.Skip()
+		}
+		return err
+	})
+	switch {
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+		return nil, fmt.Errorf("it is cut off, or longer than the limit of %d KiB", maxSectionSize>>10)
+	case err != nil:
+		return nil, err
+	case ref.KernelName == "" || len(ref.SearchPaths) == 0:
+		return nil, errors.New("it lacks kernel_name or kpack_search_paths")
+	}
+	return &ref, nil
+}
+
+func readPaths(d messagepack.Decoder) ([]string, error) {
+	count, err := d.DecodeArrayLen()
+	if count > maxSearchPaths {
+		return nil, fmt.Errorf("it has more than the limit of %d search paths", maxSearchPaths)
+	}
+	var paths []string
+	for i := 0; i < count && err == nil; i++ {
+		var path string
+		if path, err = d.Text(maxTextLength); err == nil && (path == "" || strings.Contains(path, "\x00")) {
+			err = fmt.Errorf("%q is no path", path)
+		}
+		paths = append(paths, path)
+	}
+	return paths, err
+}

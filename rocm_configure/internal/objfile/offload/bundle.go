@@ -1,0 +1,110 @@
+package offload
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
+)
+
+const bundleMagic = "__CLANG_OFFLOAD_BUNDLE__"
+
+// scanBundles reads bundles that follow one another, as a linker leaves them: one for each source file.
+func (s *scanner) scanBundles(r *io.SectionReader) error {
+	return eachPadded(r, func(rest *io.SectionReader) (size int64, err error) {
+		magic, err := readAt(rest, 0, len(compressedMagic))
+		if err != nil {
+			return 0, err
+		}
+		if string(magic) == compressedMagic {
+			return s.scanCompressed(rest)
+		}
+		return s.scanBundle(bufio.NewReader(rest), uint64(rest.Size()), func(e entry) *io.SectionReader {
+			return io.NewSectionReader(rest, int64(e.offset), int64(e.size))
+		})
+	})
+}
+
+// eachPadded calls scan at each of the records that r holds with zeros between them.
+func eachPadded(r *io.SectionReader, scan func(rest *io.SectionReader) (size int64, err error)) error {
+	const chunkSize = 4096
+	for offset, padding := int64(0), 0; offset < r.Size(); {
+		chunk, err := readAt(r, offset, int(min(chunkSize, r.Size()-offset)))
+		if err != nil {
+			return err
+		}
+		zeros := len(chunk) - len(bytes.TrimLeft(chunk, "\x00"))
+		offset += int64(zeros)
+		if padding += zeros; padding > maxPadding {
+			return fmt.Errorf("it has more than the limit of %d MiB of padding after a bundle", maxPadding>>20)
+		}
+		if zeros == len(chunk) {
+			continue
+		}
+		size, err := scan(from(r, offset))
+		if err != nil {
+			return fmt.Errorf("the bundle at byte %d: %w", offset, err)
+		}
+		offset, padding = offset+size, 0
+	}
+	return nil
+}
+
+// scanUnpacked reads a bundle while it is unpacked.
+func (s *scanner) scanUnpacked(r io.Reader, size uint64) error {
+	unpacked := &stream{Reader: r}
+	_, err := s.scanBundle(unpacked, size, unpacked.part)
+	return err
+}
+
+// scanBundle reads the entry table of a plain bundle that has at most room bytes, and returns the bundle's size.
+func (s *scanner) scanBundle(r io.Reader, room uint64, open func(entry) *io.SectionReader) (size int64, err error) {
+	const headerSize, entrySize = len(bundleMagic) + 8, 24
+	header, err := readNext(r, headerSize)
+	if err != nil {
+		return 0, err
+	}
+	if !bytes.HasPrefix(header, []byte(bundleMagic)) {
+		return 0, errors.New("it is not an offload bundle")
+	}
+	count := le.Uint64(header[len(bundleMagic):])
+	if count > maxBundleEntries {
+		return 0, fmt.Errorf("it claims %d entries, more than the limit of %d", count, maxBundleEntries)
+	}
+	if err := s.countRecords(1 + int(count)); err != nil {
+		return 0, err
+	}
+
+	var targets []gpu.Target
+	var entries []entry
+	tableEnd, codeEnd := uint64(headerSize), uint64(0)
+	for range count {
+		fields, err := readNext(r, entrySize)
+		if err != nil {
+			return 0, err
+		}
+		offset, length, idLength := le.Uint64(fields), le.Uint64(fields[8:]), le.Uint64(fields[16:])
+		if idLength > maxIDLength {
+			return 0, fmt.Errorf("it claims an ID of %d bytes, more than the limit of %d", idLength, maxIDLength)
+		}
+		id, err := readNext(r, int(idLength))
+		if err != nil {
+			return 0, err
+		}
+		if !fits(offset, length, room) {
+			return 0, fmt.Errorf("%w: %q claims %d bytes at %d, of %d in all", errCutOff, id, length, offset, room)
+		}
+		if targets, err = appendEntry(targets, string(id)); err != nil {
+			return 0, err
+		}
+		if len(targets) > len(entries) {
+			entries = append(entries, entry{targets[len(entries)], offset, length})
+		}
+		tableEnd, codeEnd = tableEnd+entrySize+idLength, max(codeEnd, offset+length)
+	}
+	s.addBundle(targets)
+	return int64(max(tableEnd, codeEnd)), s.visitEntries(entries, open)
+}

@@ -1,0 +1,179 @@
+package offload
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/kernels"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/kpack"
+)
+
+// EachCode visits the device code in a file, for each bundle and GPU. Compressed code is unpacked while it is
+// read, so beyond its headers it must be read from front to back. Errors start with path.
+func EachCode(path string, visit func(gpu.Target, *io.SectionReader) error) error {
+	s := newScanner(path)
+	s.visit = visit
+	if err := s.scanPath(path, 0); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+// EachKernel visits the kernels in a file. unlinked says that the file also has bitcode or SPIR-V, whose kernels have no registers yet.
+func EachKernel(path string, visit func(kernels.Kernel)) (unlinked bool, err error) {
+	var names kernels.Names
+	err = EachCode(path, func(target gpu.Target, code *io.SectionReader) error {
+		magic, err := readUpTo(code, 0, len(elfMagic))
+		if err != nil || string(magic) != elfMagic {
+			unlinked = unlinked || len(magic) > 0
+			return err
+		}
+		id := target.String()
+		return kernels.Read(code, func(k kernels.Kernel) {
+			k.Name, k.Target = names.Demangle(k.Name), id
+			visit(k)
+		})
+	})
+	return unlinked, err
+}
+
+// entry is where a bundle has the code for a target.
+type entry struct {
+	target       gpu.Target
+	offset, size uint64
+}
+
+func (s *scanner) visitCode(target gpu.Target, code *io.SectionReader) error {
+	if s.visit == nil {
+		return nil
+	}
+	if err := s.visit(target, code); err != nil {
+		return fmt.Errorf("its code for %s: %w", target, err)
+	}
+	return nil
+}
+
+// visitEntries visits a bundle's code in the order in which it lies.
+func (s *scanner) visitEntries(entries []entry, open func(entry) *io.SectionReader) error {
+	if s.visit == nil {
+		return nil
+	}
+	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.offset, b.offset) })
+	end := uint64(0)
+	for _, e := range entries {
+		if e.offset < end && e.size > 0 {
+			return fmt.Errorf("its code for %s overlaps another's", e.target)
+		}
+		if err := s.visitCode(e.target, open(e)); err != nil {
+			return err
+		}
+		end = max(end, e.offset+e.size)
+	}
+	return nil
+}
+
+func (s *scanner) visitPack(pack kpack.Pack, ref *kpack.Ref) error {
+	if s.visit == nil || strings.HasSuffix(pack.Name, ".kpm") {
+		return nil
+	}
+	f, err := os.Open(pack.Path)
+	if err != nil {
+		return host.Cause(err)
+	}
+	defer f.Close()
+	all, err := kpack.CodeIn(f, ref)
+	if err != nil {
+		return err
+	}
+	for _, code := range all {
+		content := code.Stored
+		if code.Compressed {
+			if err := s.unpackZstd(code.Stored); err != nil {
+				return err
+			}
+			content = (&stream{Reader: s.zstd}).part(entry{size: code.Size})
+		}
+		if err := s.visitCode(code.Target, content); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// unpackZstd has s.zstd read r.
+func (s *scanner) unpackZstd(r io.Reader) (err error) {
+	if s.zstd == nil {
+		window := uint64(zstdWindow)
+		if s.visit != nil {
+			window = maxCodeWindow
+		}
+		// With a concurrency of 1 it starts no goroutine, and so needs no Close.
+		if s.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(window)); err != nil {
+			return err
+		}
+	}
+	return s.zstd.Reset(r)
+}
+
+// stream is unpacked data, and how much of it has been read.
+type stream struct {
+	io.Reader
+	position int64
+}
+
+func (s *stream) Read(p []byte) (int, error) {
+	n, err := s.Reader.Read(p)
+	s.position += int64(n)
+	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		err = fmt.Errorf("to unpack it takes more than the limit of %d MiB", maxCodeWindow>>20)
+	}
+	return n, err
+}
+
+func (s *stream) readAt(p []byte, offset int64) (int, error) {
+	if offset < s.position {
+		return 0, errors.New("it is compressed, and its headers do not come first")
+	}
+	_, err := io.CopyN(io.Discard, s, offset-s.position)
+	if err != nil {
+		return 0, nameEOF(err)
+	}
+	n, err := io.ReadFull(s, p)
+	return n, nameEOF(err)
+}
+
+func (s *stream) part(e entry) *io.SectionReader {
+	return io.NewSectionReader(&streamPart{stream: s, entry: e}, 0, int64(e.size))
+}
+
+// streamPart keeps the start of its part of a stream, since the headers of a code object are read more than once.
+type streamPart struct {
+	stream *stream
+	entry
+	head []byte
+}
+
+func (p *streamPart) ReadAt(buffer []byte, offset int64) (n int, err error) {
+	const headSize = 4096
+	if p.head == nil {
+		head := make([]byte, min(p.size, headSize))
+		if _, err := p.stream.readAt(head, int64(p.offset)); err != nil {
+			return 0, err
+		}
+		p.head = head
+	}
+	if n = copy(buffer, p.head[min(offset, int64(len(p.head))):]); n == len(buffer) {
+		return n, nil
+	}
+	more, err := p.stream.readAt(buffer[n:], int64(p.offset)+offset+int64(n))
+	return n + more, err
+}

@@ -1,0 +1,85 @@
+package offload
+
+import (
+	"bytes"
+	"debug/elf"
+	"fmt"
+	"io"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/elffile"
+)
+
+// codeObjectTarget returns the one target of a bare code object, from e_flags as AMDGPUUsage describes them.
+func codeObjectTarget(r *io.SectionReader, f *elf.File) ([]gpu.Target, error) {
+	const flagsOffset, abiOfVersion4 = 48, 2
+	if f.Class != elf.ELFCLASS64 {
+		return nil, fmt.Errorf("it is a code object of %v, which ROCm does not run", f.Class)
+	}
+	data, err := readAt(r, flagsOffset, 4)
+	if err != nil {
+		return nil, err
+	}
+	flags := le.Uint32(data)
+	name, known := gpu.ByMachine(uint8(flags))
+	if !known {
+		return metadataTarget(r, uint8(flags))
+	}
+	if f.ABIVersion >= abiOfVersion4 {
+		// Unsupported, any, off and on.
+		modes := [4]gpu.Mode{"", "", "-", "+"}
+		return []gpu.Target{{Processor: name, Xnack: modes[flags>>8&3], Sramecc: modes[flags>>10&3]}}, nil
+	}
+	// Older code is never for both settings: a feature that the processor has is on or off.
+	mode := func(feature string, bit uint32) gpu.Mode {
+		if _, err := gpu.ParseTarget(name + ":" + feature + "+"); err != nil {
+			return ""
+		}
+		return [2]gpu.Mode{"-", "+"}[bit]
+	}
+	return []gpu.Target{{Processor: name, Xnack: mode("xnack", flags>>8&1), Sramecc: mode("sramecc", flags>>9&1)}}, nil
+}
+
+// metadataTarget reads amdhsa.target from the metadata note. Its keys are sorted, so that only the
+// version follows this one, and the megabytes that describe the kernels need not be read.
+func metadataTarget(r *io.SectionReader, machine uint8) ([]gpu.Target, error) {
+	const tailSize = 4096
+	for section, err := range elffile.Sections(r, r.Size()) {
+		if err != nil {
+			return nil, err
+		}
+		if section.Name != ".note" {
+			continue
+		}
+		content, err := part(r, section.Offset, section.Size)
+		if err != nil {
+			return nil, err
+		}
+		tail, err := readUpTo(content, max(0, content.Size()-tailSize), tailSize)
+		if err != nil {
+			return nil, err
+		}
+		_, value, _ := bytes.Cut(tail, []byte("\xadamdhsa.target"))
+		if targets, err := appendTarget(nil, messagePackString(value)); err != nil || targets != nil {
+			return targets, err
+		}
+		break
+	}
+	return nil, fmt.Errorf("it is a code object for GPU number %#x, which its metadata does not name; a newer rules_rocm may know it", machine)
+}
+
+// messagePackString returns the string of up to 255 bytes that data starts with, or "".
+func messagePackString(data []byte) string {
+	const fixstr, str8 = 0xa0, 0xd9
+	var length int
+	switch {
+	case len(data) > 1 && data[0] == str8:
+		length, data = int(data[1]), data[2:]
+	case len(data) > 0 && data[0]&0xe0 == fixstr:
+		length, data = int(data[0]&0x1f), data[1:]
+	}
+	if length > len(data) {
+		return ""
+	}
+	return string(data[:length])
+}

@@ -1,0 +1,107 @@
+package offload
+
+import (
+	"debug/elf"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/elffile"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/kpack"
+)
+
+const elfMagic = elf.ELFMAG
+
+func (s *scanner) scanELF(r *io.SectionReader, depth int) error {
+	f, err := elffile.Parse(r, r.Size())
+	if err != nil {
+		return err
+	}
+	if f.Machine == elf.EM_AMDGPU {
+		targets, err := codeObjectTarget(r, f)
+		if err != nil {
+			return err
+		}
+		s.addBundle(targets)
+		return s.visitCode(targets[0], r)
+	}
+	if depth == 0 {
+		dynamic, err := elffile.ReadDynamic(f)
+		if err != nil {
+			return err
+		}
+		s.file.Rpaths, s.file.Needed = dynamic.RunPaths, dynamic.Needed
+		ref, err := kpack.ReadRef(r, r.Size())
+		if err != nil {
+			return err
+		}
+		if ref != nil {
+			return s.scanPacks(ref)
+		}
+	}
+	return s.scanSections(r)
+}
+
+func (s *scanner) scanPacks(ref *kpack.Ref) error {
+	path, err := filepath.Abs(s.file.Path)
+	h := host.New("", nil)
+	var targets []gpu.Target
+	for _, pack := range ref.Packs(h, path) {
+		targets = append(targets, pack.Targets(h, ref)...)
+		if err := s.visitPack(pack, ref); err != nil {
+			return fmt.Errorf("its pack %s: %w", pack.Path, err)
+		}
+	}
+	s.file.PackPaths, s.file.Bundles = ref.SearchPaths, [][]gpu.Target{distinct(targets)}
+	return err
+}
+
+func (s *scanner) scanSections(r *io.SectionReader) error {
+	room := uint64(r.Size())
+	scanSection := func(section elffile.Section, scan func(*io.SectionReader) error) error {
+		if section.Type == elf.SHT_NOBITS {
+			return ErrSplit
+		}
+		content, err := part(r, section.Offset, section.Size)
+		if err != nil {
+			return err
+		}
+		// Many sections over the same bytes would make a small file take hours.
+		if section.Size > room {
+			return errors.New("it overlaps another")
+		}
+		room -= section.Size
+		return scan(content)
+	}
+	// An object with relocatable device code has a section for each entry, named for it.
+	var relocatable []gpu.Target
+	for section, err := range elffile.Sections(r, r.Size()) {
+		if err != nil {
+			return err
+		}
+		switch id, isEntry := strings.CutPrefix(section.Name, bundleMagic); {
+		case isEntry && len(id) > maxIDLength:
+			err = fmt.Errorf("its ID is longer than the limit of %d bytes", maxIDLength)
+		case isEntry && len(relocatable) == maxBundleEntries:
+			err = fmt.Errorf("it is past the limit of %d entries", maxBundleEntries)
+		case isEntry:
+			count := len(relocatable)
+			if relocatable, err = appendEntry(relocatable, id); len(relocatable) > count && s.visit != nil {
+				err = scanSection(section, func(code *io.SectionReader) error { return s.visitCode(relocatable[count], code) })
+			}
+		case section.Name == ".hip_fatbin":
+			err = scanSection(section, s.scanBundles)
+		case section.Name == ".llvm.offloading":
+			err = scanSection(section, s.scanImages)
+		}
+		if err != nil {
+			return fmt.Errorf("section %.100q: %w", section.Name, err)
+		}
+	}
+	s.addBundle(relocatable)
+	return s.countRecords(len(relocatable))
+}

@@ -1,0 +1,152 @@
+// Package offload reads which GPUs a file holds code for. It seeks from header to header, and reads
+// the code itself only for EachCode.
+package offload
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
+)
+
+// Limits on what a file may claim.
+const (
+	maxBundleEntries = 256
+	maxIDLength      = 256
+	// maxRecords bounds the bundles, entries and archive members of one file together.
+	maxRecords = 1 << 18
+	// maxPadding is the longest run of zeros between two bundles.
+	maxPadding      = 1 << 20
+	maxUnpackedSize = 16 << 30
+	// maxInflatedSize bounds a file's zlib bundles of version 1, the only ones that are unpacked whole.
+	maxInflatedSize = 1 << 30
+	maxArchiveDepth = 8
+	// zstdWindow is enough to unpack a table. maxCodeWindow is the most that LLVM uses, at any level.
+	zstdWindow    = 1 << 20
+	maxCodeWindow = 128 << 20
+)
+
+var (
+	// ErrFormat is the error for a file of a kind that holds no device code, such as a script.
+	ErrFormat = errors.New("it is not an ELF file, an archive or an offload bundle")
+	// ErrSplit is the error for a binary whose device code has been moved to other files.
+	ErrSplit = errors.New("its device code has been moved out of it, as in a debug file, and it does not say where to")
+
+	errCutOff = errors.New("it is cut off")
+)
+
+// File is what a binary says of its GPUs and its libraries.
+type File struct {
+	Path string
+	// Bundles are the distinct sets of targets. The runtime picks one code object from each bundle.
+	Bundles [][]gpu.Target
+	// PackPaths is set where the code is in kernel packs. There is then one bundle, which is empty if no pack was found.
+	PackPaths []string
+	// Rpaths are as written, with $ORIGIN.
+	Rpaths []string
+	Needed []string
+}
+
+// Targets returns the targets of all bundles, in the order first seen.
+func (f File) Targets() []gpu.Target {
+	return distinct(slices.Concat(f.Bundles...))
+}
+
+// CanRun reports whether every bundle has code for device. A file without device code runs anywhere.
+func (f File) CanRun(device gpu.Target) bool {
+	return !slices.ContainsFunc(f.Bundles, func(bundle []gpu.Target) bool { return !gpu.CanRun(device, bundle) })
+}
+
+// Inspect reads an executable, library, object, archive, bundle or code object. Its errors start with path.
+func Inspect(path string) (File, error) {
+	s := newScanner(path)
+	if err := s.scanPath(path, 0); err != nil {
+		return File{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return s.file, nil
+}
+
+// scanner gathers one File, and counts the work against the limits.
+type scanner struct {
+	file File
+	sets map[string]bool
+	// thinMembers are the files that thin archives have led to.
+	thinMembers map[string]bool
+	records     int
+	inflated    uint64
+	zstd        *zstd.Decoder
+	// visit takes the device code, if that is wanted.
+	visit func(gpu.Target, *io.SectionReader) error
+}
+
+func newScanner(path string) *scanner {
+	return &scanner{file: File{Path: path}, sets: map[string]bool{}, thinMembers: map[string]bool{}}
+}
+
+func (s *scanner) scanPath(path string, depth int) error {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return host.Cause(err)
+	case info.IsDir():
+		return errors.New("it is a directory; name the files in it")
+	case !info.Mode().IsRegular():
+		return errors.New("it is not a regular file")
+	}
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return host.Cause(err)
+	}
+	defer f.Close()
+	return s.scan(io.NewSectionReader(f, 0, info.Size()), path, depth)
+}
+
+// scan reads r by its magic number. r lies in the file at path, inside depth archives.
+func (s *scanner) scan(r *io.SectionReader, path string, depth int) error {
+	head, err := readUpTo(r, 0, len(bundleMagic))
+	if err != nil {
+		return err
+	}
+	switch magic := string(head); {
+	case strings.HasPrefix(magic, elfMagic):
+		return s.scanELF(r, depth)
+	case strings.HasPrefix(magic, archiveMagic), strings.HasPrefix(magic, thinMagic):
+		return s.scanArchive(r, path, strings.HasPrefix(magic, thinMagic), depth)
+	case magic == bundleMagic, strings.HasPrefix(magic, compressedMagic):
+		return s.scanBundles(r)
+	}
+	return ErrFormat
+}
+
+func (s *scanner) addBundle(targets []gpu.Target) {
+	targets = distinct(targets)
+	key := strings.Join(slices.Sorted(slices.Values(gpu.Names(targets))), ",")
+	if len(targets) > 0 && !s.sets[key] {
+		s.sets[key] = true
+		s.file.Bundles = append(s.file.Bundles, targets)
+	}
+}
+
+func (s *scanner) countRecords(n int) error {
+	if s.records += n; s.records > maxRecords {
+		return fmt.Errorf("it has more than the limit of %d bundles, entries and members", maxRecords)
+	}
+	return nil
+}
+
+func distinct(targets []gpu.Target) []gpu.Target {
+	seen := map[gpu.Target]bool{}
+	return slices.DeleteFunc(targets, func(t gpu.Target) bool {
+		repeated := seen[t]
+		seen[t] = true
+		return repeated
+	})
+}

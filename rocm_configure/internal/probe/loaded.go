@@ -1,0 +1,55 @@
+package probe
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
+)
+
+// LoadedBy returns the shared libraries that the loader would open for the ELF file at path, nearest first,
+// and the names that it would not find. The C library and the C++ runtime are left out.
+func LoadedBy(h *host.Host, path string) (loaded, missing []string) {
+	f := newFinder(h, catalog.Components)
+	type loading struct {
+		*library
+		// inherited are the run paths of the files that led to this one, which count where they are DT_RPATH.
+		inherited []string
+	}
+	// A program's $ORIGIN is where it really lies, and a library's is where it was found.
+	top := f.readLibrary(h.Real(path))
+	if top == nil {
+		return nil, nil
+	}
+	queue, seen := []loading{{top, top.SearchDirs(filepath.Dir(path), h.Rooted)}}, map[string]bool{}
+	for i := 0; i < len(queue); i++ {
+		own := slices.Concat(queue[i].searchDirs, queue[i].inherited)
+		for _, name := range queue[i].Needed {
+			if seen[name] || catalog.IsCLibrary(name) || catalog.IsCompilerRuntime(name) {
+				continue
+			}
+			seen[name] = true
+			directories := slices.Concat(h.SearchPath("LD_LIBRARY_PATH"), own, f.systemDirs())
+			if strings.HasPrefix(name, "/") {
+				directories = []string{h.Rooted("/")}
+			}
+			if lib := f.firstLibrary(directories, name); lib != nil {
+				loaded, queue = append(loaded, lib.path), append(queue, loading{lib, own})
+			} else {
+				missing = append(missing, name)
+			}
+		}
+	}
+	return loaded, missing
+}
+
+func (f *finder) firstLibrary(directories []string, name string) *library {
+	for _, directory := range directories {
+		if lib := f.readLibrary(filepath.Join(f.host.Real(directory), name)); lib != nil {
+			return lib
+		}
+	}
+	return nil
+}

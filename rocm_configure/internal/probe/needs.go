@@ -1,0 +1,105 @@
+package probe
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/variables"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/diag"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/install"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe/settings"
+)
+
+// linkage is the components with their needs, the libraries themselves, and the rpaths that reach them.
+type linkage struct {
+	components []install.Component
+	libraries  map[string]install.Library
+	rpaths     []string
+}
+
+// findNeeds follows each component's library to all that it needs or loads.
+func findNeeds(at site, s *settings.Settings, components []install.Component, report *diag.List) linkage {
+	g := newNeedGraph(at)
+	for _, c := range components {
+		if c.Soname != "" {
+			g.add(c.Soname, at.readLibrary(c.Path), false)
+		}
+	}
+	linked := linkage{libraries: map[string]install.Library{}}
+	var directories []string
+	for _, c := range components {
+		if c.Soname != "" {
+			c = withNeeds(g, s, c, components, report)
+		}
+		for _, soname := range append([]string{c.Soname}, c.Needs...) {
+			if _, known := linked.libraries[soname]; known || soname == "" {
+				continue
+			}
+			node := g.nodes[soname]
+			data := at.findData(node.library, node.system)
+			dataDirectories := slices.DeleteFunc(slices.Sorted(maps.Keys(data)), func(name string) bool { return !at.host.IsDir(data[name]) })
+			linked.libraries[soname] = install.Library{Path: at.host.Reach(node.path), System: node.system, Data: data, Directories: dataDirectories}
+			if !node.system {
+				directories = append(directories, filepath.Dir(node.path))
+			}
+		}
+		// Without HIP's headers no other library's compile. The other included components differ
+		// between releases, so their absence proves nothing.
+		if c.Problem == "" && slices.Contains(c.Includes, catalog.HIP) && !linked.components[0].Usable() {
+			c.Problem = c.Name + " builds on HIP. " + linked.components[0].Problem
+		}
+		linked.components = append(linked.components, c)
+	}
+	linked.rpaths = inSearchOrder(directories, g.installDirs)
+	checkShadows(at.host, linked, report)
+	return linked
+}
+
+// withNeeds returns c with the needs that were found, and with a problem if one was not.
+func withNeeds(g *needGraph, s *settings.Settings, c install.Component, all []install.Component, report *diag.List) install.Component {
+	addPrefix := "or add its prefix with " + s.How(variables.MultiplePaths, "DIR:DIR") + "."
+	for _, soname := range g.closure(c.Soname, func(string, *dependency) bool { return true }) {
+		_, isROCm := g.rows.OfLibrary(soname)
+		switch node := g.nodes[soname]; {
+		case node != nil:
+			c.Needs = append(c.Needs, soname)
+			if isROCm && !slices.ContainsFunc(all, func(other install.Component) bool { return other.Soname == soname }) && !g.owns(node.path) {
+				report.Add(diag.NeedFromSystem, fmt.Sprintf("This install lacks %s, so programs will load %s.", soname, node.path), "Install it with the rest, "+addPrefix)
+			}
+		case isROCm || g.archiveRoot == "":
+			problem := fmt.Sprintf("%s needs %s, which is not in %s, in its run paths or on the system.\nInstall the package with %[2]s, %[4]s", c.Name, soname, g.where(), addPrefix)
+			report.AddProblem(diag.NeedUnresolved, problem)
+			c.Problem = cmp.Or(c.Problem, problem)
+		}
+	}
+	return c
+}
+
+// inSearchOrder returns directories without repeats, those of the install first and in its order.
+func inSearchOrder(directories, installDirs []string) []string {
+	used, ordered := slices.Sorted(slices.Values(directories)), []string{}
+	for _, directory := range slices.Concat(installDirs, used) {
+		if _, isUsed := slices.BinarySearch(used, directory); isUsed && !slices.Contains(ordered, directory) {
+			ordered = append(ordered, directory)
+		}
+	}
+	return ordered
+}
+
+func checkShadows(h *host.Host, linked linkage, report *diag.List) {
+	for _, c := range linked.components {
+		i := slices.IndexFunc(linked.rpaths, func(directory string) bool { return c.Soname != "" && h.Guess(directory, c.Soname) })
+		if i < 0 {
+			continue
+		}
+		if first := filepath.Join(linked.rpaths[i], c.Soname); h.Real(first) != h.Real(c.Path) {
+			report.Add(diag.LibraryShadowed, fmt.Sprintf("Programs will link with %s, but load %s.", c.Path, first),
+				"Remove one of the two, or reorder the prefixes.")
+		}
+	}
+}

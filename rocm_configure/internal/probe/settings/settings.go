@@ -1,0 +1,270 @@
+// Package settings applies the precedence of flags, variables and MODULE.bazel.
+package settings
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/variables"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/version"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/diag"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/lock/lockfile"
+)
+
+// Flags are the flags that all commands share. Their paths are absolute.
+type Flags struct {
+	ROCmPaths               []string
+	LLVMPath, DeviceLibPath string
+	Targets                 string
+	Require                 []string
+}
+
+// Module is what Starlark knows: the root module's rocm.configure, and every module's requirements.
+type Module struct {
+	Workspace     string   `json:"workspace"`
+	Targets       []string `json:"amdgpu_targets"`
+	ROCmPaths     []string `json:"rocm_paths"`
+	LLVMPath      string   `json:"llvm_path"`
+	DeviceLibPath string   `json:"device_lib_path"`
+	URLs          []string `json:"urls"`
+	SHA256        string   `json:"sha256"`
+	StripPrefix   string   `json:"strip_prefix"`
+	GeneratedDir  string   `json:"generated_dir"`
+	Require       []struct {
+		Module string `json:"module"`
+		Root   bool   `json:"root"`
+		Text   string `json:"text"`
+	} `json:"require"`
+	Components []Entry `json:"components"`
+	// Lock is the absolute path of the lock, which need not exist yet.
+	Lock string `json:"lock"`
+	// XLAEntry is set for third_party/gpus/rocm_configure.bzl.
+	XLAEntry bool `json:"xla_entry"`
+	// ArchiveRepository is where Bazel unpacks a pinned archive.
+	ArchiveRepository string `json:"archive_repository"`
+}
+
+// Value is a setting's text, and the name of the setting.
+type Value struct {
+	Text, Source string
+	// Variable is set where Source is an environment variable.
+	Variable bool
+}
+
+// IsFlag reports whether v was given on the command line.
+func (v Value) IsFlag() bool { return strings.HasPrefix(v.Source, "--") }
+
+// Requirement is a requirement, and who asks for it.
+type Requirement struct {
+	version.Requirement
+	Source string
+}
+
+// Settings is what the user asked for. Paths are absolute.
+type Settings struct {
+	Module Module
+	// Off means that ROCm is switched off, and Required that its absence is an error.
+	Off, Required bool
+	// Prefixes and Archive are both empty where ROCm is to be discovered.
+	Prefixes []Value
+	Archive  *Archive
+	// Lock is set where Archive is the packages of one.
+	Lock *lockfile.Lock
+	// LLVM and Bitcode list what is given, strongest first.
+	LLVM, Bitcode []Value
+	Targets       Value
+	Requirements  []Requirement
+	// Catalog is the built-in components, with the modules' own.
+	Catalog catalog.Table
+	// Generated is a directory from `generate` that stands in for the probe, unless a flag names a place.
+	// Outside Bazel it may be a label, which is left as it is.
+	Generated   Value
+	Diagnostics diag.List
+
+	host *host.Host
+	dir  string
+}
+
+// Read resolves the settings. Relative paths in variables and the module start from the
+// workspace, or outside Bazel from dir.
+func Read(h *host.Host, flags Flags, module Module, dir string) Settings {
+	s := Settings{Module: module, Catalog: catalog.Components, host: h, dir: cmp.Or(module.Workspace, dir)}
+	if s.readSwitch(); s.Off {
+		return s
+	}
+	s.readPlaces(flags)
+	s.readTargets(flags)
+	s.readComponents()
+	s.readRequirements(flags)
+	s.readGenerated(flags)
+	return s
+}
+
+// InBazel reports whether the settings are those of a Bazel build.
+func (s *Settings) InBazel() bool { return s.Module.Workspace != "" }
+
+// How spells the setting of a variable as this user would type it.
+func (s *Settings) How(variable, value string) string {
+	if s.InBazel() {
+		return "--repo_env=" + variable + "=" + value
+	}
+	return variable + "=" + value
+}
+
+// HowToChange is How for a setting that is given, in the place where it is given.
+func (s *Settings) HowToChange(v Value, variable, value string) string {
+	switch {
+	case v.Variable:
+		return "Set " + s.How(v.Source, value)
+	case v.IsFlag():
+		return "Pass " + v.Source + "=" + value
+	}
+	return "Correct " + v.Source + ", or set " + s.How(variable, value)
+}
+
+// DoctorCommand returns a command that shows a failed build's configuration again.
+func (s *Settings) DoctorCommand() string {
+	words := []string{"bazel", "run"}
+	for _, name := range variables.Names(variables.Setting) {
+		if value := s.host.Getenv(name); value != "" {
+			words = append(words, s.How(name, WithoutSecret(name, value)))
+		}
+	}
+	return shellquote.Join(append(words, "@rules_rocm//rocm:configure", "--", "doctor")...)
+}
+
+// Path makes a path from a variable or the module absolute.
+func (s *Settings) Path(text string) string { return UserPath(s.host.Getenv, text, s.dir) }
+
+// RemoteWorkers names a variable that says that tests run on other machines, or returns "".
+func (s *Settings) RemoteWorkers() string {
+	for _, name := range variables.Remote {
+		if value := s.host.Getenv(name); value != "" && !variables.IsFalse(value) {
+			return name
+		}
+	}
+	return ""
+}
+
+func (s *Settings) variable(name string) Value { return Value{s.host.Getenv(name), name, true} }
+
+func attribute(name, text string) Value {
+	return Value{Text: strings.TrimSpace(text), Source: name + " in MODULE.bazel"}
+}
+
+// paths drops the values that are not given, and makes the others absolute.
+func (s *Settings) paths(values ...Value) []Value {
+	var given []Value
+	for _, v := range values {
+		if v.Text != "" {
+			v.Text = s.Path(v.Text)
+			given = append(given, v)
+		}
+	}
+	return given
+}
+
+func (s *Settings) readSwitch() {
+	switch value := s.host.Getenv(variables.Need); {
+	case value == "":
+		s.Off = s.Module.XLAEntry
+	case variables.IsFalse(value):
+		s.Off = true
+	case variables.IsTrue(value):
+		s.Required = true
+	default:
+		s.Diagnostics.Add(diag.SettingInvalid, fmt.Sprintf("%s is %q.", variables.Need, value),
+			"Set "+s.How(variables.Need, "1")+" to require ROCm, or 0 to switch it off.")
+	}
+}
+
+func (s *Settings) readPlaces(flags Flags) {
+	// An archive in MODULE.bazel is the same for everyone, whatever their shell exports.
+	var ignored []string
+	fromEnvironment := func(name string) Value {
+		v := s.variable(name)
+		if (len(s.Module.URLs) > 0 || s.Module.Lock != "") && v.Text != "" {
+			ignored = append(ignored, name)
+			return Value{}
+		}
+		return v
+	}
+	s.LLVM = s.paths(Value{Text: flags.LLVMPath, Source: "--llvm-path"},
+		fromEnvironment(variables.ClangPath), fromEnvironment(variables.LLVMPath), attribute("llvm_path", s.Module.LLVMPath))
+	s.Bitcode = s.paths(Value{Text: flags.DeviceLibPath, Source: "--device-lib-path"},
+		fromEnvironment(variables.BitcodePath), fromEnvironment(variables.DeviceLibPath), attribute("device_lib_path", s.Module.DeviceLibPath))
+
+	exported := s.paths(fromEnvironment(variables.ROCmPath))
+	multiple := fromEnvironment(variables.MultiplePaths)
+	for _, path := range filepath.SplitList(multiple.Text) {
+		exported = append(exported, s.paths(Value{strings.TrimSpace(path), multiple.Source, true})...)
+	}
+	if len(ignored) > 0 {
+		pin := map[bool]string{false: "an archive of ROCm", true: "ROCm with a lock"}[s.Module.Lock != ""]
+		s.Diagnostics.Add(diag.VariablesIgnored, "MODULE.bazel pins "+pin+", so "+strings.Join(ignored, " and ")+" had no effect.",
+			"To use another archive, set "+s.How(variables.DistroURL, "URL")+" and "+variables.DistroHash+".")
+	}
+
+	for _, path := range flags.ROCmPaths {
+		s.Prefixes = append(s.Prefixes, s.paths(Value{Text: path, Source: "--rocm-path"})...)
+	}
+	if s.Prefixes == nil {
+		s.Prefixes = exported
+	}
+	if s.Prefixes == nil {
+		s.Archive = s.readArchive()
+	}
+	if s.Prefixes == nil && s.Archive == nil {
+		for _, path := range s.Module.ROCmPaths {
+			s.Prefixes = append(s.Prefixes, s.paths(attribute("rocm_paths", path))...)
+		}
+	}
+	if s.Prefixes == nil && s.Archive == nil {
+		s.Prefixes = s.paths(s.variable(variables.HIPPath))
+	}
+}
+
+func (s *Settings) readTargets(flags Flags) {
+	values := []Value{
+		{Text: flags.Targets, Source: "--amdgpu-targets"},
+		s.variable(variables.Targets),
+		attribute("amdgpu_targets", strings.Join(s.Module.Targets, ",")),
+	}
+	if s.Lock != nil {
+		values = append(values, Value{Text: strings.Join(s.Lock.Targets, ","), Source: "the lock"})
+	}
+	for _, name := range variables.ForeignTargets {
+		values = append(values, s.variable(name))
+	}
+	if i := slices.IndexFunc(values, func(v Value) bool { return v.Text != "" }); i >= 0 {
+		s.Targets = values[i]
+	}
+}
+
+func (s *Settings) readGenerated(flags Flags) {
+	if flags.ROCmPaths != nil || flags.LLVMPath != "" || flags.DeviceLibPath != "" {
+		return
+	}
+	s.Generated = attribute("generated_dir", s.Module.GeneratedDir)
+	switch v := s.variable(variables.ConfigRepo); {
+	case v.Text == "":
+	case s.InBazel():
+		// Starlark turns the variable's label into the path, and passes that as the attribute.
+		s.Generated.Source, s.Generated.Variable = v.Source, true
+	case strings.HasPrefix(v.Text, "@") || strings.HasPrefix(v.Text, "//"):
+		s.Generated = v
+		return
+	default:
+		s.Generated = v
+	}
+	if s.Generated.Text != "" {
+		s.Generated.Text = s.Path(s.Generated.Text)
+	}
+}

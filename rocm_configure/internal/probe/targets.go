@@ -1,0 +1,79 @@
+package probe
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/variables"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/diag"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host/kfd"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/install"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe/settings"
+)
+
+// chooseTargets takes the listed targets, or else the host's GPUs.
+func chooseTargets(at site, s *settings.Settings, supported []string, report *diag.List) install.Targets {
+	gpus, err := kfd.Detect(at.host)
+	if err != nil {
+		report.Add(diag.SettingInvalid, err.Error()+".", "Correct it, or set "+s.How(variables.GPUOverride, "")+" to empty it.")
+	}
+	resolver := gpu.Resolver{Supported: supported, Detected: kfd.Processors(gpus)}
+	switch {
+	case s.Targets.Text != "":
+		return listedTargets(at.host, s, resolver, report)
+	case at.found():
+		return detectedTargets(at.host, s, resolver, report)
+	}
+	return install.Targets{Resolver: resolver}
+}
+
+func listedTargets(h *host.Host, s *settings.Settings, resolver gpu.Resolver, report *diag.List) install.Targets {
+	list := s.Targets
+	selected, faults := resolver.Resolve(list.Text, list.Source)
+	for _, d := range faults {
+		if d.Severity == diag.Error {
+			d.Fix += " " + s.HowToChange(list, variables.Targets, "LIST") + "."
+		}
+		report.Add(d.Kind, d.Message, d.Fix)
+	}
+	if faults.Failed() {
+		return install.Targets{Resolver: resolver}
+	}
+	if slices.Contains(gpu.Split(strings.ToLower(list.Text)), "native") {
+		announceDetected(s, resolver.Native(report), report)
+	}
+	canonical := strings.Join(gpu.Names(selected), ",")
+	if raw, _ := h.LookupEnv(variables.Targets); s.Module.XLAEntry && list.Source == variables.Targets && raw != canonical {
+		report.Add(diag.TargetInvalid, fmt.Sprintf("%s is %q. XLA's toolchain reads it as it stands, so it must be a canonical comma list.", list.Source, raw),
+			"Set "+s.How(list.Source, canonical)+".")
+	}
+	return install.Targets{Selected: selected, Source: list.Source, Resolver: resolver}
+}
+
+func detectedTargets(h *host.Host, s *settings.Settings, resolver gpu.Resolver, report *diag.List) install.Targets {
+	selected := resolver.Native(report)
+	if len(selected) == 0 {
+		cause := "this host has no GPU to take them from"
+		if kfd.WSLDevice(h) != "" {
+			cause = "WSL does not tell its GPU"
+		}
+		report.Add(diag.TargetsNone, "No GPU targets are set, and "+cause+". Only host code can be built.",
+			"Set "+s.How(variables.Targets, "LIST")+", such as gfx90a,gfx942.")
+		return install.Targets{Resolver: resolver}
+	}
+	announceDetected(s, selected, report)
+	return install.Targets{Selected: selected, Source: "this host's GPUs", Resolver: resolver}
+}
+
+func announceDetected(s *settings.Settings, targets []gpu.Target, report *diag.List) {
+	list := strings.Join(gpu.Names(targets), ",")
+	if variable := s.RemoteWorkers(); variable != "" {
+		report.Add(diag.TargetsNotOfWorkers, fmt.Sprintf("Building for this host's GPUs (%s), but %s says that tests run elsewhere.", list, variable),
+			"Pin the workers' GPUs with "+s.How(variables.Targets, "LIST")+".")
+	} else {
+		report.Add(diag.TargetsDetected, "Building for this host's GPUs: "+list+".", "To pin them, set "+s.How(variables.Targets, list)+".")
+	}
+}
