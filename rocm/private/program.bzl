@@ -1,5 +1,6 @@
 """rocm_configure as a target, and as the helper of actions."""
 
+load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load(":cc.bzl", "write_bytes")
 
 visibility("//rocm/...")
@@ -19,11 +20,12 @@ def run_helper(ctx, helper, outputs, arguments, inputs = []):
         progress_message = "Preparing %{label}",
     )
 
-def program_beside(ctx, helper, suffix, description):
+def program_beside(ctx, helper, suffix, description, name = None):
     """Returns a rule's executable, and the file beside it that gives rocm_configure its role and its work."""
-    executable = ctx.actions.declare_file(ctx.label.name)
+    name = name or ctx.label.name
+    executable = ctx.actions.declare_file(name)
     ctx.actions.symlink(output = executable, target_file = helper, is_executable = True)
-    return executable, write_bytes(ctx, ctx.label.name + suffix, json.encode(description))
+    return executable, write_bytes(ctx, name + suffix, json.encode(description))
 
 def _program_impl(ctx):
     # The program takes its role from the name that it is started under.
@@ -31,8 +33,10 @@ def _program_impl(ctx):
     ctx.actions.symlink(output = executable, target_file = ctx.file._program, is_executable = True)
     files = []
     if ctx.file.context:
-        files.append(ctx.actions.declare_file(ctx.label.name + ".context.json"))
-        ctx.actions.symlink(output = files[0], target_file = ctx.file.context)
+        context, selected = [ctx.actions.declare_file(ctx.label.name + suffix) for suffix in [".context.json", ".install"]]
+        ctx.actions.symlink(output = context, target_file = ctx.file.context)
+        ctx.actions.write(selected, ctx.attr.install[BuildSettingInfo].value)
+        files = [context, selected]
     return [DefaultInfo(executable = executable, runfiles = ctx.runfiles(files))]
 
 program = rule(
@@ -40,6 +44,7 @@ program = rule(
     doc = "rocm_configure under this target's name.",
     attrs = {
         "context": attr.label(allow_single_file = True, doc = "The build's settings, which the program finds beside itself."),
+        "install": attr.label(providers = [BuildSettingInfo], doc = "The flag that selects among the context's installs."),
         "_program": HELPER_ATTRIBUTE,
     },
     executable = True,

@@ -28,7 +28,9 @@ OpenMpInfo = provider(
     fields = {"file": "The library, or None.", "flags": "The link options with which the linker and the program find it.", "runfiles": "What a program needs for it."},
 )
 
-RocmToolchainInfo = provider(
+EnvironmentInfo = provider(doc = "What a nested build needs.", fields = {"config": "The fields of buildenv.Config."})
+
+HipToolchainInfo = provider(
     doc = "The programs and files that compile HIP.",
     fields = {
         "bitcode": "A depset of the device libraries.",
@@ -41,5 +43,6 @@ RocmToolchainInfo = provider(
         "problem": "Why nothing can be compiled, and the fix. Empty if it can.",
         "program_files": "A depset of the programs and their libraries.",
         "programs": "Maps a name, such as `clang`, to its file.",
+        "root": "The path of the link tree.",
     },
 )

@@ -66,8 +66,8 @@ def read_targets(tables, text, source):
         source: The name of the setting, for messages.
 
     Returns:
-        A struct. `names` has the targets. For a wrong list it is empty, and `rejection` has the
-        arguments with which the helper says what is wrong.
+        A struct. `names` has the targets. For a wrong list it is empty, and `rejection` is a struct with
+        the `arguments` with which the helper says what is wrong, and a `summary` for where no action can run.
     """
     names = {name: None for item in split_list(text) for name in tables.spellings.get(item, [""])}.keys()
     features = {}
@@ -77,9 +77,12 @@ def read_targets(tables, text, source):
         named = features_of(name).keys()
         valid = valid and processor_of(name) in tables.supported and features.setdefault(processor_of(name), named) == named
     lacking = [processor for processor in features if tables.locked and processor not in tables.locked]
-    if valid and lacking:
-        return struct(names = [], rejection = ["fail", "{}: {}".format(source, tables.not_locked.replace("GPU_LIST", ",".join(lacking)))])
-    if valid:
+    if valid and not lacking:
         return struct(names = names, rejection = None)
-    detected = tables.spellings.get("native", [])
-    return struct(names = [], rejection = ["reject-targets", source, text, ",".join(tables.supported), ",".join(detected)])
+    if valid:
+        summary = "{}: {}".format(source, tables.not_locked.replace("GPU_LIST", ",".join(lacking)))
+        arguments = ["fail", summary]
+    else:
+        summary = "{} is {}, which this ROCm cannot compile for. Building @rules_rocm//rocm:env tells why.".format(source, repr(text))
+        arguments = ["reject-targets", source, text, ",".join(tables.supported), ",".join(tables.spellings.get("native", []))]
+    return struct(names = [], rejection = struct(arguments = arguments, summary = summary))

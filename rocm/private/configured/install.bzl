@@ -3,6 +3,7 @@
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("//rocm/private:providers.bzl", "RocmInstallInfo")
 load("//rocm/private:targets.bzl", "read_targets")
+load(":settings.bzl", "rocm_has")
 
 visibility("//rocm/...")
 
@@ -12,6 +13,10 @@ INSTALL_ATTRIBUTES = {"install": attr.label(providers = [RocmInstallInfo])}
 def dist_path(ctx, path = ""):
     """Returns a place in the link tree, from the execution root."""
     return "/".join([part for part in [ctx.label.workspace_root, ctx.label.package, "rocm_dist", path] if part])
+
+def public(kwargs):
+    """Returns attributes that let @local_config_rocm forward to a target. Stored directories may ask for a smaller visibility."""
+    return kwargs | {"visibility": ["//visibility:public"]}
 
 def _rocm_install_impl(ctx):
     targets = struct(names = ctx.attr.default_targets, rejection = None)
@@ -36,7 +41,7 @@ def _rocm_install_impl(ctx):
         versions = ctx.attr.versions,
     )]
 
-rocm_install = rule(
+_install = rule(
     implementation = _rocm_install_impl,
     doc = "Gives RocmInstallInfo, whose fields explain the attributes.",
     attrs = {
@@ -49,7 +54,13 @@ rocm_install = rule(
         "spellings": attr.string_list_dict(),
         "supported": attr.string_list(),
         "versions": attr.string_dict(),
+        "_flag": attr.label(default = "//rocm:install", doc = "It fails on a wrong name."),
         "_mode": attr.label(default = "//rocm:rocm_path_type"),
         "_targets": attr.label(default = "//rocm:amdgpu_targets"),
     },
 )
+
+def rocm_install(name, versions, **kwargs):
+    """Declares the install, and the condition that there is one."""
+    _install(name = name, versions = versions, **public(kwargs))
+    rocm_has(name = "_found", usable = bool(versions["rocm"]))

@@ -6,12 +6,13 @@ visibility("//rocm/...")
 
 _DEFAULT_IMAGE = "rocm/tensorflow-build@sha256:a2672ff2510b369b4a5f034272a518dc93c2e492894e3befaeef19649632ccaa"
 
-def rocm_settings(name, xla_variables):
+def common_targets(name, xla_variables, bzl_deps = []):
     """Declares what is the same for every install.
 
     Args:
         name: XLA's label for the flag @rules_rocm//rocm:rocm_path_type.
         xla_variables: Those of XLA's variables that are set.
+        bzl_deps: The libraries of further files that config.bzl loads.
     """
     flag = Label("//rocm:rocm_path_type")
     native.alias(name = name, actual = flag)
@@ -29,8 +30,13 @@ def rocm_settings(name, xla_variables):
         },
     )
 
-    native.exports_files(["build_defs.bzl", "config.bzl", "rocm_config.h"])
-    bzl_library(name = "build_defs_bzl", srcs = ["build_defs.bzl", "config.bzl", "xla_variables.bzl"], deps = [Label("//rocm/format:bzl")])
+    native.exports_files(["build_defs.bzl", "config.bzl"])
+    bzl_library(name = "build_defs_bzl", srcs = ["build_defs.bzl", "config.bzl", "xla_variables.bzl"], deps = [Label("//rocm/format:bzl")] + bzl_deps)
+
+def rocm_settings(name, xla_variables):
+    """Is common_targets, for the repository of an install."""
+    common_targets(name, xla_variables)
+    native.exports_files(["rocm_config.h"])
 
 def rocm_has(name, usable):
     """Declares a condition that always holds, or never."""

@@ -78,7 +78,7 @@ def _shared_library_impl(ctx):
     if install.mode != "hermetic":
         return _through_stub(ctx) if ctx.file.stamp_file else _directly(ctx)
     if install.targets.rejection:
-        return [failing_info(ctx, install.targets.rejection)[1]]
+        return [failing_info(ctx, install.targets.rejection.arguments)[1]]
     return _hermetic(ctx, install)
 
 _shared_library = rule(

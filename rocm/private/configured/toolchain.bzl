@@ -1,8 +1,8 @@
 """The implementation of the HIP toolchain."""
 
 load("//rocm/private:program.bzl", "HELPER_ATTRIBUTE")
-load("//rocm/private:providers.bzl", "RocmInstallInfo", "RocmToolchainInfo")
-load(":install.bzl", "INSTALL_ATTRIBUTES", "dist_path")
+load("//rocm/private:providers.bzl", "HipToolchainInfo", "RocmInstallInfo")
+load(":install.bzl", "INSTALL_ATTRIBUTES", "dist_path", "public")
 
 visibility("//rocm/...")
 
@@ -22,7 +22,7 @@ def _toolchain_impl(ctx):
 
     # The programs of an archive cannot count on their run paths.
     env = {"LD_LIBRARY_PATH": dist_path(ctx, "lib/llvm/lib")} if install.pinned else {}
-    return [platform_common.ToolchainInfo(rocm = RocmToolchainInfo(
+    return [platform_common.ToolchainInfo(hip = HipToolchainInfo(
         bitcode = depset(ctx.files.bitcode),
         env = env,
         extra_flags = ctx.attr.extra_flags,
@@ -33,6 +33,7 @@ def _toolchain_impl(ctx):
         problem = ctx.attr.problem,
         program_files = depset(ctx.files.programs),
         programs = {file.basename: file for file in ctx.files.programs},
+        root = dist_path(ctx),
     ))]
 
 _toolchain = rule(
@@ -51,5 +52,5 @@ _toolchain = rule(
 )
 
 def rocm_toolchain(name, **kwargs):
-    """Declares the toolchain. RocmToolchainInfo explains the attributes."""
-    _toolchain(name = name, install = ":_install", **kwargs)
+    """Declares the toolchain. HipToolchainInfo explains the attributes."""
+    _toolchain(name = name, install = ":_install", **public(kwargs))

@@ -3,10 +3,11 @@
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "header_info", "link_info", "merge_infos")
 load("//rocm/private:program.bzl", "HELPER_ATTRIBUTE", "run_helper")
+load(":install.bzl", "public")
 
 visibility("//rocm/...")
 
-NEEDS_ROCM = [Label("//rocm/private:rocm_is_found_and_switched_on")]
+_NEEDS_ROCM = [Label("//rocm/private:rocm_is_found_and_switched_on")]
 
 def failing_info(ctx, arguments):
     """Returns a file that cannot be built, and a CcInfo that makes every compile and link need it."""
@@ -35,8 +36,8 @@ _off = rule(implementation = _off_impl, provides = [CcInfo])
 
 def rocm_off(name, **kwargs):
     """Declares a target that is skipped, and with it all that uses it."""
-    _off(name = name, target_compatible_with = NEEDS_ROCM, **kwargs)
+    _off(name = name, target_compatible_with = _NEEDS_ROCM, **public(kwargs))
 
     # As in rocm_component.
     if name == "rocm":
-        _off(name = "_other_kernels", target_compatible_with = NEEDS_ROCM)
+        _off(name = "_other_kernels", target_compatible_with = _NEEDS_ROCM)

@@ -6,9 +6,10 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "CC_ATTRIBUTES", "configure_cc", "write_bytes")
 load("//rocm/private:program.bzl", "program_beside", "run_helper")
+load("//rocm/private:toolchain.bzl", "NO_TARGETS")
 load(":actions.bzl", "new_setup", "write_commands")
 load(":compile.bzl", "CompilesInfo")
-load(":options.bzl", "NO_TARGETS", "OPTION_ATTRIBUTES", "RULE_OPTIONS", "read_options")
+load(":options.bzl", "OPTION_ATTRIBUTES", "RULE_OPTIONS", "read_options")
 load(":shared.bzl", "SharedInfo")
 load(":sources.bzl", "OWN_HEADER_EXTENSIONS", "SOURCE_EXTENSIONS")
 
@@ -24,7 +25,6 @@ _CommandsInfo = provider(
 )
 
 _EDGES = ["deps", "dynamic_deps", "implementation_deps", "srcs", "tests"]
-_CONFIGURATION = Label("@local_config_rocm//rocm:hip_runtime")
 
 def _files_in(ctx, names):
     return [file for name in names for file in getattr(ctx.rule.files, name, [])]
@@ -77,7 +77,7 @@ def _gather_impl(target, ctx):
     if CompilesInfo in target:
         own, read = _files_in(ctx, ["srcs", "hdrs", "pch"]), [target[CompilesInfo].setup.context.headers]
         hip = [_hip_commands(ctx, ".hip_commands", target[CompilesInfo].options, target[CompilesInfo].setup, _readable(own))]
-    elif CcInfo in target and ctx.label.repo_name != _CONFIGURATION.repo_name:
+    elif CcInfo in target and ctx.label.repo_name != ctx.attr._install.label.repo_name:
         own, read = _files_in(ctx, ["srcs", "hdrs"]), [target[CcInfo].compilation_context.headers]
     commands = _other_commands(target, ctx, [] if hip else [file for file in own if file.extension in OWN_HEADER_EXTENSIONS]) if read else []
     if commands:
@@ -88,7 +88,13 @@ def _gather_impl(target, ctx):
         others = depset(others, transitive = [info.others for info in below]),
     )]
 
-_gather = aspect(implementation = _gather_impl, attr_aspects = _EDGES, attrs = CC_ATTRIBUTES, fragments = ["cpp"], toolchains = use_cc_toolchain())
+_gather = aspect(
+    implementation = _gather_impl,
+    attr_aspects = _EDGES,
+    attrs = CC_ATTRIBUTES | {"_install": attr.label(default = "@local_config_rocm//rocm:_install")},
+    fragments = ["cpp"],
+    toolchains = use_cc_toolchain(),
+)
 
 def _write_list(ctx, suffix, files):
     """Writes the paths of files. Those in a generated directory are not known yet."""
@@ -108,7 +114,7 @@ def _compile_commands_impl(ctx):
         "clang": options.clang,
         "env": options.rocm.env,
         "generic": generic.path,
-        "rocm": _CONFIGURATION.workspace_root,
+        "rocm": ctx.attr._runtime.label.workspace_root,
     })
 
     # As runfiles, they are built, and fetched from a remote cache.

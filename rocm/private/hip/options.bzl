@@ -6,19 +6,14 @@ load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("//rocm/private:cc.bzl", "CC_ATTRIBUTES")
 load("//rocm/private:providers.bzl", "OpenMpInfo")
+load("//rocm/private:toolchain.bzl", "NO_TARGETS", "find_hip_toolchain", "use_rocm_toolchain")
 load(":arguments.bzl", "section")
 load(":expand.bzl", "words_of")
 load(":narrow.bzl", "targets_of")
 
 visibility("//rocm/...")
 
-NO_TARGETS = """\
-No GPU targets are set, and this host has no GPU to take them from.
-Set --repo_env=TF_ROCM_AMDGPU_TARGETS=LIST, such as gfx90a,gfx942, or amdgpu_targets in MODULE.bazel."""
-
-TOOLCHAIN_TYPE = Label("//rocm/private:toolchain_type")
-
-RULE_OPTIONS = {"fragments": ["cpp"], "toolchains": use_cc_toolchain() + [TOOLCHAIN_TYPE]}
+RULE_OPTIONS = {"fragments": ["cpp"], "toolchains": use_cc_toolchain() + use_rocm_toolchain()}
 
 OPTION_ATTRIBUTES = CC_ATTRIBUTES | {
     "_copts": attr.label(default = "//rocm:copts"),
@@ -45,7 +40,9 @@ def _fault(ctx, rocm, targets):
         return ["fail", rocm.problem]
     if targets.added and getattr(ctx.attr, "rdc", False):
         return ["fail", "{} has rdc, so its amdgpu_only cannot narrow a generic target. Add {} to the build's targets.".format(ctx.label, ",".join(targets.added))]
-    return targets.rejection or (None if targets.names else ["fail", NO_TARGETS])
+    if targets.rejection:
+        return targets.rejection.arguments
+    return None if targets.names else ["fail", NO_TARGETS]
 
 def _environment(cc):
     """Returns the variables that the toolchain gives to a C++ compile. Its compiler runs in these actions too."""
@@ -76,7 +73,7 @@ def read_options(ctx, cc):
         A struct. `common`, `host` and `device` are parts of a command line. If `fault` is set, it stands in for every action.
         Bundles have code for all `targets`, but no kernels for those in `blank`.
     """
-    rocm = ctx.toolchains[TOOLCHAIN_TYPE].rocm
+    rocm = find_hip_toolchain(ctx)
     own, only = [getattr(ctx.attr, name, []) for name in ["amdgpu_targets", "amdgpu_only"]]
 
     # A list that has only an empty string is a mistake, and not the same as none.

@@ -1,7 +1,8 @@
 """hip_resource_test"""
 
 load("//rocm/private:program.bzl", "program_beside")
-load(":options.bzl", "TOOLCHAIN_TYPE", "as_typed")
+load("//rocm/private:toolchain.bzl", "find_hip_toolchain", "use_rocm_toolchain")
+load(":options.bzl", "as_typed")
 
 visibility("//rocm")
 
@@ -17,7 +18,7 @@ def _resource_test_impl(ctx):
     for name, limit in limits.items():
         if limit < 0:
             fail("{} of {} is {}. Write 0 or more, or leave it out.".format(name, ctx.label, limit))
-    program, description = program_beside(ctx, ctx.toolchains[TOOLCHAIN_TYPE].rocm.helper, ".resource_limits.json", {
+    program, description = program_beside(ctx, find_hip_toolchain(ctx).helper, ".resource_limits.json", {
         "exclude": ctx.attr.exclude,
         "files": [file.short_path for file in ctx.files.target if not file.is_directory],
         "kernels": ctx.attr.kernels,
@@ -36,7 +37,7 @@ _hip_resource_test = rule(
         "target": attr.label(allow_files = True, mandatory = True, doc = "A library, binary, test, code object or file."),
     },
     test = True,
-    toolchains = [TOOLCHAIN_TYPE],
+    toolchains = use_rocm_toolchain(),
 )
 
 def hip_resource_test(name, kernels = [], exclude = [], size = "small", **kwargs):

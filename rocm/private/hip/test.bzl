@@ -1,8 +1,8 @@
 """hip_test"""
 
+load("//rocm/private:toolchain.bzl", "find_hip_toolchain")
 load(":coverage.bzl", "TEST_COVERAGE_ATTRIBUTES")
 load(":link.bzl", "BINARY_OPTIONS", "binary_attributes", "build_binary", "environment_of")
-load(":options.bzl", "TOOLCHAIN_TYPE")
 
 visibility("//rocm")
 
@@ -21,7 +21,7 @@ def _hip_test_impl(ctx):
     # With a file of this suffix beside it, rocm_configure acts as gpu_test_wrapper for that file.
     built = build_binary(ctx, ctx.label.name + ".hip_bin")
     launcher = ctx.actions.declare_file(ctx.label.name)
-    ctx.actions.symlink(output = launcher, target_file = ctx.toolchains[TOOLCHAIN_TYPE].rocm.helper, is_executable = True)
+    ctx.actions.symlink(output = launcher, target_file = find_hip_toolchain(ctx).helper, is_executable = True)
 
     # An inherited variable would beat both the rule's own value and --test_env.
     inherited = [name for name in _INHERITED if name not in ctx.attr.env and name not in ctx.configuration.test_env]

@@ -8,7 +8,7 @@ load(":step.bzl", "run_step")
 visibility("private")
 
 def _archive_impl(repository_ctx):
-    response = run_step(repository_ctx, "archive", module = module_settings(repository_ctx))
+    response = run_step(repository_ctx, "archive", module = module_settings(repository_ctx, repository_ctx.attr.settings))
     archive, public = response["archive"], response["public_archive"]
     if archive and archive["packages"]:
         unpack_packages(repository_ctx, archive["packages"], public["packages"], "root")

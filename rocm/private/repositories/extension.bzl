@@ -1,6 +1,7 @@
 """The module extension `rocm`."""
 
-load(":declare.bzl", "declare_repositories", "extension_metadata")
+load("//rocm/private:install_flag.bzl", "DEFAULT_INSTALL")
+load(":declare.bzl", "declare_install_list", "declare_repositories", "extension_metadata")
 
 visibility("//rocm")
 
@@ -28,20 +29,52 @@ def _name_of(label):
     """Returns a path for a file of the workspace, so that neither it nor a BUILD file has to exist yet."""
     return str(label) if label.repo_name else "./{}/{}".format(label.package, label.name)
 
-def _rocm_impl(module_ctx):
+def _requirements(module, tag):
+    return [{"module": module.name, "root": module.is_root, "text": text} for text in tag.require]
+
+def _given(tag):
+    """Returns the attributes that a tag of the root module sets."""
+    settings = {name: getattr(tag, name) for name in _ROOT_SETTINGS if getattr(tag, name)}
+    return settings | ({"lock": _name_of(tag.lock)} if tag.lock else {})
+
+def _default_install(module_ctx):
     settings = {"components": [], "require": []}
     for module in module_ctx.modules:
         for tag in module.tags.component:
             settings["components"].append({"module": module.name} | {name: getattr(tag, name) for name in _COMPONENT_ATTRIBUTES})
         for tag in module.tags.configure:
-            settings["require"] += [{"module": module.name, "root": module.is_root, "text": text} for text in tag.require]
-            for name in _ROOT_SETTINGS if module.is_root else []:
-                value = getattr(tag, name)
-                if value and settings.setdefault(name, value) != value:
+            settings["require"] += _requirements(module, tag)
+            for name, value in _given(tag).items() if module.is_root else []:
+                if settings.setdefault(name, value) != value:
                     fail("MODULE.bazel sets {} in two rocm.configure calls. Keep one.".format(name))
-    if "lock" in settings:
-        settings["lock"] = _name_of(settings["lock"])
-    declare_repositories("local_config_rocm", settings)
+    return settings
+
+def _named_install(module, tag, default):
+    """Its own amdgpu_targets and require replace those of the root module's rocm.configure."""
+    inherited = [requirement for requirement in default["require"] if not (requirement["root"] and tag.require)]
+    return {
+        "amdgpu_targets": default.get("amdgpu_targets", []),
+        "components": default["components"],
+        "require": inherited + _requirements(module, tag),
+    } | _given(tag)
+
+def _check_name(name, installs):
+    if name == DEFAULT_INSTALL:
+        fail('rocm.install(name = "{}") has the name of the install that rocm.configure chooses. Give it another.'.format(name))
+    if name in installs:
+        fail('MODULE.bazel has rocm.install(name = "{}") twice. Keep one, or rename one.'.format(name))
+    if not name or name.strip("abcdefghijklmnopqrstuvwxyz0123456789_.-"):
+        fail("rocm.install(name = {}) cannot name a repository. Use only a-z, 0-9, _, . and -.".format(repr(name)))
+
+def _rocm_impl(module_ctx):
+    default = _default_install(module_ctx)
+    installs = {DEFAULT_INSTALL: default}
+    for module in module_ctx.modules:
+        for tag in module.tags.install if module.is_root else []:
+            _check_name(tag.name, installs)
+            installs[tag.name] = _named_install(module, tag, default)
+    repositories = declare_repositories("local_config_rocm", installs)
+    declare_install_list(repositories, [component["name"] for component in default["components"]])
     return extension_metadata(module_ctx)
 
 rocm = module_extension(
@@ -53,8 +86,15 @@ rocm = module_extension(
             attrs = _COMPONENT_ATTRIBUTES,
         ),
         "configure": tag_class(
-            doc = "Chooses the install and the GPUs. Only the root module's attributes count, except for `require`.",
+            doc = "Chooses the default install and the GPUs. Only the root module's attributes count, except for `require`.",
             attrs = _ROOT_SETTINGS | {"require": attr.string_list(doc = "What the install must have, such as `rocm>=6.2` or `hipblas`. Every module's list is checked.")},
+        ),
+        "install": tag_class(
+            doc = "Declares a further install, which `--@rules_rocm//rocm:install` selects. Only the root module's count.",
+            attrs = _ROOT_SETTINGS | {
+                "name": attr.string(mandatory = True, doc = "Its name for the flag, of `a-z`, `0-9`, `_`, `.` and `-`."),
+                "require": attr.string_list(doc = "What it must have, in place of the root module's other list. Those of other modules are checked too."),
+            },
         ),
     },
 )

@@ -1,5 +1,6 @@
 """The few settings that Starlark must read itself: with ROCm off there is no program, and only Bazel knows labels."""
 
+load("//rocm/private:install_flag.bzl", "DEFAULT_INSTALL")
 load("//rocm/private:tables.bzl", "FALSE_WORDS")
 load(":siblings.bzl", "canonical_label")
 
@@ -8,9 +9,9 @@ visibility("private")
 def _path_of(repository_ctx, name):
     return str(repository_ctx.path(Label(name)) if name.startswith("@") else repository_ctx.workspace_root.get_child(name))
 
-def module_settings(repository_ctx):
-    """Returns the rule's `settings` as settings.Module has them."""
-    settings = json.decode(repository_ctx.attr.settings) | {"workspace": str(repository_ctx.workspace_root)}
+def module_settings(repository_ctx, attribute):
+    """Returns the settings in an attribute as settings.Module has them."""
+    settings = json.decode(attribute) | {"workspace": str(repository_ctx.workspace_root)}
     return settings | ({"lock": _path_of(repository_ctx, settings["lock"])} if "lock" in settings else {})
 
 def variable(repository_ctx, name):
@@ -39,6 +40,7 @@ def _directory_of(repository_ctx, name):
 
 def stored_directory(repository_ctx, settings):
     """Returns the field of settings.Module that TF_ROCM_CONFIG_REPO replaces, if it is set."""
-    name = variable(repository_ctx, "TF_ROCM_CONFIG_REPO")
-    applies = name and not settings.get("always_probe") and not is_off(repository_ctx, settings)
-    return {"generated_dir": _directory_of(repository_ctx, name)} if applies else {}
+    is_default = settings.get("install", DEFAULT_INSTALL) == DEFAULT_INSTALL
+    applies = is_default and not settings.get("always_probe") and not is_off(repository_ctx, settings)
+    name = variable(repository_ctx, "TF_ROCM_CONFIG_REPO") if applies else ""
+    return {"generated_dir": _directory_of(repository_ctx, name)} if name else {}

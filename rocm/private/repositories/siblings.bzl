@@ -8,3 +8,7 @@ def canonical_label(repository, target):
     A sibling is found by adding its suffix to that name. An attribute would have it fetched always.
     """
     return "@@" + repository + target  # buildifier: disable=canonical-repository
+
+def sibling_name(repository_ctx, name):
+    """Returns the canonical name of a repository that was declared with this one, which has its own name in `declared_name`."""
+    return repository_ctx.name.removesuffix(repository_ctx.attr.declared_name) + name

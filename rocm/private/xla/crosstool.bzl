@@ -6,7 +6,8 @@ with a configuration. So the cc_toolchain lies in a repository beside it, and th
 
 load("@rules_cc//cc/toolchains:cc_toolchain.bzl", "cc_toolchain")
 load("@rules_cc//cc/toolchains:cc_toolchain_suite.bzl", "cc_toolchain_suite")
-load("//rocm/private/configured:unavailable.bzl", "NEEDS_ROCM", "rocm_off")
+load("//rocm/private/configured:forwards.bzl", "in_selected_install")
+load("//rocm/private/configured:unavailable.bzl", "rocm_off")
 load("//rocm/private/repositories:siblings.bzl", "canonical_label")
 load(":crosstool_config.bzl", "crosstool_config", "host_compiler")
 
@@ -14,24 +15,43 @@ visibility("public")
 
 _DRIVER = "crosstool_wrapper_driver_is_not_gcc"
 
-def rocm_crosstool(name, configured):
-    """Declares XLA's labels.
-
-    Args:
-        name: The suite, for --crosstool_top.
-        configured: Whether ROCm is on. Off, toolchain resolution passes this toolchain over.
-    """
+def _declare_toolchain():
+    """With ROCm off, toolchain resolution passes it over. Only a build that registers it looks for ROCm."""
     platform = [Label("@platforms//cpu:x86_64"), Label("@platforms//os:linux")]
     native.filegroup(name = "empty")
     native.toolchain(
         name = "toolchain-linux-x86_64",
         exec_compatible_with = platform,
-        target_compatible_with = platform + ([] if configured else NEEDS_ROCM),
+        target_compatible_with = platform,
+        target_settings = ["//rocm:_found"],
         toolchain = ":cc-compiler-local",
         toolchain_type = Label("@bazel_tools//tools/cpp:toolchain_type"),
     )
+
+def _targets_of_an_install(suite):
+    return [suite, "cc-compiler-local", "cc-compiler-local-config", _DRIVER]
+
+def crosstool_forwards(name, repositories):
+    """Declares XLA's labels as aliases.
+
+    Args:
+        name: The suite, for --crosstool_top.
+        repositories: As for rocm_forwards.
+    """
+    _declare_toolchain()
+    for target in _targets_of_an_install(name):
+        native.alias(name = target, actual = in_selected_install(repositories, "//crosstool:" + target), tags = ["manual"])
+
+def rocm_crosstool(name, configured):
+    """Declares XLA's labels.
+
+    Args:
+        name: The suite, for --crosstool_top.
+        configured: Whether ROCm is on.
+    """
+    _declare_toolchain()
     if not configured:
-        for target in [name, "cc-compiler-local", "cc-compiler-local-config", _DRIVER]:
+        for target in _targets_of_an_install(name):
             rocm_off(name = target)
         return
     host = canonical_label(native.repo_name() + "_crosstool", "//:")

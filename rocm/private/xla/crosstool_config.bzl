@@ -3,7 +3,7 @@
 load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES", "ALL_CC_COMPILE_ACTION_NAMES", "ALL_CC_LINK_ACTION_NAMES", "ALL_CPP_COMPILE_ACTION_NAMES")
 load("@rules_cc//cc:cc_toolchain_config_lib.bzl", "env_entry", "env_set", "feature", "flag_group", "flag_set", "tool_path", "with_feature_set")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
-load("//rocm/private/hip:options.bzl", "NO_TARGETS")
+load("//rocm/private:toolchain.bzl", "why_no_kernels")
 
 visibility("private")
 
@@ -47,10 +47,8 @@ def _environment(actions, variables):
 def _driver_config(ctx, host, rocm):
     """Returns the `config` of rocm_configure/internal/builder/crosstool."""
     targets, config = rocm.install.targets, {"host": host.command + _HOST_COMPILE_FLAGS}
-    if targets.rejection:
-        return config | {"problem": "--@rules_rocm//rocm:amdgpu_targets is wrong. Building @rules_rocm//rocm:env tells why."}
-    if rocm.problem or not targets.names:
-        return config | {"problem": rocm.problem or NO_TARGETS}
+    if why_no_kernels(rocm):
+        return config | {"problem": why_no_kernels(rocm)}
     hip = [rocm.programs["clang"].path] + rocm.flags + ["--offload-arch=" + name for name in targets.names]
     hip += ["-include", "hip/hip_runtime.h", "-fgpu-flush-denormals-to-zero", "-fPIC", "-Wno-unknown-warning-option"]
     if ctx.var["COMPILATION_MODE"] == "fastbuild":
@@ -71,7 +69,7 @@ def _solib_rpaths():
     )])
 
 def _crosstool_config_impl(ctx):
-    host, rocm = ctx.attr.host[_HostInfo], ctx.attr.rocm[platform_common.ToolchainInfo].rocm
+    host, rocm = ctx.attr.host[_HostInfo], ctx.attr.rocm[platform_common.ToolchainInfo].hip
     compiles, links = ALL_CC_COMPILE_ACTION_NAMES, ALL_CC_LINK_ACTION_NAMES
     may_be_hip = [ACTION_NAMES.c_compile, ACTION_NAMES.cpp_compile, ACTION_NAMES.cpp_header_parsing]
     host_only = {"RULES_ROCM_CROSSTOOL": json.encode({"host": host.command})}

@@ -6,9 +6,6 @@ import (
 )
 
 func TestRowsFollowWhatTheyInclude(t *testing.T) {
-	if Components[0].Name != HIP {
-		t.Error("HIP is not the first row")
-	}
 	var earlier []string
 	for _, c := range Components {
 		for _, name := range c.Includes {

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Table is the components that a build knows: the built-in ones, and those that modules add. HIP is first.
+// Table is the components that a build knows: the built-in ones, and those that modules add.
 type Table []Component
 
 func (t Table) first(matches func(Component) bool) (Component, bool) {

@@ -38,7 +38,7 @@ func defineGenerate(flags *pflag.FlagSet) action {
 		}
 		if !found.Found() && !s.Off && repodir.HoldsROCm(dir) {
 			return fmt.Errorf("%s is left untouched: it was generated for a ROCm, and there is none here. "+
-				"Run this where ROCm is installed, or set %s to store that it is off", dir, s.How(variables.Need, "0"))
+				"Run this where ROCm is installed, or set %s to store that it is off", dir, s.FormatEnvSetting(variables.Need, "0"))
 		}
 		// The directory is for other machines too, where `native` must not mean this one's GPUs.
 		found.Targets.Detected = nil
@@ -73,6 +73,6 @@ func (in *invocation) adviseIgnoring(dir string) {
 	}
 	ignored, _ := os.ReadFile(filepath.Join(workspace, ".bazelignore"))
 	if !slices.ContainsFunc(strings.Fields(string(ignored)), func(line string) bool { return strings.HasPrefix(relative+"/", filepath.Clean(line)+"/") }) {
-		fmt.Fprintf(in.Stderr, "To build with it, add the line %s to .bazelignore, and generated_dir = %[1]q to rocm.configure.\n", relative)
+		fmt.Fprintf(in.Stderr, "To build with it, add the line %s to .bazelignore, and generated_dir = %[1]q to %s.\n", relative, in.module.Tag())
 	}
 }

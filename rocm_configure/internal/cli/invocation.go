@@ -21,8 +21,8 @@ import (
 
 // sharedFlags are those that every command takes.
 type sharedFlags struct {
-	rocmPaths, targets, require      []string
-	llvmPath, deviceLibPath, sysroot string
+	rocmPaths, targets, require               []string
+	install, llvmPath, deviceLibPath, sysroot string
 }
 
 func (f *sharedFlags) flagSet() *pflag.FlagSet {
@@ -32,6 +32,7 @@ func (f *sharedFlags) flagSet() *pflag.FlagSet {
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		return pflag.NormalizedName(strings.ReplaceAll(name, "_", "-"))
 	})
+	flags.StringVar(&f.install, "install", "", "use the install that MODULE.bazel declares as `NAME`")
 	flags.StringArrayVar(&f.rocmPaths, "rocm-path", nil, "use the install in `DIR` (repeatable, for one that is split)")
 	flags.StringVar(&f.llvmPath, "llvm-path", "", "use the LLVM whose prefix or bin directory is `DIR`")
 	flags.StringVar(&f.deviceLibPath, "device-lib-path", "", "use the bitcode in `DIR`")
@@ -59,7 +60,10 @@ func newInvocation(p Process, shared sharedFlags, operands []string) (*invocatio
 	if err != nil {
 		return nil, err
 	}
-	in := &invocation{Process: p, operands: operands, module: build.Module}
+	in := &invocation{Process: p, operands: operands}
+	if in.module, err = build.Module(shared.install); err != nil {
+		return nil, err
+	}
 	sysroot := in.path(shared.sysroot)
 	if info, err := os.Stat(sysroot); sysroot != "" && (err != nil || !info.IsDir()) {
 		return nil, fmt.Errorf("--sysroot names %s, which is no directory. Name the root of a system", sysroot)

@@ -35,7 +35,7 @@ func defineLock(flags *pflag.FlagSet) action {
 	check := flags.Bool("check", false, "fetch and write nothing; fail if the lock was made for other settings")
 	return func(in *invocation) error {
 		workspace, _ := in.workspace()
-		path := cmp.Or(in.path(*out), in.module.Lock, filepath.Join(workspace, lockfile.DefaultName))
+		path := cmp.Or(in.path(*out), in.module.Lock, filepath.Join(workspace, in.defaultLockName()))
 		if *check {
 			return in.checkLock(path, given)
 		}
@@ -62,6 +62,14 @@ func defineLock(flags *pflag.FlagSet) action {
 		}
 		return err
 	}
+}
+
+// defaultLockName keeps the lock of one install from replacing that of another.
+func (in *invocation) defaultLockName() string {
+	if in.module.IsNamed() {
+		return in.module.Install + "." + lockfile.DefaultName
+	}
+	return lockfile.DefaultName
 }
 
 // parseOld returns nil where there is no lock yet. Any other file is kept from being overwritten.
@@ -112,6 +120,6 @@ func (in *invocation) describeLock(path string, lock *lockfile.Lock) {
 	}
 	workspace, found := in.workspace()
 	if found && in.module.Lock == "" && filepath.Dir(path) == workspace {
-		fmt.Fprintf(in.Stderr, "To build with it, add lock = %q to rocm.configure in %s.\n", "//:"+filepath.Base(path), moduleFile)
+		fmt.Fprintf(in.Stderr, "To build with it, add lock = %q to %s in %s.\n", "//:"+filepath.Base(path), in.module.Tag(), moduleFile)
 	}
 }

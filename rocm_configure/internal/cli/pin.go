@@ -52,6 +52,10 @@ func definePin(flags *pflag.FlagSet) action {
 
 // pinModule sets the targets in each file of the module that has them. setUp, if given, edits MODULE.bazel first.
 func (in *invocation) pinModule(module project.Module, targets []string, setUp func([]byte) ([]byte, error)) error {
+	if in.module.IsNamed() {
+		return fmt.Errorf("nothing is pinned, because only rocm.configure can be edited, and %s is selected. "+
+			"Set its amdgpu_targets by hand, pin with --config=NAME, or pass --install=%s", in.module.Tag(), settings.DefaultInstall)
+	}
 	rc, err := in.readRC(project.File{})
 	if err == nil {
 		err = in.checkPin(module, rc, "", targets, false)
@@ -127,7 +131,11 @@ func (in *invocation) checkPin(module project.Module, rc *project.RC, config str
 			return fmt.Errorf("%w. Nothing is changed: correct that, and run this again", err)
 		}
 		winner, fix := effect.Targets, "Remove or correct that setting, or pin under a config of its own with --config=NAME"
-		switch stored := cmp.Or(given(effect.ConfigRepo), module.GeneratedDir()); {
+		stored := cmp.Or(given(effect.ConfigRepo), module.GeneratedDir())
+		if in.module.IsNamed() {
+			stored = project.Setting{Value: in.module.GeneratedDir, Where: in.module.Tag()}
+		}
+		switch {
 		case effect.Flag.Value != "":
 			winner = effect.Flag
 		case stored.Value != "":

@@ -73,7 +73,7 @@ func (p program) testConcurrentPins(t *testing.T) {
 
 func (p program) testStartedFromPath(t *testing.T) {
 	m := newTree(t, "use rocm /opt/rocm 1", "script /work/rocm_configure.hip_bin 'echo obeyed'",
-		`file /work/rocm_configure.context.json '{"module": {"rocm_paths": ["/obeyed"]}}'`)
+		`file /work/rocm_configure.context.json '{"installs": {"default": {"rocm_paths": ["/obeyed"]}}}'`)
 	for _, path := range []string{filepath.Dir(string(p)), "/nonexistent"} {
 		cmd := exec.Command(string(p), "--sysroot", m.root, "version", "--rocm")
 		cmd.Args[0], cmd.Dir, cmd.Env = "rocm_configure", m.path("/work"), []string{"PATH=" + path}

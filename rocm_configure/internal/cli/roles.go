@@ -10,6 +10,7 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/compdb"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/crosstool"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/hipcxx"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/cli/bridge"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/gputest"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/gputest/resources"
@@ -30,6 +31,8 @@ func playRole(p Process) (status int, played bool) {
 	case isFile(name + compdb.Suffix):
 		workspace, _ := p.LookupEnv("BUILD_WORKSPACE_DIRECTORY")
 		err = compdb.Run(name, workspace, p.Stderr)
+	case isFile(name + hipcxx.Suffix):
+		err = hipcxx.Exec(name, args)
 	case filepath.Base(name) == "gpu_test_wrapper":
 		return gputest.Run(host.New("", p.LookupEnv), args, p.Stderr), true
 	case filepath.Base(name) == crosstool.DriverName:

@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"debug/elf"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -20,7 +21,8 @@ import (
 
 // tree is a model system, made by the statements that testdata/README.md lists.
 type tree struct {
-	t *testing.T
+	installs map[string]json.RawMessage
+	t        *testing.T
 	// root is the sysroot, and base the directory that statements start from.
 	root, base string
 	env        map[string]string
@@ -87,7 +89,10 @@ func (m *tree) do(verb, name string, args []string) {
 			m.env[key] = value
 		}
 	case "module":
-		m.write("/rocm_configure.context.json", m.expand(`{"module": {"workspace": "$R/work", `)+name+"}}")
+		m.declareInstall("default", name)
+		m.write("/rocm_configure.install", "")
+	case "install":
+		m.declareInstall(name, fmt.Sprintf(`"install": %q, %s`, name, args[0]))
 	case "file":
 		m.write(name, args[0])
 	case "script":
@@ -221,4 +226,15 @@ func (m *tree) gpus(versions []string) {
 			fmt.Sprintf("gfx_target_version %s\ndrm_render_minor %d\n", version, 127+node))
 		m.write(fmt.Sprintf("/dev/dri/renderD%d", 127+node), "")
 	}
+}
+
+// declareInstall adds an install, with these JSON fields of settings.Module, to the context of `bazel run`.
+func (m *tree) declareInstall(name, fields string) {
+	if m.installs == nil {
+		m.installs = map[string]json.RawMessage{}
+	}
+	m.installs[name] = json.RawMessage(m.expand(`{"workspace": "$R/work", `) + fields + "}")
+	content, err := json.Marshal(m.installs)
+	modelgpu.Must(m.t, err)
+	m.write("/rocm_configure.context.json", `{"installs": `+string(content)+"}")
 }

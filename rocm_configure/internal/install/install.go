@@ -50,7 +50,17 @@ type Install struct {
 	// XLAEntry is set for a repository from third_party/gpus/rocm_configure.bzl.
 	XLAEntry bool
 
+	Recorded
 	Diagnostics diag.List
+}
+
+// Recorded are the facts that a generated directory keeps as JSON, in its manifest. A new fact belongs here, where it
+// needs no parser. Its zero value must suit the directories of earlier releases.
+type Recorded struct {
+	// OpenMP is the SONAME of LLVM's OpenMP library, which is among the install's Libraries.
+	OpenMP string `json:"openmp,omitempty"`
+	// OpenMPRpath is its directory, unless the loader searches that.
+	OpenMPRpath string `json:"openmp_rpath,omitempty"`
 }
 
 // Found reports whether there is a ROCm to build with.
@@ -75,6 +85,15 @@ func (in *Install) Component(name string) Component {
 	return Component{Component: row, State: Absent}
 }
 
+// SetVersionOf changes the version of a component.
+func (in *Install) SetVersionOf(name string, v version.Version) {
+	for i := range in.Components {
+		if in.Components[i].Name == name {
+			in.Components[i].Version = v
+		}
+	}
+}
+
 // KernelProblem says why no kernel can be built, and the fix. It is empty where one can.
 func (in *Install) KernelProblem() string {
 	return cmp.Or(in.LLVM.Problem, in.Component(catalog.HIP).Problem)
@@ -90,10 +109,6 @@ type LLVM struct {
 	Programs map[string]string `json:"-"`
 	// Libraries maps a SONAME to its file, for the libraries that are part of the compiler.
 	Libraries map[string]string `json:"-"`
-	// OpenMP is the SONAME of LLVM's OpenMP library, which is among the install's Libraries, or "". OpenMPRpath
-	// is its directory, unless the loader searches that.
-	OpenMP      string `json:"-"`
-	OpenMPRpath string `json:"-"`
 	// Problem says why no HIP source can be compiled, and the fix. It is empty where one can.
 	Problem string `json:"-"`
 }

@@ -34,7 +34,7 @@ func Checkup(h *host.Host, s *settings.Settings, in *install.Install) {
 	checkVariables(site{finder: newFinder(h, in.Rows()), prefixes: in.Prefixes, root: in.Root, archiveRoot: in.ArchiveRoot}, s, in.Components, report)
 	if kfd.WSLDevice(h) != "" {
 		report.Add(diag.WSL, "This is WSL, where the GPU cannot be detected. Targets must be named, and are not checked against it.",
-			"Set "+s.How(variables.Targets, "LIST")+" to the name that rocminfo shows, such as gfx1100.")
+			"Set "+s.FormatEnvSetting(variables.Targets, "LIST")+" to the name that rocminfo shows, such as gfx1100.")
 	}
 	gpus, _ := kfd.Detect(h)
 	*report = append(*report, kfd.Check(h, gpus)...)
@@ -59,7 +59,7 @@ func checkPin(s *settings.Settings, in *install.Install, report *diag.List) {
 		}
 		report.Add(diag.PinMissesGPU,
 			fmt.Sprintf("%s pins %s, but this host has a %s. Kernels launched on it will fail with hipError_t(98).", in.Targets.Source, strings.Join(pinned, ","), name),
-			"To run them here, "+first+"set "+s.How(variables.Targets, strings.Join(append(pinned, name), ","))+then)
+			"To run them here, "+first+"set "+s.FormatEnvSetting(variables.Targets, strings.Join(append(pinned, name), ","))+then)
 	}
 }
 
@@ -67,12 +67,13 @@ func checkPin(s *settings.Settings, in *install.Install, report *diag.List) {
 func checkVariables(at site, s *settings.Settings, components []install.Component, report *diag.List) {
 	warn := func(variable, path, effect string) {
 		report.Add(diag.VariableOtherInstall, fmt.Sprintf("%s leads to %s, which is not part of the install in %s. %s", variable, path, at.where(), effect),
-			"Change "+variable+", or choose that install with "+s.How(variables.ROCmPath, "DIR")+".")
+			"Change "+variable+", or choose that install with "+s.FormatEnvSetting(variables.ROCmPath, "DIR")+".")
 	}
 	roots := []string{variables.ROCmPath, variables.HIPPath, "HSA_PATH"}
 	for _, variable := range append(roots, variables.ClangPath, variables.LLVMPath, variables.BitcodePath, variables.DeviceLibPath) {
 		path := at.host.Getenv(variable)
-		if path == "" {
+		// They are meant for the default install.
+		if path == "" || s.Module.IsNamed() {
 			continue
 		}
 		path = s.Path(path)

@@ -142,10 +142,10 @@ func throughVersion(header string, macros version.Macros) string {
 // problemOf words what a partial component lacks: the cause, a newline, and the fix.
 func problemOf(at site, s *settings.Settings, c install.Component) string {
 	if _, packaged := catalog.Packages[c.Name]; at.locked && c.State != install.Complete && !packaged {
-		return fmt.Sprintf("%s is not in the lock in full.\nRun `%s`, with --package NAME for each of its packages.", c.Name, s.Lock.Command(nil, nil))
+		return fmt.Sprintf("%s is not in the lock in full.\nRun %s, with --package NAME for each of its packages.", c.Name, s.LockCommand(nil, nil))
 	}
 	if at.locked && c.State != install.Complete {
-		return fmt.Sprintf("%s is not in the lock%s.\nRun `%s`.", c.Name, map[bool]string{false: " in full"}[c.State == install.Absent], s.Lock.Command([]string{c.Name}, nil))
+		return fmt.Sprintf("%s is not in the lock%s.\nRun %s.", c.Name, map[bool]string{false: " in full"}[c.State == install.Absent], s.LockCommand([]string{c.Name}, nil))
 	}
 	switch c.State {
 	case install.RuntimeOnly:
@@ -158,7 +158,7 @@ func problemOf(at site, s *settings.Settings, c install.Component) string {
 			return fmt.Sprintf("%s is not in %s of %s. Only TheRock's builds of ROCm ship it there.\nUse such a build, or link the system's with -l%s.",
 				c.Name, catalog.BundledPrefix, at.where(), c.Library)
 		}
-		return fmt.Sprintf("%s is not installed in %s.\nInstall it there, or add its prefix with %s.", c.Name, at.where(), s.How(variables.MultiplePaths, "DIR:DIR"))
+		return fmt.Sprintf("%s is not installed in %s.\nInstall it there, or add its prefix with %s.", c.Name, at.where(), s.FormatEnvSetting(variables.MultiplePaths, "DIR:DIR"))
 	}
 	return ""
 }

@@ -40,7 +40,7 @@ func discover(f *finder, s *settings.Settings, report *diag.List) site {
 			at = site{prefixes: f.withNamed(prefixes, true), source: c.source, chosen: []string{c.directory}}
 		}
 	}
-	choose := s.How(variables.ROCmPath, "DIR")
+	choose := s.FormatEnvSetting(variables.ROCmPath, "DIR")
 	switch notFound := "No ROCm was found. Tried: " + strings.Join(tried, ", ") + "."; {
 	case others != nil:
 		report.Add(diag.OtherInstalls,
@@ -49,7 +49,7 @@ func discover(f *finder, s *settings.Settings, report *diag.List) site {
 	case at.found():
 	case s.Required:
 		report.Add(diag.ROCmNotFound, notFound,
-			"Install ROCm, or name its root with "+choose+". To build without it, set "+s.How(variables.Need, "0")+".")
+			"Install ROCm, or name its root with "+choose+". To build without it, set "+s.FormatEnvSetting(variables.Need, "0")+".")
 	default:
 		report.Add(diag.ROCmOff, notFound+" ROCm is off.", "Install ROCm, or name its root with "+choose+".")
 	}

@@ -20,7 +20,7 @@ func (setting directorySetting) reject(h *host.Host, s *settings.Settings, v set
 		fault = notADirectory(h, v.Text)
 	}
 	report.Add(diag.SettingInvalid, fmt.Sprintf("%s names %s, which %s.", v.Source, v.Text, fault),
-		s.HowToChange(v, setting.variable, "DIR")+", where DIR is "+setting.wanted+", or leave it empty.")
+		s.AdviseChange(v, setting.variable, "DIR")+", where DIR is "+setting.wanted+", or leave it empty.")
 }
 
 func notADirectory(h *host.Host, path string) string {

@@ -56,7 +56,7 @@ func findCompiler(at site, s *settings.Settings, comgrNeeds []string, report *di
 	if bin != "" {
 		resources, err := at.resourceDir(bin)
 		if err != nil {
-			report.Add(diag.CompilerFailed, err.Error()+".", "Repair that compiler, or choose another with "+s.How(variables.ClangPath, "DIR")+".")
+			report.Add(diag.CompilerFailed, err.Error()+".", "Repair that compiler, or choose another with "+s.FormatEnvSetting(variables.ClangPath, "DIR")+".")
 		}
 		found.llvm = install.LLVM{BinDir: bin, Source: source, ResourceDir: at.host.Reach(resources), Programs: at.llvmPrograms(bin)}
 		v, _ := version.Parse(filepath.Base(found.llvm.ResourceDir))
@@ -82,7 +82,7 @@ func firstGiven(at site, s *settings.Settings, values []settings.Value, report *
 			return v, true
 		}
 		report.Add(diag.StaleHint, fmt.Sprintf("%s names %s, which this install does not have. It is ignored.", v.Source, v.Text),
-			"Unset "+v.Source+", or set "+s.How(v.Source, "")+" to empty it.")
+			"Unset "+v.Source+", or set "+s.FormatEnvSetting(v.Source, "")+" to empty it.")
 	}
 	return settings.Value{}, false
 }

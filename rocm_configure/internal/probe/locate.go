@@ -54,10 +54,13 @@ func useArchive(f *finder, s *settings.Settings, report *diag.List) site {
 	if prefixes := f.expand(root); f.holdsHIP(prefixes) {
 		return site{prefixes: f.withNamed(prefixes, false), source: pin.Source, archiveRoot: root}
 	}
+	orLink := ", or link to them with " + s.FormatEnvSetting(variables.DistroLinks, "TARGET:LINK")
+	if s.Module.IsNamed() {
+		orLink = ""
+	}
 	report.Add(diag.SettingInvalid,
 		fmt.Sprintf("The archive of %s holds no HIP. Its top has: %s.", pin.Source, strings.Join(f.host.List(root), " ")),
-		"Pin an archive with include/hip and lib/libamdhip64.so. If they lie in a directory, name it in strip_prefix, or link to them with "+
-			s.How(variables.DistroLinks, "TARGET:LINK")+".")
+		"Pin an archive with include/hip and lib/libamdhip64.so. If they lie in a directory, name it in strip_prefix"+orLink+".")
 	return site{archiveRoot: root}
 }
 

@@ -1,13 +1,13 @@
 package probe
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/install"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/lock/lockfile"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe/settings"
 )
 
@@ -17,18 +17,21 @@ func usePackages(f *finder, s *settings.Settings, root string, report *diag.List
 	own := slices.DeleteFunc(f.dirs([]string{root}, places...), func(prefix string) bool { return !f.holdsHIP([]string{prefix}) })
 	prefixes := slices.Concat(own[:min(len(own), 1)], f.dirs([]string{root}, "usr"))
 	if !f.holdsHIP(prefixes) {
-		report.Add(diag.SettingInvalid, "The packages of the lock have no HIP in "+filepath.Join(root, "{opt/rocm*,usr}")+".", "Run `"+s.Lock.Command(nil, nil)+"`.")
+		report.Add(diag.SettingInvalid, "The packages of the lock have no HIP in "+filepath.Join(root, "{opt/rocm*,usr}")+".", "Run "+s.LockCommand(nil, nil)+".")
 		return site{archiveRoot: root}
 	}
 	return site{prefixes: prefixes, source: s.Archive.Source, archiveRoot: root, locked: true}
 }
 
 // limitToLock returns targets with the GPUs that a lock has kernels for, and reports the selected ones that it lacks.
-func limitToLock(lock *lockfile.Lock, targets install.Targets, report *diag.List) install.Targets {
-	if lock == nil || lock.GPUs() == nil {
+func limitToLock(s *settings.Settings, targets install.Targets, report *diag.List) install.Targets {
+	if s.Lock == nil || s.Lock.GPUs() == nil {
 		return targets
 	}
-	targets.Locked, targets.NotLocked = lock.GPUs(), lock.LacksGPUs(install.ListPlaceholder)
+	notLocked := func(list string) string {
+		return fmt.Sprintf("The lock has no packages for %s. It was made for %s.\nRun %s.", list, strings.Join(s.Lock.Targets, ","), s.LockCommand(nil, []string{list}))
+	}
+	targets.Locked, targets.NotLocked = s.Lock.GPUs(), notLocked(install.ListPlaceholder)
 	var lacking []string
 	for _, t := range targets.Selected {
 		if !slices.Contains(targets.Locked, t.Processor) && !slices.Contains(lacking, t.Processor) {
@@ -36,7 +39,7 @@ func limitToLock(lock *lockfile.Lock, targets install.Targets, report *diag.List
 		}
 	}
 	if lacking != nil {
-		report.AddProblem(diag.TargetNotLocked, lock.LacksGPUs(strings.Join(lacking, ",")))
+		report.AddProblem(diag.TargetNotLocked, notLocked(strings.Join(lacking, ",")))
 	}
 	return targets
 }

@@ -48,13 +48,9 @@ func findNeeds(at site, s *settings.Settings, components []install.Component, re
 				directories = append(directories, filepath.Dir(node.path))
 			}
 		}
-		// Without HIP's headers no other library's compile. The other included components differ
-		// between releases, so their absence proves nothing.
-		if c.Problem == "" && slices.Contains(c.Includes, catalog.HIP) && !linked.components[0].Usable() {
-			c.Problem = c.Name + " builds on HIP. " + linked.components[0].Problem
-		}
 		linked.components = append(linked.components, c)
 	}
+	passOnHIPProblem(linked.components)
 	linked.rpaths = inSearchOrder(directories, g.installDirs)
 	checkShadows(at.host, linked, report)
 	return linked
@@ -62,7 +58,7 @@ func findNeeds(at site, s *settings.Settings, components []install.Component, re
 
 // withNeeds returns c with the needs that were found, and with a problem if one was not.
 func withNeeds(g *needGraph, s *settings.Settings, c install.Component, all []install.Component, report *diag.List) install.Component {
-	addPrefix := "or add its prefix with " + s.How(variables.MultiplePaths, "DIR:DIR") + "."
+	addPrefix := "or add its prefix with " + s.FormatEnvSetting(variables.MultiplePaths, "DIR:DIR") + "."
 	for _, soname := range g.closure(c.Soname, func(string, *dependency) bool { return true }) {
 		_, isROCm := g.rows.OfLibrary(soname)
 		switch node := g.nodes[soname]; {
@@ -100,6 +96,17 @@ func checkShadows(h *host.Host, linked linkage, report *diag.List) {
 		if first := filepath.Join(linked.rpaths[i], c.Soname); h.Real(first) != h.Real(c.Path) {
 			report.Add(diag.LibraryShadowed, fmt.Sprintf("Programs will link with %s, but load %s.", c.Path, first),
 				"Remove one of the two, or reorder the prefixes.")
+		}
+	}
+}
+
+// passOnHIPProblem marks what includes an unusable HIP. The other included components differ
+// between releases, so their absence proves nothing.
+func passOnHIPProblem(components []install.Component) {
+	hip := components[slices.IndexFunc(components, func(c install.Component) bool { return c.Name == catalog.HIP })]
+	for i, c := range components {
+		if c.Problem == "" && slices.Contains(c.Includes, catalog.HIP) && !hip.Usable() {
+			components[i].Problem = c.Name + " builds on HIP. " + hip.Problem
 		}
 	}
 }

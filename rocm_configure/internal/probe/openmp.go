@@ -19,12 +19,12 @@ func addOpenMP(at site, in *install.Install) {
 		if lib == nil {
 			continue
 		}
-		in.LLVM.OpenMP = lib.Soname
+		in.OpenMP = lib.Soname
 		// A component that needs it has brought it, with its rpath.
 		if _, known := in.Libraries[lib.Soname]; !known {
 			in.Libraries[lib.Soname] = install.Library{Path: at.host.Reach(lib.path), System: true, Data: map[string]string{}}
 			if in.ArchiveRoot == "" && !at.isLoaderDir(filepath.Dir(at.host.Real(lib.path))) {
-				in.LLVM.OpenMPRpath = dir
+				in.OpenMPRpath = dir
 			}
 		}
 		return

@@ -23,7 +23,7 @@ var (
 
 // checkPaths refuses the directory names that Bazel or the loader cannot carry.
 func checkPaths(s *settings.Settings, in *install.Install, report *diag.List) {
-	fix := "Rename the directory, or link to it under a plain name and set " + s.How(variables.ROCmPath, "LINK") + "."
+	fix := "Rename the directory, or link to it under a plain name and set " + s.FormatEnvSetting(variables.ROCmPath, "LINK") + "."
 	for _, path := range slices.Concat(in.Prefixes, []string{in.LLVM.BinDir, in.Bitcode.Dir}) {
 		if control.MatchString(path) || !utf8.ValidString(path) {
 			report.Add(diag.PathUnusable, fmt.Sprintf("%q has a control character or is not UTF-8, which Bazel cannot carry.", path), fix)

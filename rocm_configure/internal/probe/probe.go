@@ -27,7 +27,7 @@ func Run(h *host.Host, s *settings.Settings) *install.Install {
 	in := &install.Install{Catalog: s.Catalog, XLAEntry: s.Module.XLAEntry, XLAVariables: xlaVariables(h), Diagnostics: slices.Clone(s.Diagnostics)}
 	report := &in.Diagnostics
 	if s.Off {
-		report.Add(diag.ROCmOff, "ROCm is switched off.", "Set "+s.How(variables.Need, "1")+" to switch it on.")
+		report.Add(diag.ROCmOff, "ROCm is switched off.", "Set "+s.FormatEnvSetting(variables.Need, "1")+" to switch it on.")
 		return in
 	}
 	at := locate(newFinder(h, s.Catalog), s, report)
@@ -44,13 +44,10 @@ func Run(h *host.Host, s *settings.Settings) *install.Install {
 
 	linked := findNeeds(at, s, findComponents(at, s, report), report)
 	in.Components, in.Libraries, in.Rpaths = linked.components, linked.libraries, linked.rpaths
-	if in.XLAEntry {
-		in.Placeholders = findPlaceholders(h, in.Components)
-	}
-	in.HeaderParts = findHeaderParts(h, in.Components, in.Placeholders)
+	findHeaderLinks(h, in)
 
 	hip := findHIPVersion(at, in.Component(catalog.HIP))
-	in.Components[0].Version = hip.version
+	in.SetVersionOf(catalog.HIP, hip.version)
 	in.Version, in.VersionSource = findVersion(at, hip, report)
 	in.Files = findFiles(at, hip.file)
 
@@ -60,7 +57,7 @@ func Run(h *host.Host, s *settings.Settings) *install.Install {
 	}
 	in.LLVM, in.Bitcode = tools.llvm, tools.bitcode
 	addOpenMP(at, in)
-	in.Targets = limitToLock(s.Lock, chooseTargets(at, s, supportedGPUs(at, tools), report), report)
+	in.Targets = limitToLock(s, chooseTargets(at, s, supportedGPUs(at, tools), report), report)
 	in.ExtraFlags = h.Getenv(variables.ExtraFlags)
 
 	checkPaths(s, in, report)
@@ -69,6 +66,20 @@ func Run(h *host.Host, s *settings.Settings) *install.Install {
 	s.CheckRequirements(in, report)
 	reportUnreadable(h, append([]string{in.LLVM.BinDir, in.Bitcode.Dir}, in.Prefixes...), report)
 	return in
+}
+
+// ForXLA returns a probed install as XLA's entry point presents it.
+func ForXLA(h *host.Host, in install.Install) *install.Install {
+	in.XLAEntry = true
+	findHeaderLinks(h, &in)
+	return &in
+}
+
+func findHeaderLinks(h *host.Host, in *install.Install) {
+	if in.XLAEntry {
+		in.Placeholders = findPlaceholders(h, in.Components)
+	}
+	in.HeaderParts = findHeaderParts(h, in.Components, in.Placeholders)
 }
 
 func xlaVariables(h *host.Host) map[string]string {

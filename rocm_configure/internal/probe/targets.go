@@ -18,7 +18,7 @@ import (
 func chooseTargets(at site, s *settings.Settings, supported []string, report *diag.List) install.Targets {
 	gpus, err := kfd.Detect(at.host)
 	if err != nil {
-		report.Add(diag.SettingInvalid, err.Error()+".", "Correct it, or set "+s.How(variables.GPUOverride, "")+" to empty it.")
+		report.Add(diag.SettingInvalid, err.Error()+".", "Correct it, or set "+s.FormatEnvSetting(variables.GPUOverride, "")+" to empty it.")
 	}
 	resolver := gpu.Resolver{Supported: supported, Detected: kfd.Processors(gpus)}
 	switch {
@@ -35,7 +35,7 @@ func listedTargets(h *host.Host, s *settings.Settings, resolver gpu.Resolver, re
 	selected, faults := resolver.Resolve(list.Text, list.Source)
 	for _, d := range faults {
 		if d.Severity == diag.Error {
-			d.Fix += " " + s.HowToChange(list, variables.Targets, "LIST") + "."
+			d.Fix += " " + s.AdviseChange(list, variables.Targets, "LIST") + "."
 		}
 		report.Add(d.Kind, d.Message, d.Fix)
 	}
@@ -48,7 +48,7 @@ func listedTargets(h *host.Host, s *settings.Settings, resolver gpu.Resolver, re
 	canonical := strings.Join(gpu.Names(selected), ",")
 	if raw, _ := h.LookupEnv(variables.Targets); s.Module.XLAEntry && list.Source == variables.Targets && raw != canonical {
 		report.Add(diag.TargetInvalid, fmt.Sprintf("%s is %q. XLA's toolchain reads it as it stands, so it must be a canonical comma list.", list.Source, raw),
-			"Set "+s.How(list.Source, canonical)+".")
+			"Set "+s.FormatEnvSetting(list.Source, canonical)+".")
 	}
 	return install.Targets{Selected: selected, Source: list.Source, Resolver: resolver}
 }
@@ -61,19 +61,26 @@ func detectedTargets(h *host.Host, s *settings.Settings, resolver gpu.Resolver, 
 			cause = "WSL does not tell its GPU"
 		}
 		report.Add(diag.TargetsNone, "No GPU targets are set, and "+cause+". Only host code can be built.",
-			"Set "+s.How(variables.Targets, "LIST")+", such as gfx90a,gfx942.")
+			"Set "+s.FormatEnvSetting(variables.Targets, "LIST")+", such as gfx90a,gfx942."+rootModuleOnly(s))
 		return install.Targets{Resolver: resolver}
 	}
 	announceDetected(s, selected, report)
 	return install.Targets{Selected: selected, Source: "this host's GPUs", Resolver: resolver}
 }
 
+func rootModuleOnly(s *settings.Settings) string {
+	if !s.InBazel() || s.Module.XLAEntry {
+		return ""
+	}
+	return " Or set amdgpu_targets in the root module's MODULE.bazel: those of other modules are ignored."
+}
+
 func announceDetected(s *settings.Settings, targets []gpu.Target, report *diag.List) {
 	list := strings.Join(gpu.Names(targets), ",")
 	if variable := s.RemoteWorkers(); variable != "" {
 		report.Add(diag.TargetsNotOfWorkers, fmt.Sprintf("Building for this host's GPUs (%s), but %s says that tests run elsewhere.", list, variable),
-			"Pin the workers' GPUs with "+s.How(variables.Targets, "LIST")+".")
+			"Pin the workers' GPUs with "+s.FormatEnvSetting(variables.Targets, "LIST")+".")
 	} else {
-		report.Add(diag.TargetsDetected, "Building for this host's GPUs: "+list+".", "To pin them, set "+s.How(variables.Targets, list)+".")
+		report.Add(diag.TargetsDetected, "Building for this host's GPUs: "+list+".", "To pin them, set "+s.FormatEnvSetting(variables.Targets, list)+".")
 	}
 }

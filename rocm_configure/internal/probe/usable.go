@@ -21,7 +21,7 @@ func checkCompiler(at site, s *settings.Settings, tools compiler, report *diag.L
 	llvm := tools.llvm
 	missing := slices.DeleteFunc(slices.Clone(buildPrograms), func(name string) bool { return llvm.Programs[name] != "" })
 	kind, cause := diag.CompilerMissing, ""
-	fix := "Install ROCm's LLVM with lld and clang's tools, or name one with " + s.How(variables.LLVMPath, "DIR") + "."
+	fix := "Install ROCm's LLVM with lld and clang's tools, or name one with " + s.FormatEnvSetting(variables.LLVMPath, "DIR") + "."
 	switch {
 	case llvm.BinDir == "":
 		cause = "There is no clang in " + at.where() + "."
@@ -31,17 +31,17 @@ func checkCompiler(at site, s *settings.Settings, tools compiler, report *diag.L
 		cause = fmt.Sprintf("The compiler is clang %d, and the oldest that works is %d.", llvm.Major, catalog.OldestClang)
 	case tools.bitcode.Dir == "":
 		kind, cause = diag.BitcodeMissing, "There are no device libraries (ocml.bc) in "+at.where()+" or its LLVM."
-		fix = "Install rocm-device-libs, or name their directory with " + s.How(variables.BitcodePath, "DIR") + "."
+		fix = "Install rocm-device-libs, or name their directory with " + s.FormatEnvSetting(variables.BitcodePath, "DIR") + "."
 	default:
 		var usable bool
 		if err := startPrograms(at, tools); err != nil {
 			cause = fmt.Sprintf("A program of the LLVM of %s does not start: %v.", at.where(), err)
 		} else if llvm.Programs, usable = withObjcopy(at, llvm); !usable {
 			cause = fmt.Sprintf("The LLVM of %s lacks %s, without which its %s does not run.", at.where(), objcopy, bundler)
-			fix = fmt.Sprintf("Install LLVM's own tools beside clang (on Debian, llvm-%d), or name another LLVM with %s.", llvm.Major, s.How(variables.LLVMPath, "DIR"))
+			fix = fmt.Sprintf("Install LLVM's own tools beside clang (on Debian, llvm-%d), or name another LLVM with %s.", llvm.Major, s.FormatEnvSetting(variables.LLVMPath, "DIR"))
 		} else if complaint := bitcodeComplaint(at, llvm, tools.bitcode.Dir); complaint != "" {
 			kind, cause = diag.BitcodeMissing, fmt.Sprintf("Clang %d cannot read the device libraries in %s: %.200s.", llvm.Major, tools.bitcode.Dir, complaint)
-			fix = "Name those of its own release with " + s.How(variables.BitcodePath, "DIR") + ", or a newer LLVM with " + s.How(variables.LLVMPath, "DIR") + "."
+			fix = "Name those of its own release with " + s.FormatEnvSetting(variables.BitcodePath, "DIR") + ", or a newer LLVM with " + s.FormatEnvSetting(variables.LLVMPath, "DIR") + "."
 		} else {
 			return llvm
 		}

@@ -15,11 +15,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/install/format"
 )
 
-var (
-	private = set("visibility", strs("//visibility:private"))
-	// forRules is what only rules_rocm's own rules may depend on.
-	forRules = set("visibility", strs("//crosstool:__pkg__", "@rules_rocm//rocm:__subpackages__"))
-)
+var private = set("visibility", strs("//visibility:private"))
 
 type packageBuilder struct {
 	buildFile
@@ -108,7 +104,7 @@ func (b *packageBuilder) addInstall() {
 			versions[alias] = versions[row.Name]
 		}
 	}
-	attributes := []build.Expr{forRules, set("versions", dict(versions, str)), set("default_targets", ident("ROCM_AMDGPU_TARGETS"))}
+	attributes := []build.Expr{set("versions", dict(versions, str)), set("default_targets", ident("ROCM_AMDGPU_TARGETS"))}
 	if b.Found() {
 		list := func(names []string) build.Expr { return strs(names...) }
 		// requires_amdgpu may name a GPU that this install cannot compile for.
@@ -156,11 +152,11 @@ func (b *packageBuilder) addCompiler() {
 	if b.ArchiveRoot != "" {
 		prefixes = &build.ListExpr{List: []build.Expr{ident("ROCM_PATH")}}
 	}
-	b.add("rocm_environment", "_environment", forRules, set("root", ident("ROCM_PATH")), set("prefixes", prefixes),
+	b.add("rocm_environment", "_environment", set("root", ident("ROCM_PATH")), set("prefixes", prefixes),
 		set("llvm_bin_dir", ident("ROCM_LLVM_BIN_DIR")), set("bitcode_dir", ident("ROCM_BITCODE_DIR")))
 
 	if !b.Found() {
-		b.add("rocm_off", "_toolchain", forRules)
+		b.add("rocm_off", "_toolchain")
 		return
 	}
 	hip := b.Component(catalog.HIP)
@@ -169,7 +165,7 @@ func (b *packageBuilder) addCompiler() {
 		resources = distResourceDir(b.Install)
 		compileFiles = append(compileFiles, resources+"/include/**", resources+"/share/*.txt")
 	}
-	b.add("rocm_toolchain", "_toolchain", forRules,
+	b.add("rocm_toolchain", "_toolchain",
 		set("problem", str(b.KernelProblem())),
 		set("programs", b.tree.match(programs...)),
 		set("compile_files", b.tree.match(compileFiles...)),
@@ -222,8 +218,8 @@ func (b *packageBuilder) addComponent(c install.Component) {
 			attributes = append(attributes, set(name, strs(labels...)))
 		}
 	}
-	if c.Name == catalog.HIP && b.LLVM.OpenMP != "" {
-		b.add("rocm_openmp", "_openmp", private, set("src", str(distLibrary(b.LLVM.OpenMP))), set("rpath", str(b.LLVM.OpenMPRpath)))
+	if c.Name == catalog.HIP && b.OpenMP != "" {
+		b.add("rocm_openmp", "_openmp", private, set("src", str(distLibrary(b.OpenMP))), set("rpath", str(b.OpenMPRpath)))
 		attributes = append(attributes, set("openmp", str(":_openmp")))
 	}
 	if c.Soname == "" && c.Path != "" {

@@ -28,7 +28,7 @@ func Repository(in *install.Install, dir string) []File {
 		File{Path: "REPO.bazel", Content: []byte("# " + generatedNotice + "\n")},
 		rocmPackage(in, tree), configBzl(in), buildDefsBzl(), xlaVariablesBzl(in), configHeader(in), crosstoolPackage(in))
 	files = append(files, placeholders(in)...)
-	manifest := format.Manifest{Format: format.Current, Versions: in.Versions(), Targets: gpu.Names(in.Targets.Selected)}
+	manifest := format.Manifest{Format: format.Current, Versions: in.Versions(), Targets: gpu.Names(in.Targets.Selected), Recorded: in.Recorded}
 	for _, f := range files {
 		manifest.Files = append(manifest.Files, f.Path)
 	}
@@ -37,6 +37,15 @@ func Repository(in *install.Install, dir string) []File {
 	content, _ := json.MarshalIndent(manifest, "", "  ")
 	files = append(files, File{Path: format.ManifestName, Content: append(content, '\n')})
 	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
+	return files
+}
+
+// XLATree returns the link tree and the placeholders that XLA's entry point shows, below xla/ of the repository in dir.
+func XLATree(in *install.Install, dir string) []File {
+	files := append(linkTree(in, dir+"/xla").files(), placeholders(in)...)
+	for i := range files {
+		files[i].Path = "xla/" + files[i].Path
+	}
 	return files
 }
 

@@ -91,6 +91,15 @@ var (
 	NoColor = row("NO_COLOR", Outside, "Turns colour off. It is on only in a terminal")
 )
 
+// DefaultInstallOnly has the variables that choose the default install, each with the attribute that does so for any.
+var DefaultInstallOnly = map[string]string{
+	ConfigRepo: "generated_dir",
+	ROCmPath:   "rocm_paths", MultiplePaths: "rocm_paths", HIPPath: "rocm_paths",
+	ClangPath: "llvm_path", LLVMPath: "llvm_path",
+	BitcodePath: "device_lib_path", DeviceLibPath: "device_lib_path",
+	DistroURL: "urls", DistroVersion: "urls", DistroHash: "sha256", DistroLinks: "strip_prefix",
+}
+
 const (
 	foreignTargets = "List the GPU targets where no other setting does"
 	searched       = "Are places in the [search order](layouts.md#search-order)"

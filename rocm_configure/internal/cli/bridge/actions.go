@@ -10,6 +10,8 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/cli/buildenv"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/lock/unpack"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/repogen"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/repogen/repodir"
 )
 
 var actions = map[string]struct {
@@ -33,8 +35,10 @@ var actions = map[string]struct {
 	"digest": {2, func(args []string) error { return stub.WriteDigest(args[0], args[1]) }},
 	// unpack ROOT PACKAGE...
 	"unpack": {2, func(args []string) error { return unpack.Packages(args[0], args[1:]) }},
-	// env OUT FORMAT CONFIG_FILE
-	"env": {3, writeEnvironment},
+	// env SCRIPT CONFIG_FILE
+	"env": {2, writeEnvironment},
+	// cmake DIRECTORY CONFIG_FILE
+	"cmake": {2, writeCMakeFiles},
 }
 
 func write(path, content string) error { return os.WriteFile(path, []byte(content), 0o666) }
@@ -48,15 +52,30 @@ func rejectTargets(args []string) error {
 	return errors.New(text(diagnostics))
 }
 
+func readEnvironment(file string) (config buildenv.Config, err error) {
+	content, err := os.ReadFile(file)
+	if err == nil && json.Unmarshal(content, &config) != nil {
+		err = errMismatch
+	}
+	return config, err
+}
+
 func writeEnvironment(args []string) error {
-	content, err := os.ReadFile(args[2])
+	config, err := readEnvironment(args[1])
 	if err != nil {
 		return err
 	}
-	var config buildenv.Config
-	format := buildenv.Formats[args[1]]
-	if json.Unmarshal(content, &config) != nil || format == nil {
-		return errMismatch
+	return write(args[0], buildenv.Formats["sh"](config))
+}
+
+func writeCMakeFiles(args []string) error {
+	config, err := readEnvironment(args[1])
+	if err != nil {
+		return err
 	}
-	return write(args[0], format(config))
+	var files []repogen.File
+	for path, content := range config.CMakeFiles(args[0]) {
+		files = append(files, repogen.File{Path: path, Content: []byte(content)})
+	}
+	return repodir.Fill(args[0], files)
 }

@@ -27,6 +27,8 @@ type request struct {
 	Dir     string            `json:"dir"`
 	Environ map[string]string `json:"environ"`
 	Module  settings.Module   `json:"module"`
+	// Installs is for the context's repository.
+	Installs map[string]settings.Module `json:"installs"`
 	// Watcher is set where Bazel is to watch no large file and no listing itself.
 	Watcher *watcher `json:"watcher"`
 	// Configuration, Clang and Program are for the crosstool's repository.

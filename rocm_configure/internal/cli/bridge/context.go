@@ -1,30 +1,44 @@
 package bridge
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/variables"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/diag/secret"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe/settings"
 )
 
-// contextSuffix follows the name of @rules_rocm//rocm:configure to give that of its Context.
-const contextSuffix = ".context.json"
+// These follow the name of @rules_rocm//rocm:configure to give those of the files with its Context.
+const (
+	contextSuffix  = ".context.json"
+	selectedSuffix = ".install"
+)
 
 // Context is the settings of a build, kept for `bazel run`, which passes neither MODULE.bazel nor --repo_env.
 type Context struct {
-	Module settings.Module `json:"module"`
+	// Installs has the settings of each install, by its name.
+	Installs map[string]settings.Module `json:"installs"`
+	// Selected is the value of --@rules_rocm//rocm:install.
+	Selected string `json:"-"`
 	// Variables has each variable that the build can read, and nil for one that is not set there.
 	Variables map[string]*string `json:"variables"`
 }
 
 func (s *step) writeContext() error {
-	c := Context{Module: s.Module, Variables: map[string]*string{}}
-	c.Module.URLs = secret.HideInURLs(c.Module.URLs)
+	c := Context{Installs: s.Installs, Variables: map[string]*string{}}
+	for name, module := range c.Installs {
+		module.URLs = secret.HideInURLs(module.URLs)
+		c.Installs[name] = module
+	}
 	for _, name := range variables.OfProbe() {
 		c.Variables[name] = nil
 		if value, set := s.host.LookupEnv(name); set {
@@ -51,7 +65,22 @@ func ReadContext(program string) (Context, error) {
 	case json.Unmarshal(content, &c) != nil:
 		return c, errMismatch
 	}
-	return c, nil
+	selected, err := os.ReadFile(program + selectedSuffix)
+	c.Selected = string(selected)
+	return c, err
+}
+
+// Module returns the settings of the install that the flag --install names, or else of the one that the build selects.
+func (c Context) Module(flag string) (settings.Module, error) {
+	name := cmp.Or(strings.ToLower(strings.TrimSpace(flag)), c.Selected, settings.DefaultInstall)
+	if module, known := c.Installs[name]; known || name == settings.DefaultInstall {
+		return module, nil
+	}
+	if c.Installs == nil {
+		return settings.Module{}, fmt.Errorf("--install names %q, but only Bazel reads the installs in MODULE.bazel. Run this as `bazel run @rules_rocm//rocm:configure`", flag)
+	}
+	return settings.Module{}, fmt.Errorf("--install names %q, which the root module does not declare with rocm.install. Choose from: %s",
+		flag, strings.Join(slices.Sorted(maps.Keys(c.Installs)), ", "))
 }
 
 // Overlay returns lookupEnv with the build's variables on top.

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/crosstool"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/variables"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe/hostcc"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe/settings"
@@ -26,6 +27,10 @@ func (s *step) makeRepository() error {
 		return repodir.Fill(s.Dir, repogen.Stored(found.StoredIn))
 	}
 	files := repogen.Repository(found, s.Dir)
+	// XLA's entry point is on only with this variable. It then shares the default install.
+	if variables.IsTrue(s.host.Getenv(variables.Need)) && !s.Module.XLAEntry && !s.Module.IsNamed() {
+		files = append(files, repogen.XLATree(probe.ForXLA(s.host, *found), s.Dir)...)
+	}
 	// A Bazel that gets no watcher takes no shortcuts.
 	if found.ArchiveRoot == "" && s.Watcher != nil {
 		files = append(files, stampLinks(found, s.Dir)...)

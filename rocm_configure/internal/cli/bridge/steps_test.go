@@ -16,7 +16,7 @@ import (
 // ask runs a step as a repository rule does, and returns the repository and the response.
 func ask(t *testing.T, name string, module settings.Module, environ map[string]string) (string, response) {
 	t.Helper()
-	return send(t, name, request{Module: module, Environ: environ})
+	return send(t, name, request{Module: module, Installs: map[string]settings.Module{settings.DefaultInstall: module}, Environ: environ})
 }
 
 func send(t *testing.T, name string, r request) (string, response) {
@@ -82,6 +82,7 @@ func TestStoredDirectoryIsLinkedAndWatched(t *testing.T) {
 func TestContextReplacesTheVariablesOfTheShell(t *testing.T) {
 	dir, _ := ask(t, "context", settings.Module{}, map[string]string{"ROCM_PATH": "build"})
 	modelgpu.Must(t, os.Rename(filepath.Join(dir, "context.json"), filepath.Join(dir, "program"+contextSuffix)))
+	modelgpu.Write(t, filepath.Join(dir, "program"+selectedSuffix), nil)
 	context, err := ReadContext(filepath.Join(dir, "program"))
 	modelgpu.Must(t, err)
 	lookup := context.Overlay(func(string) (string, bool) { return "shell", true })

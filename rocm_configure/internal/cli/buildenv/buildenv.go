@@ -2,6 +2,7 @@
 package buildenv
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,9 @@ type Config struct {
 	LLVMBinDir string   `json:"llvm_bin_dir"`
 	BitcodeDir string   `json:"bitcode_dir"`
 	Targets    []string `json:"targets"`
+	// HIPCXX stands in for the compiler, if it is set. Versions has that of each component, or "" for an unusable one.
+	HIPCXX   string            `json:"hipcxx"`
+	Versions map[string]string `json:"versions"`
 }
 
 // Formats maps the name of each output format to what writes it.
@@ -64,7 +68,7 @@ func (c Config) variables() []variable {
 	return all
 }
 
-func (c Config) compiler() string { return filepath.Join(c.LLVMBinDir, "clang++") }
+func (c Config) compiler() string { return cmp.Or(c.HIPCXX, filepath.Join(c.LLVMBinDir, "clang++")) }
 
 // shell returns export lines for a POSIX shell.
 func (c Config) shell() string {
@@ -93,34 +97,3 @@ func (c Config) shell() string {
 }
 
 func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
-
-// cmake returns a toolchain file. It names itself in the environment, so that CMake calls made
-// while configuring read it too.
-func (c Config) cmake() string {
-	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`, `@`, `\@`).Replace
-	var s strings.Builder
-	s.WriteString("set(ENV{CMAKE_TOOLCHAIN_FILE} \"${CMAKE_CURRENT_LIST_FILE}\")\n")
-	cache := func(name, value string) {
-		fmt.Fprintf(&s, "set(%s \"%s\" CACHE STRING \"Set by rocm_configure\" FORCE)\n", name, escape(value))
-	}
-	for _, v := range c.variables() {
-		value := escape(strings.Join(v.values, v.separator))
-		if v.prepend {
-			fmt.Fprintf(&s, "string(REGEX REPLACE \":$\" \"\" _rocm_list \"%s:$ENV{%s}\")\n", value, v.name)
-			value = "${_rocm_list}"
-		}
-		fmt.Fprintf(&s, "set(ENV{%s} \"%s\")\n", v.name, value)
-		if v.inCMake {
-			cache(v.name, strings.Join(v.values, ";"))
-		}
-	}
-	cache("ROCM_PATH", c.Root)
-	if c.LLVMBinDir != "" {
-		cache("CMAKE_HIP_COMPILER", c.compiler())
-	}
-	if c.BitcodeDir != "" {
-		// The build runs without this file's environment.
-		fmt.Fprintf(&s, "set(CMAKE_HIP_FLAGS_INIT \"%s\")\n", escape(shellQuote("--rocm-path="+c.Root)+" "+shellQuote("--rocm-device-lib-path="+c.BitcodeDir)))
-	}
-	return s.String()
-}

@@ -38,6 +38,7 @@ type Manifest struct {
 	Versions install.Versions `json:"versions"`
 	Targets  []string         `json:"amdgpu_targets"`
 	Files    []string         `json:"files"`
+	install.Recorded
 }
 
 // ParseManifest reads the manifest of a stored directory, of this release or an earlier one.

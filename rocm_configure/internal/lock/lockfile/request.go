@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/diag/secret"
 )
@@ -45,19 +43,19 @@ func (r Request) Differences(wanted Request) []string {
 	return lines
 }
 
-// Command returns the command that locks all of r again, and these components and GPUs too.
-func (r Request) Command(components, gpus []string) string {
-	words := []string{"bazel", "run", "@rules_rocm//rocm:configure", "--", "lock"}
+// Arguments returns those with which this program makes the lock again, with more components and GPUs.
+func (r Request) Arguments(components, gpus []string) []string {
+	args := []string{"lock"}
 	if !r.HasSource() {
-		words = append(words, "--release", "X.Y")
+		args = append(args, "--release", "X.Y")
 	}
 	if list := sortedSet(slices.Concat(r.Require, components)); list != nil {
-		words = append(words, "--require", strings.Join(list, ","))
+		args = append(args, "--require", strings.Join(list, ","))
 	}
 	if list := slices.Concat(r.Targets, gpus); list != nil {
-		words = append(words, "--amdgpu-targets", strings.Join(list, ","))
+		args = append(args, "--amdgpu-targets", strings.Join(list, ","))
 	}
-	return shellquote.Join(words...)
+	return args
 }
 
 // GPUs returns the processors that the lock has the kernels of, or nil where its packages are the same for all GPUs.
@@ -75,9 +73,4 @@ func (l *Lock) GPUs() []string {
 		}
 	}
 	return sortedSet(gpus)
-}
-
-// LacksGPUs says that the lock has no kernels for a comma list of GPUs, a newline, and the fix.
-func (l *Lock) LacksGPUs(list string) string {
-	return fmt.Sprintf("The lock has no packages for %s. It was made for %s.\nRun `%s`.", list, strings.Join(l.Targets, ","), l.Command(nil, []string{list}))
 }

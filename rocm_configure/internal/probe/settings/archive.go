@@ -54,9 +54,9 @@ func ArchiveOnly(h *host.Host, module Module) (*Archive, diag.List) {
 }
 
 func (s *Settings) readArchive() *Archive {
-	a := Archive{URLs: s.Module.URLs, SHA256: s.Module.SHA256, StripPrefix: s.Module.StripPrefix, Source: "urls in MODULE.bazel"}
-	hash := attribute("sha256", a.SHA256)
-	url, name := s.host.Getenv(variables.DistroURL), s.host.Getenv(variables.DistroVersion)
+	a := Archive{URLs: s.Module.URLs, SHA256: s.Module.SHA256, StripPrefix: s.Module.StripPrefix, Source: s.Module.source("urls")}
+	hash := s.attribute("sha256", a.SHA256)
+	url, name := s.variable(variables.DistroURL).Text, s.variable(variables.DistroVersion).Text
 	switch {
 	case url != "":
 		hash = s.variable(variables.DistroHash)
@@ -67,16 +67,16 @@ func (s *Settings) readArchive() *Archive {
 		return s.readLock()
 	case len(a.URLs) == 0:
 		if a.SHA256 != "" || a.StripPrefix != "" {
-			s.Diagnostics.Add(diag.SettingInvalid, "rocm.configure in MODULE.bazel has sha256 or strip_prefix, but no urls.", "Add urls, or remove those.")
+			s.Diagnostics.Add(diag.SettingInvalid, s.Module.Tag()+" in MODULE.bazel has sha256 or strip_prefix, but no urls.", "Add urls, or remove those.")
 		}
 		return nil
 	case len(s.Module.ROCmPaths) > 0:
-		s.Diagnostics.Add(diag.SettingInvalid, "rocm.configure in MODULE.bazel has both urls and rocm_paths.", "Keep one of them.")
+		s.Diagnostics.Add(diag.SettingInvalid, s.Module.Tag()+" in MODULE.bazel has both urls and rocm_paths.", "Keep one of them.")
 	}
 	if a.SHA256 = strings.ToLower(strings.TrimSpace(a.SHA256)); !sha256Hex.MatchString(a.SHA256) {
-		fix := "Set sha256 in rocm.configure"
+		fix := "Set sha256 in " + s.Module.Tag()
 		if hash.Variable {
-			fix = "Set " + s.How(variables.DistroHash, "HASH")
+			fix = "Set " + s.FormatEnvSetting(variables.DistroHash, "HASH")
 		}
 		s.Diagnostics.Add(diag.SettingInvalid, fmt.Sprintf("%s needs the archive's SHA-256, but %s is %q.", a.Source, hash.Source, hash.Text),
 			fix+" to the 64 hexadecimal digits that sha256sum prints.")
@@ -93,21 +93,21 @@ func (s *Settings) namedArchive(name string) *Archive {
 		a.URLs, a.SHA256 = []string{d.URL}, d.SHA256
 	} else {
 		s.Diagnostics.Add(diag.SettingInvalid, fmt.Sprintf("%s is %q, which names no archive.", variables.DistroVersion, name),
-			"Choose from "+strings.Join(known, ", ")+", or set "+s.How(variables.DistroURL, "URL")+" and "+variables.DistroHash+".")
+			"Choose from "+strings.Join(known, ", ")+", or set "+s.FormatEnvSetting(variables.DistroURL, "URL")+" and "+variables.DistroHash+".")
 	}
 	return &a
 }
 
 func (s *Settings) readLinks() map[string]string {
 	links := map[string]string{}
-	for item := range strings.SplitSeq(s.host.Getenv(variables.DistroLinks), ",") {
+	for item := range strings.SplitSeq(s.variable(variables.DistroLinks).Text, ",") {
 		target, link, _ := strings.Cut(item, ":")
 		target, link = strings.TrimSpace(target), strings.TrimSpace(link)
 		if filepath.IsLocal(target) && filepath.IsLocal(link) {
 			links[link] = target
 		} else if strings.TrimSpace(item) != "" {
 			s.Diagnostics.Add(diag.SettingInvalid, fmt.Sprintf("%s has %q, which is not two paths inside the archive.", variables.DistroLinks, item),
-				"Set "+s.How(variables.DistroLinks, "TARGET:LINK,...")+", both relative to the archive's root.")
+				"Set "+s.FormatEnvSetting(variables.DistroLinks, "TARGET:LINK,...")+", both relative to the archive's root.")
 		}
 	}
 	return links

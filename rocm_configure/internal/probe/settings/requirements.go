@@ -48,7 +48,7 @@ func (s *Settings) CheckRequirements(in *install.Install, found *diag.List) {
 	versions := in.Versions()
 	for _, r := range s.Requirements {
 		asks := fmt.Sprintf("%s requires %s", r.Source, r)
-		another := "choose another install with " + s.How(variables.ROCmPath, "DIR") + "."
+		another := "choose another install with " + s.FormatEnvSetting(variables.ROCmPath, "DIR") + "."
 		if s.Lock != nil {
 			another = "lock another release with `lock --release X.Y` or --apt."
 		}

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/variables"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/version"
@@ -24,31 +22,6 @@ type Flags struct {
 	LLVMPath, DeviceLibPath string
 	Targets                 string
 	Require                 []string
-}
-
-// Module is what Starlark knows: the root module's rocm.configure, and every module's requirements.
-type Module struct {
-	Workspace     string   `json:"workspace"`
-	Targets       []string `json:"amdgpu_targets"`
-	ROCmPaths     []string `json:"rocm_paths"`
-	LLVMPath      string   `json:"llvm_path"`
-	DeviceLibPath string   `json:"device_lib_path"`
-	URLs          []string `json:"urls"`
-	SHA256        string   `json:"sha256"`
-	StripPrefix   string   `json:"strip_prefix"`
-	GeneratedDir  string   `json:"generated_dir"`
-	Require       []struct {
-		Module string `json:"module"`
-		Root   bool   `json:"root"`
-		Text   string `json:"text"`
-	} `json:"require"`
-	Components []Entry `json:"components"`
-	// Lock is the absolute path of the lock, which need not exist yet.
-	Lock string `json:"lock"`
-	// XLAEntry is set for third_party/gpus/rocm_configure.bzl.
-	XLAEntry bool `json:"xla_entry"`
-	// ArchiveRepository is where Bazel unpacks a pinned archive.
-	ArchiveRepository string `json:"archive_repository"`
 }
 
 // Value is a setting's text, and the name of the setting.
@@ -99,6 +72,8 @@ func Read(h *host.Host, flags Flags, module Module, dir string) Settings {
 	if s.readSwitch(); s.Off {
 		return s
 	}
+	// Whoever selects an install by its name does not want its targets skipped.
+	s.Required = s.Required || module.IsNamed()
 	s.readPlaces(flags)
 	s.readTargets(flags)
 	s.readComponents()
@@ -109,36 +84,6 @@ func Read(h *host.Host, flags Flags, module Module, dir string) Settings {
 
 // InBazel reports whether the settings are those of a Bazel build.
 func (s *Settings) InBazel() bool { return s.Module.Workspace != "" }
-
-// How spells the setting of a variable as this user would type it.
-func (s *Settings) How(variable, value string) string {
-	if s.InBazel() {
-		return "--repo_env=" + variable + "=" + value
-	}
-	return variable + "=" + value
-}
-
-// HowToChange is How for a setting that is given, in the place where it is given.
-func (s *Settings) HowToChange(v Value, variable, value string) string {
-	switch {
-	case v.Variable:
-		return "Set " + s.How(v.Source, value)
-	case v.IsFlag():
-		return "Pass " + v.Source + "=" + value
-	}
-	return "Correct " + v.Source + ", or set " + s.How(variable, value)
-}
-
-// DoctorCommand returns a command that shows a failed build's configuration again.
-func (s *Settings) DoctorCommand() string {
-	words := []string{"bazel", "run"}
-	for _, name := range variables.Names(variables.Setting) {
-		if value := s.host.Getenv(name); value != "" {
-			words = append(words, s.How(name, WithoutSecret(name, value)))
-		}
-	}
-	return shellquote.Join(append(words, "@rules_rocm//rocm:configure", "--", "doctor")...)
-}
 
 // Path makes a path from a variable or the module absolute.
 func (s *Settings) Path(text string) string { return UserPath(s.host.Getenv, text, s.dir) }
@@ -153,10 +98,16 @@ func (s *Settings) RemoteWorkers() string {
 	return ""
 }
 
-func (s *Settings) variable(name string) Value { return Value{s.host.Getenv(name), name, true} }
+// variable returns no text for one that chooses only the default install, where this is another.
+func (s *Settings) variable(name string) Value {
+	if _, chooses := variables.DefaultInstallOnly[name]; chooses && s.Module.IsNamed() {
+		return Value{Source: name, Variable: true}
+	}
+	return Value{s.host.Getenv(name), name, true}
+}
 
-func attribute(name, text string) Value {
-	return Value{Text: strings.TrimSpace(text), Source: name + " in MODULE.bazel"}
+func (s *Settings) attribute(name, text string) Value {
+	return Value{Text: strings.TrimSpace(text), Source: s.Module.source(name)}
 }
 
 // paths drops the values that are not given, and makes the others absolute.
@@ -181,7 +132,7 @@ func (s *Settings) readSwitch() {
 		s.Required = true
 	default:
 		s.Diagnostics.Add(diag.SettingInvalid, fmt.Sprintf("%s is %q.", variables.Need, value),
-			"Set "+s.How(variables.Need, "1")+" to require ROCm, or 0 to switch it off.")
+			"Set "+s.FormatEnvSetting(variables.Need, "1")+" to require ROCm, or 0 to switch it off.")
 	}
 }
 
@@ -197,9 +148,9 @@ func (s *Settings) readPlaces(flags Flags) {
 		return v
 	}
 	s.LLVM = s.paths(Value{Text: flags.LLVMPath, Source: "--llvm-path"},
-		fromEnvironment(variables.ClangPath), fromEnvironment(variables.LLVMPath), attribute("llvm_path", s.Module.LLVMPath))
+		fromEnvironment(variables.ClangPath), fromEnvironment(variables.LLVMPath), s.attribute("llvm_path", s.Module.LLVMPath))
 	s.Bitcode = s.paths(Value{Text: flags.DeviceLibPath, Source: "--device-lib-path"},
-		fromEnvironment(variables.BitcodePath), fromEnvironment(variables.DeviceLibPath), attribute("device_lib_path", s.Module.DeviceLibPath))
+		fromEnvironment(variables.BitcodePath), fromEnvironment(variables.DeviceLibPath), s.attribute("device_lib_path", s.Module.DeviceLibPath))
 
 	exported := s.paths(fromEnvironment(variables.ROCmPath))
 	multiple := fromEnvironment(variables.MultiplePaths)
@@ -209,7 +160,7 @@ func (s *Settings) readPlaces(flags Flags) {
 	if len(ignored) > 0 {
 		pin := map[bool]string{false: "an archive of ROCm", true: "ROCm with a lock"}[s.Module.Lock != ""]
 		s.Diagnostics.Add(diag.VariablesIgnored, "MODULE.bazel pins "+pin+", so "+strings.Join(ignored, " and ")+" had no effect.",
-			"To use another archive, set "+s.How(variables.DistroURL, "URL")+" and "+variables.DistroHash+".")
+			"To use another archive, set "+s.FormatEnvSetting(variables.DistroURL, "URL")+" and "+variables.DistroHash+".")
 	}
 
 	for _, path := range flags.ROCmPaths {
@@ -223,7 +174,7 @@ func (s *Settings) readPlaces(flags Flags) {
 	}
 	if s.Prefixes == nil && s.Archive == nil {
 		for _, path := range s.Module.ROCmPaths {
-			s.Prefixes = append(s.Prefixes, s.paths(attribute("rocm_paths", path))...)
+			s.Prefixes = append(s.Prefixes, s.paths(s.attribute("rocm_paths", path))...)
 		}
 	}
 	if s.Prefixes == nil && s.Archive == nil {
@@ -235,7 +186,7 @@ func (s *Settings) readTargets(flags Flags) {
 	values := []Value{
 		{Text: flags.Targets, Source: "--amdgpu-targets"},
 		s.variable(variables.Targets),
-		attribute("amdgpu_targets", strings.Join(s.Module.Targets, ",")),
+		{Text: strings.TrimSpace(strings.Join(s.Module.Targets, ",")), Source: "amdgpu_targets in MODULE.bazel"},
 	}
 	if s.Lock != nil {
 		values = append(values, Value{Text: strings.Join(s.Lock.Targets, ","), Source: "the lock"})
@@ -252,7 +203,7 @@ func (s *Settings) readGenerated(flags Flags) {
 	if flags.ROCmPaths != nil || flags.LLVMPath != "" || flags.DeviceLibPath != "" {
 		return
 	}
-	s.Generated = attribute("generated_dir", s.Module.GeneratedDir)
+	s.Generated = s.attribute("generated_dir", s.Module.GeneratedDir)
 	switch v := s.variable(variables.ConfigRepo); {
 	case v.Text == "":
 	case s.InBazel():

@@ -17,10 +17,13 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/install"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/install/format"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe/settings"
 )
 
-// fill undoes package emit. source is the setting that names the directory.
-func (f *directory) fill(in *install.Install, source string) {
+// fill undoes package repogen, for what format 1 has only in its Starlark. Later facts come from the manifest.
+func (f *directory) fill(in *install.Install, s *settings.Settings) {
+	source := s.Generated.Source
+	in.Recorded = f.manifest.Recorded
 	in.XLAVariables = f.dict("XLA_VARIABLES")
 	if in.Root = f.text("ROCM_PATH"); in.Root == "" {
 		return
@@ -38,9 +41,9 @@ func (f *directory) fill(in *install.Install, source string) {
 	for _, row := range in.Rows() {
 		in.Components = append(in.Components, f.component(row, in.Components))
 	}
-	in.Components[0].Version = version.FromText(f.word("_toolchain", "hip_version"))
+	in.SetVersionOf(catalog.HIP, version.FromText(f.word("_toolchain", "hip_version")))
 	in.Libraries, in.Files = f.libraries(in.Rpaths), f.files()
-	in.LLVM = f.llvm(in.Components[0].Problem, source)
+	in.LLVM = f.llvm(in.Component(catalog.HIP).Problem, source)
 	if dir := f.text("ROCM_BITCODE_DIR"); dir != "" {
 		in.Bitcode = install.Bitcode{Dir: dir, Source: source}
 	}
@@ -49,7 +52,7 @@ func (f *directory) fill(in *install.Install, source string) {
 	for _, name := range build.Strings(f.constants["ROCM_AMDGPU_TARGETS"]) {
 		target, err := gpu.ParseTarget(name)
 		if err != nil {
-			in.Diagnostics.Add(diag.TargetInvalid, fmt.Sprintf("In %s, %v.", filepath.Join(f.dir, format.ConfigFile), err), "Run "+generateCommand+" again.")
+			in.Diagnostics.Add(diag.TargetInvalid, fmt.Sprintf("In %s, %v.", filepath.Join(f.dir, format.ConfigFile), err), "Run "+generateCommand(s)+" again.")
 			continue
 		}
 		in.Targets.Selected, in.Targets.Source = append(in.Targets.Selected, target), source
@@ -65,9 +68,6 @@ func (f *directory) llvm(hipProblem, source string) install.LLVM {
 		llvm.Source, llvm.ResourceDir = source, f.link(f.word("_toolchain", "resource_dir"))
 		llvm.Major, _ = strconv.Atoi(f.literal("_toolchain", "clang_major"))
 		llvm.Programs, llvm.Libraries = f.links(format.DistLLVM+"/bin"), f.links(format.DistLLVM+"/lib")
-	}
-	if src := f.word("_openmp", "src"); src != "" {
-		llvm.OpenMP, llvm.OpenMPRpath = path.Base(src), f.word("_openmp", "rpath")
 	}
 	return llvm
 }

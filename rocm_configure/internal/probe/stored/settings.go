@@ -61,6 +61,6 @@ func reportIgnored(s *settings.Settings, in *install.Install, report *diag.List)
 	}
 	if ignored != nil {
 		report.Add(diag.VariablesIgnored, fmt.Sprintf("The build uses the directory %s, so %s had no effect.", in.StoredIn, strings.Join(ignored, " and ")),
-			"To use another install, run "+generateCommand+" with those settings.")
+			"To use another install, run "+generateCommand(s)+" with those settings.")
 	}
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe/settings"
 )
 
-const generateCommand = "`bazel run @rules_rocm//rocm:configure -- generate --out DIR`"
+func generateCommand(s *settings.Settings) string { return s.Command("generate", "--out", "DIR") }
 
 // Read returns the install in the directory that s names, with what keeps it from serving these settings on this host.
 func Read(h *host.Host, s *settings.Settings) *install.Install {
@@ -25,21 +25,21 @@ func Read(h *host.Host, s *settings.Settings) *install.Install {
 	report, named := &in.Diagnostics, s.Generated.Source+" names "+in.StoredIn
 	if !filepath.IsAbs(in.StoredIn) {
 		report.Add(diag.SettingInvalid, named+", a label, which only Bazel can look up.",
-			"Run this as `bazel run @rules_rocm//rocm:configure`, or set "+s.How(variables.ConfigRepo, "DIR")+".")
+			"Run this as `bazel run @rules_rocm//rocm:configure`, or set "+s.FormatEnvSetting(variables.ConfigRepo, "DIR")+".")
 		return in
 	}
 	// The directory's links are for Bazel, which knows no sysroot.
 	f, err := open(h.Unrooted(), in.StoredIn)
 	if err != nil {
-		report.Add(diag.SettingInvalid, fmt.Sprintf("%s, but %v.", named, err), "Name a directory that "+generateCommand+" wrote.")
+		report.Add(diag.SettingInvalid, fmt.Sprintf("%s, but %v.", named, err), "Name a directory that "+generateCommand(s)+" wrote.")
 		return in
 	}
-	if f.fill(in, s.Generated.Source); !in.Found() {
+	if f.fill(in, s); !in.Found() {
 		kind := diag.ROCmOff
 		if s.Required {
 			kind = diag.ROCmNotFound
 		}
-		report.Add(kind, named+", which was generated with no ROCm.", "Run "+generateCommand+" where there is one.")
+		report.Add(kind, named+", which was generated with no ROCm.", "Run "+generateCommand(s)+" where there is one.")
 		return in
 	}
 	s.CheckRequirements(in, report)
@@ -47,7 +47,7 @@ func Read(h *host.Host, s *settings.Settings) *install.Install {
 	// Bazel's globs pass over a link to nothing, and the compiler would then take the headers of any other install.
 	if missing := f.missing(); len(missing) > 0 {
 		report.Add(diag.SettingInvalid, fmt.Sprintf("%s, where %d files are missing or link to nothing, such as %s.", named, len(missing), missing[0]),
-			"Install ROCm where it was when the directory was generated, or generate it again. To build without ROCm, set "+s.How(variables.Need, "0")+".")
+			"Install ROCm where it was when the directory was generated, or generate it again. To build without ROCm, set "+s.FormatEnvSetting(variables.Need, "0")+".")
 	} else {
 		reportProblems(in, report)
 	}
@@ -57,7 +57,7 @@ func Read(h *host.Host, s *settings.Settings) *install.Install {
 	reportIgnored(s, in, report)
 	for _, e := range s.Module.Components {
 		if f.targets[e.Name] == nil {
-			report.Add(diag.VariablesIgnored, fmt.Sprintf("The build uses the directory %s, so %s had no effect.", in.StoredIn, e), "Run "+generateCommand+" again.")
+			report.Add(diag.VariablesIgnored, fmt.Sprintf("The build uses the directory %s, so %s had no effect.", in.StoredIn, e), "Run "+generateCommand(s)+" again.")
 		}
 	}
 	return in
