@@ -100,7 +100,7 @@ func TestPinnedROCm(t *testing.T) {
 	t.Run("precompiled headers, and the C++ library that the manual says to name", func(t *testing.T) {
 		p.write(t, "verbose/BUILD.bazel", `load("@rules_rocm//rocm:defs.bzl", "hip_library")
 hip_library(name = "verbose", srcs = ["//:kernel.hip"], copts = ["-v"])`)
-		equal(t, "the header", precompiledHeader(p.bazel(t, "build", cache, "//verbose"), "kernel.hip", "gfx942"), "pch/1.pch")
+		equal(t, "the header", precompiledHeader(p.bazel(t, "build", cache, "//verbose"), "kernel.hip", "gfx942"), "pch/runtime.pch")
 
 		p.write(t, "library/mine", "")
 		advice := regexp.MustCompile("`(\\S+-stdlib\\+\\+-isystem)DIRECTORY`").FindStringSubmatch(page(t, "docs/ci.md"))

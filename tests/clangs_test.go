@@ -13,9 +13,10 @@ import (
 const (
 	hipCopts  = "--@rules_rocm//rocm:copts="
 	newDriver = "--offload-new-driver"
-	// kernelsAnswers is how many answers the tests of kernels.txtar check.
-	kernelsAnswers = 2*13 + 2*2
 )
+
+// kernelsAnswers is how many answers the tests of kernels.txtar check.
+const kernelsAnswers = 2*13 + 2*2
 
 var kernelsTests = []string{"//kernels:whole", "//kernels:relocatable", "//kernels:calls", "//kernels:shared"}
 

@@ -17,11 +17,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/tools/modelapt"
 )
 
-const (
-	lockAttribute = `lock = "//:rocm.lock.json"`
-	// withoutInstall starts the section of getting-started.md that goes from no ROCm to a kernel.
-	withoutInstall = "\n## Start without a ROCm install\n"
-)
+const lockAttribute = `lock = "//:rocm.lock.json"`
 
 // signedRepository serves the index of the packages in a directory, which Bazel takes them from as its --distdir.
 type signedRepository struct {

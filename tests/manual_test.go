@@ -14,6 +14,8 @@ import (
 )
 
 var (
+	// withoutInstall starts the section of getting-started.md that goes from no ROCm to a kernel.
+	withoutInstall = "\n## Start without a ROCm install\n"
 	fenced     = regexp.MustCompile("(?s)```[a-z]*\n(.*?)```")
 	backquoted = regexp.MustCompile("`([^`]+)`")
 )

@@ -32,7 +32,6 @@ var (
 	hostOnly = regexp.MustCompile(`^-(fcf-|mfpmath|mtls-|fstack-protector|mfunction-return|fzero-call|fsanitize|finstrument|pg|mcmodel)`)
 	leftOut  = regexp.MustCompile(`^-(flto|ffat-lto)`)
 
-	quotedWord = regexp.MustCompile(`"((?:[^"\\]|\\.)*)"`)
 	// ofTheCall are words that name files or a call, and so differ between any two.
 	ofTheCall = regexp.MustCompile(`^/|\.hip|\.hsaco|cuid|tmp|bazel-out|ignorelist=`)
 )
@@ -53,11 +52,12 @@ func copts(options []string) []string {
 
 // wordsOfJobs returns the words of each job in what clang prints under -v or -###.
 func wordsOfJobs(text string) [][]string {
+	quotedArg := regexp.MustCompile(`"((?:[^"\\]|\\.)*)"`)
 	var jobs [][]string
 	for line := range strings.Lines(text) {
 		if strings.HasPrefix(line, ` "`) {
 			var words []string
-			for _, match := range quotedWord.FindAllStringSubmatch(line, -1) {
+			for _, match := range quotedArg.FindAllStringSubmatch(line, -1) {
 				words = append(words, match[1])
 			}
 			jobs = append(jobs, words)

@@ -43,8 +43,8 @@ func TestPrecompiledHeadersChangeNoResult(t *testing.T) {
 	flags := []string{pinOne, hipCopts + "-v", "--disk_cache=" + tempDir(t)}
 	build := func(more ...string) []string { return slices.Concat([]string{"build"}, flags, more) }
 	want := map[string]string{
-		"harmless": "pch/1.pch", "through": "pch/1.pch", "later": "pch/0.pch", "macro": "pch/0.pch", "shadow": "pch/0.pch", "ordered": "pch/1.pch",
-		"define": "pch/0.pch", "library": "none", "debug": "none", "many": "_pch/1.pch", "own": "_pch/own.pch",
+		"harmless": "pch/runtime.pch", "through": "pch/runtime.pch", "later": "pch/implicit.pch", "macro": "pch/implicit.pch", "shadow": "pch/implicit.pch", "ordered": "pch/runtime.pch",
+		"define": "pch/implicit.pch", "library": "none", "debug": "none", "many": "_pch/runtime.pch", "own": "_pch/own.pch",
 	}
 	objects := func() map[string]string {
 		all := map[string]string{}

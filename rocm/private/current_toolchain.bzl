@@ -21,7 +21,7 @@ def _current_toolchain_impl(ctx):
     hipcxx, hipcxx_config = program_beside(ctx, toolchain.helper, ".hipcxx.json", name = name + "_/clang++", description = {
         "clang": info.llvm_bin_dir + "/clang",
         "dir": cmake_dir.dirname,
-        "env": toolchain.env,
+        "env": toolchain.env | {"HIP_PATH": toolchain.root},
         "flags": toolchain.flags,
         "root": toolchain.root,
     })

@@ -22,10 +22,9 @@ def run_helper(ctx, helper, outputs, arguments, inputs = []):
 
 def program_beside(ctx, helper, suffix, description, name = None):
     """Returns a rule's executable, and the file beside it that gives rocm_configure its role and its work."""
-    name = name or ctx.label.name
-    executable = ctx.actions.declare_file(name)
+    executable = ctx.actions.declare_file(name or ctx.label.name)
     ctx.actions.symlink(output = executable, target_file = helper, is_executable = True)
-    return executable, write_bytes(ctx, name + suffix, json.encode(description))
+    return executable, write_bytes(ctx, (name or ctx.label.name) + suffix, json.encode(description))
 
 def _program_impl(ctx):
     # The program takes its role from the name that it is started under.

@@ -39,10 +39,12 @@ HipToolchainInfo = provider(
         "flags": "The options that make clang use this install and no other.",
         "headers": "A depset of what every compile may include.",
         "helper": "rocm_configure.",
+        "hip_version": "The version of HIP, as text.",
         "install": "The RocmInstallInfo.",
         "problem": "Why nothing can be compiled, and the fix. Empty if it can.",
         "program_files": "A depset of the programs and their libraries.",
         "programs": "Maps a name, such as `clang`, to its file.",
+        "resource_dir": "The path of clang's own headers and libraries.",
         "root": "The path of the link tree.",
     },
 )

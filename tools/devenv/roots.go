@@ -12,8 +12,8 @@ func Sid() (Machine, error) {
 		"g++", "cmake", "make", "bazel-bootstrap", "clangd-21", "clang-tidy-21")
 }
 
-// Worker returns a Debian sid with g++, a remote execution engine, and no ROCm.
-func Worker() (Machine, error) { return sidRoot("worker", "g++", "buildbox") }
+// Worker returns a Debian sid with g++, CMake, a remote execution engine, and no ROCm.
+func Worker() (Machine, error) { return sidRoot("worker", "g++", "cmake", "make", "buildbox") }
 
 func sidRoot(name string, packages ...string) (Machine, error) {
 	if err := ensureProgram("bwrap", "bubblewrap"); err != nil {

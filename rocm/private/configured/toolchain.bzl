@@ -8,9 +8,10 @@ visibility("//rocm/...")
 
 def _toolchain_impl(ctx):
     install = ctx.attr.install[RocmInstallInfo]
+    resource_dir = dist_path(ctx, ctx.attr.resource_dir.removeprefix("rocm_dist/"))
     flags = [
         # Else clang takes its files from beside where it really lies, which Bazel neither keys nor ships.
-        "-resource-dir=" + dist_path(ctx, ctx.attr.resource_dir.removeprefix("rocm_dist/")),
+        "-resource-dir=" + resource_dir,
         "--rocm-path=" + dist_path(ctx),
         "--rocm-device-lib-path=" + dist_path(ctx, "amdgcn/bitcode"),
         # Without it, clang takes Debian's HIP for 3.5.
@@ -29,10 +30,12 @@ def _toolchain_impl(ctx):
         flags = flags,
         headers = depset(ctx.files.compile_files),
         helper = ctx.file._helper,
+        hip_version = ctx.attr.hip_version,
         install = install,
         problem = ctx.attr.problem,
         program_files = depset(ctx.files.programs),
         programs = {file.basename: file for file in ctx.files.programs},
+        resource_dir = resource_dir,
         root = dist_path(ctx),
     ))]
 

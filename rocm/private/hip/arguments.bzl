@@ -1,23 +1,23 @@
-"""The command line of package hipbuild, which has sections.
+"""The command line of package builder, which has sections.
 
-Bazel copies the words of an Args into each action that takes it. So what actions share is a part: a section, or the
-result of new_setup. An action refers to it, and turns it into words only when it runs.
+Bazel copies the content of an Args into each action that takes it. So what actions share is a part: a section, or the
+result of new_setup. An action refers to it, and expands it only when it runs.
 """
 
 visibility("private")
 
-def section(name, words):
-    """Returns a part with these words."""
-    return ["--rules_rocm=" + name] + words
+def section(name, args):
+    """Returns a part with these arguments."""
+    return ["--rules_rocm=" + name] + args
 
 def _each_after(option, directories):
-    return [word for directory in directories.to_list() for word in [option, directory]]
+    return [arg for directory in directories.to_list() for arg in [option, directory]]
 
-def _words_of_setup(setup):
+def _args_of_setup(setup):
     context = setup.context
-    files = ["--{}={}".format(name.replace("_", "-"), getattr(setup, name).path) for name in ["facts", "header", "headers", "tool_files"] if getattr(setup, name)]
-    files += ["--input=" + file.path for file in setup.additional_inputs]
-    return section("settings", files + (["--rdc"] if setup.rdc else [])) + section("rules", (
+    files = {"--compat=": setup.compat, "--header-list=": setup.header_list, "--header=": setup.header, "--tool-list=": setup.tool_list}
+    flags = [flag + file.path for flag, file in files.items() if file] + ["--input=" + file.path for file in setup.additional_inputs]
+    return section("flags", flags + (["--rdc"] if setup.rdc else [])) + section("target", (
         ["-D" + define for define in context.defines.to_list() + setup.local_defines] +
         _each_after("-iquote", context.quote_includes) +
         ["-I" + directory for directory in context.includes.to_list()] +
@@ -25,12 +25,12 @@ def _words_of_setup(setup):
         _each_after("-isystem", context.external_includes)
     ))
 
-def _words(part):
-    return _words_of_setup(part) if type(part) == "struct" else part
+def _args(part):
+    return _args_of_setup(part) if type(part) == "struct" else part
 
 def new_arguments(ctx, parts):
-    """Returns an Args with these parts. What is added to it are the action's own settings."""
-    return ctx.actions.args().use_param_file("--rules_rocm_arguments=%s").add_all(parts, map_each = _words).add("--rules_rocm=settings")
+    """Returns an Args with these parts. What is added to it are the action's own flags."""
+    return ctx.actions.args().use_param_file("--rules_rocm_arguments=%s").add_all(parts, map_each = _args).add("--rules_rocm=flags")
 
 def write_list(ctx, output, files):
     """Writes the path of each file or directory on a line."""

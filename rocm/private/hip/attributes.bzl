@@ -1,9 +1,9 @@
 """The attributes that the HIP rules share."""
 
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load(":gpu_targets.bzl", "COMPATIBILITY_DEP_ATTRIBUTE")
 load(":libraries.bzl", "LINKER_SCRIPTS")
 load(":library_kernels.bzl", "OTHER_KERNELS_ATTRIBUTE")
-load(":narrow.bzl", "SKIPPER_ATTRIBUTE")
 load(":options.bzl", "OPTION_ATTRIBUTES")
 load(":rdc.bzl", "collect_units")
 
@@ -11,7 +11,7 @@ visibility("private")
 
 COMPILE_ATTRIBUTES = OPTION_ATTRIBUTES | {
     "additional_compiler_inputs": attr.label_list(allow_files = True, doc = "Further files that the compiles may read."),
-    "amdgpu_only": attr.string_list(doc = "Narrows the GPUs to these, for sources that only some can compile."),
+    "amdgpu_only": attr.string_list(doc = "Restricts the GPUs to these, for sources that only some can compile."),
     "amdgpu_targets": attr.string_list(doc = "The GPUs for this target's own sources, in place of the build's."),
     "copts": attr.string_list(doc = "Options for both host and device, and for C sources."),
     "cxxopts": attr.string_list(doc = "Options for both host and device, and not for C sources."),
@@ -30,9 +30,9 @@ COMPILE_ATTRIBUTES = OPTION_ATTRIBUTES | {
     "local_defines": attr.string_list(doc = "Macros for this target alone."),
     "pch": attr.label(allow_single_file = True, doc = "A header that is compiled once, and included first in each HIP source."),
     "srcs": attr.label_list(allow_files = True, doc = "Sources, private headers, objects, libraries, and generated directories of sources."),
+    "_compatibility_dep": COMPATIBILITY_DEP_ATTRIBUTE,
     "_other_kernels": OTHER_KERNELS_ATTRIBUTE,
     "_shared": attr.label(default = ":shared"),
-    "_skipper": SKIPPER_ATTRIBUTE,
 }
 
 LINK_ATTRIBUTES = COMPILE_ATTRIBUTES | {

@@ -22,12 +22,12 @@ def _hip_code_object_impl(ctx):
     linked = len(sources.hip) > 1 or bool(units)
     options, output = read_options(ctx, cc), ctx.actions.declare_file(ctx.label.name + ".hsaco")
     prepared = prepare(ctx, cc, options, sources, rdc = linked)
-    compiled = [] if options.fault else [compile_for_gpus(ctx, options, prepared, source) for source in sources.hip]
-    if linked or options.fault:
+    compiled = [] if options.error else [compile_for_gpus(ctx, options, prepared, source) for source in sources.hip]
+    if linked or options.error:
         views = link_units(ctx, options, [unit_of(ctx, options, device.code, None) for device in compiled] + units, output)
     else:
         views = compiled[0].views
-        bundle(ctx, options, prepared.setup.facts, compiled[0].code, output)
+        bundle(ctx, options, prepared.setup.compat, compiled[0].code, output)
     runfiles = with_library_kernels(ctx, options, ctx.runfiles([output]))
     return [DefaultInfo(files = depset([output]), runfiles = runfiles), OutputGroupInfo(**view_groups(views)), prepared.info]
 

@@ -6,10 +6,11 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "header_info")
 load("//rocm/private:program.bzl", "run_helper")
-load(":actions.bzl", "bundle", "compile_blank", "compile_device", "compile_host", "file_name", "join", "new_setup", "precompile", "report_precompiled", "with_input")
+load(":actions.bzl", "bundle", "device_compile", "empty_code", "file_name", "host_compile", "join", "precompile", "precompile_report")
 load(":arguments.bzl", "section", "write_list")
-load(":expand.bzl", "words_of")
+load(":expand.bzl", "expand_list")
 load(":options.bzl", "toolchain_flags")
+load(":setup.bzl", "new_setup", "with_input")
 load(":shared.bzl", "SharedInfo")
 load(":sources.bzl", "sort_headers")
 load(":views.bzl", "failing_views")
@@ -32,7 +33,7 @@ def _include_dirs(ctx):
     # With --experimental_sibling_repository_layout, each repository has an output directory of its own.
     generated = ctx.bin_dir.path if ctx.label.workspace_root.startswith("../") else paths.join(ctx.bin_dir.path, ctx.label.workspace_root)
     dirs = []
-    for include in words_of(ctx, "includes"):
+    for include in expand_list(ctx, "includes"):
         inside = paths.normalize(paths.join(ctx.label.package, include))
         if inside.partition("/")[0] in ["", ".."]:
             fail("includes of {} has {}, which is outside the repository.".format(ctx.label, include))
@@ -43,24 +44,22 @@ def _contexts(deps):
     return [dep[CcInfo].compilation_context for dep in deps if CcInfo in dep]
 
 def _c_options(ctx):
-    return words_of(ctx, "copts") + words_of(ctx, "conlyopts") + words_of(ctx, "host_copts")
+    return expand_list(ctx, "copts") + expand_list(ctx, "conlyopts") + expand_list(ctx, "host_copts")
 
 def _precompiled(ctx, options, setup, sources, rdc):
     """Maps each GPU target, and None for the host, to the precompiled headers that its compiles may start from."""
 
     # A code object has no host code.
     host = [None] if hasattr(ctx.attr, "host_copts") else []
-    sides = {target: [] for target in host + options.targets if target not in options.blank}
-    if "hip_pch" in ctx.disabled_features:
-        return sides
-    shared = ctx.attr._shared[SharedInfo].precompiled
-    for target in sides.keys():
-        sides[target] = [shared[target, rdc]] if (target, rdc) in shared else []
-        if ctx.file.pch or len(sources.hip) >= _SOURCES_WORTH_OWN_HEADERS:
+    enabled, precompiled = "hip_pch" not in ctx.disabled_features, {}
+    for target in host + [target for target in options.targets if target not in options.empty]:
+        own = None
+        shared = ctx.attr._shared[SharedInfo].precompiled.get((target, rdc)) if enabled else None
+        if enabled and (ctx.file.pch or len(sources.hip) >= _SOURCES_WORTH_OWN_HEADERS):
             own = declare(ctx, "_pch." + file_name(target or "host"), directory = True)
-            precompile(ctx, options, setup, target, sides[target], own)
-            sides[target] = [own] + sides[target]
-    return sides
+            precompile(ctx, options, setup, target, shared, own, of_target = True)
+        precompiled[target] = struct(own = own, shared = shared)
+    return precompiled
 
 def prepare(ctx, cc, options, sources, rdc):
     """Sets up a target's compiles, and has the user's toolchain compile its C and assembly.
@@ -75,14 +74,14 @@ def prepare(ctx, cc, options, sources, rdc):
     Returns:
         A struct for the other functions here. Its `context` is the compilation context for dependents, and its `info` a provider.
     """
-    local_defines = words_of(ctx, "local_defines") + ['BAZEL_CURRENT_REPOSITORY="{}"'.format(ctx.label.repo_name)]
+    local_defines = expand_list(ctx, "local_defines") + ['BAZEL_CURRENT_REPOSITORY="{}"'.format(ctx.label.repo_name)]
 
     # As a context, since cc_common.compile crashes on a private .cuh file.
     private_headers = header_info(sources.headers + ctx.files.pch).compilation_context
     context, host_outputs = cc_common.compile(
         actions = ctx.actions,
         compilation_contexts = [private_headers] + _contexts(ctx.attr.deps + [ctx.attr._runtime]),
-        defines = words_of(ctx, "defines"),
+        defines = expand_list(ctx, "defines"),
         include_prefix = getattr(ctx.attr, "include_prefix", ""),
         name = ctx.label.name,
         strip_include_prefix = getattr(ctx.attr, "strip_include_prefix", ""),
@@ -103,19 +102,19 @@ def prepare(ctx, cc, options, sources, rdc):
             **cc
         )
     header_list, c_flags = None, []
-    compiles = sources.hip and not options.fault
+    compiles = sources.hip and not options.error
     if compiles:
         header_list = declare(ctx, "_headers")
         write_list(ctx, header_list, own.headers)
 
     # A test that a rule of another kind depends on is analysed twice, and Bazel cannot share actions that list unused inputs.
     prune, shared = not hasattr(ctx.attr, "shard_count"), ctx.attr._shared[SharedInfo]
-    setup = new_setup(options, shared.facts, own, rdc, local_defines, ctx.files.additional_compiler_inputs, ctx.file.pch, header_list, shared.tool_files, prune)
-    precompiled = _precompiled(ctx, options, setup, sources, rdc) if compiles else None
-    compiling = setup
-    if compiles and ctx.file.pch and any(precompiled.values()):
+    setup = new_setup(options, shared.compat, own, rdc, local_defines, ctx.files.additional_compiler_inputs, ctx.file.pch, header_list, shared.tool_list, prune)
+    precompiled = _precompiled(ctx, options, setup, sources, rdc) if compiles else {}
+    compiling, own_headers = setup, {target: headers.own for target, headers in precompiled.items() if headers.own}
+    if ctx.file.pch and own_headers:
         report = declare(ctx, "_pch.checked")
-        report_precompiled(ctx, options, ctx.file.pch, {side: directories[0] for side, directories in precompiled.items()}, report)
+        precompile_report(ctx, options, ctx.file.pch, own_headers, report)
         compiling = with_input(setup, report)
     if any([source.file.is_directory for source in sources.hip]):
         given = ctx.fragments.cpp.copts + ctx.fragments.cpp.conlyopts + _c_options(ctx)
@@ -139,26 +138,26 @@ def compile_for_gpus(ctx, options, prepared, source, host = None):
         options: The result of read_options.
         prepared: The result of prepare.
         source: One of the `hip` sources from sort_sources.
-        host: The source's output of compile_host, if it has one.
+        host: The source's output of host_compile, if it has one.
 
     Returns:
         A struct. `code` has for each target its code object, or with rdc its bitcode. `views` are as in views.bzl.
     """
     code, views = [], []
     for target in options.targets:
-        name = "{}.{}{}.{}".format(source.name, file_name(target), ".blank" if target in options.blank else "", "bc" if prepared.rdc else "hsaco")
+        name = "{}.{}{}.{}".format(source.name, file_name(target), ".empty" if target in options.empty else "", "bc" if prepared.rdc else "hsaco")
         file = declare(ctx, name, source.file.is_directory)
         code.append(file)
-        if target in options.blank:
-            compile_blank(ctx, options, ctx.attr._shared[SharedInfo].facts, source, target, prepared.rdc, host, file)
+        if target in options.empty:
+            empty_code(ctx, options, ctx.attr._shared[SharedInfo].compat, source, target, prepared.rdc, host, file)
             continue
-        views += compile_device(ctx, options, prepared.setup, source, target, prepared.precompiled[target], file, ["llvm_ir"] if prepared.rdc else ["isa", "llvm_ir"])
+        views += device_compile(ctx, options, prepared.setup, source, target, prepared.precompiled[target], file)
         views += [] if prepared.rdc else [("code_objects", file)]
     return struct(code = code, views = views)
 
 def unit_of(ctx, options, bitcode, host):
     """Returns a unit, as OwnUnitsInfo has them."""
-    return struct(bitcode = tuple(zip(options.targets, bitcode)), blank = tuple(options.blank), host = host, owner = ctx.label)
+    return struct(bitcode = tuple(zip(options.targets, bitcode)), empty = tuple(options.empty), host = host, owner = ctx.label)
 
 def compile_sources(ctx, options, prepared):
     """Compiles all of a target's sources.
@@ -169,34 +168,34 @@ def compile_sources(ctx, options, prepared):
         prepared: The result of prepare.
 
     Returns:
-        A struct with the host's `objects`, the outputs of compile_host as `hosts`, the `units` that still need a device link, gcov's `notes`, and `views`.
+        A struct with the host's `objects`, the outputs of host_compile as `hosts`, the `units` that still need a device link, gcov's `notes`, and `views`.
     """
     objects, hosts, units, notes, views = list(prepared.sources.objects), [], [], [], []
     for source in prepared.sources.hip:
         directory = source.file.is_directory
         objects.append(declare(ctx, source.name + ".o", directory))
-        if options.fault:
-            run_helper(ctx, options.rocm.helper, objects[-1:], options.fault)
+        if options.error:
+            run_helper(ctx, options.rocm.helper, objects[-1:], options.error)
             views += failing_views(objects[-1])
             continue
         stem = source.name if prepared.rdc else source.name + ".host"
         host = objects[-1] if prepared.rdc else declare(ctx, stem + ".o", directory)
         note = declare(ctx, stem + ".gcno") if ctx.coverage_instrumented() and not directory else None
         notes += [note] if note else []
-        compile_host(ctx, options, prepared.setup, source, prepared.c_flags, prepared.precompiled[None], host, note)
+        host_compile(ctx, options, prepared.setup, source, prepared.c_flags, prepared.precompiled[None], host, note)
         hosts.append(host)
         device = compile_for_gpus(ctx, options, prepared, source, host)
         views += device.views
         if prepared.rdc:
             units.append(unit_of(ctx, options, device.code, host))
         else:
-            bundle(ctx, options, prepared.setup.facts, device.code, objects[-1], host)
+            bundle(ctx, options, prepared.setup.compat, device.code, objects[-1], host)
 
     # Bazel links a directory as it does an archive, even for a binary or with alwayslink.
     directories = [file for file in objects if file.is_directory]
     if directories and getattr(ctx.attr, "alwayslink", True):
         objects = [file for file in objects if not file.is_directory] + [declare(ctx, "_directories.o")]
-        join(ctx, options, prepared.setup.facts, directories, objects[-1])
+        join(ctx, options, prepared.setup.compat, directories, objects[-1])
     return struct(hosts = hosts, notes = notes, objects = objects, units = units, views = views)
 
 def compilation_outputs(options, prepared, objects):

@@ -7,9 +7,11 @@ load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "CC_ATTRIBUTES", "configure_cc", "write_bytes")
 load("//rocm/private:program.bzl", "program_beside", "run_helper")
 load("//rocm/private:toolchain.bzl", "NO_TARGETS")
-load(":actions.bzl", "new_setup", "write_commands")
+load(":actions.bzl", write_commands = "commands")
+load(":arguments.bzl", "write_list")
 load(":compile.bzl", "CompilesInfo")
 load(":options.bzl", "OPTION_ATTRIBUTES", "RULE_OPTIONS", "read_options")
+load(":setup.bzl", "new_setup")
 load(":shared.bzl", "SharedInfo")
 load(":sources.bzl", "OWN_HEADER_EXTENSIONS", "SOURCE_EXTENSIONS")
 
@@ -19,7 +21,7 @@ _CommandsInfo = provider(
     doc = "Depsets, for a target and all below it.",
     fields = {
         "files": "All that the commands read, but for the C++ toolchain.",
-        "hip": "Files of editor.Command, for targets of the HIP rules.",
+        "hip": "Files of compdb.Command, for targets of the HIP rules.",
         "others": "The same, for other targets.",
     },
 )
@@ -34,10 +36,10 @@ def _readable(files):
     return [file for file in files if file.is_directory or file.extension in SOURCE_EXTENSIONS]
 
 def _hip_commands(ctx, suffix, options, setup, files):
-    """An editor can do without GPU targets. Every other fault is one here too."""
+    """An editor can do without GPU targets. Every other error is one here too."""
     output = ctx.actions.declare_file(ctx.label.name + suffix)
-    if options.fault and NO_TARGETS not in options.fault:
-        run_helper(ctx, options.rocm.helper, [output], options.fault)
+    if options.error and NO_TARGETS not in options.error:
+        run_helper(ctx, options.rocm.helper, [output], options.error)
     else:
         write_commands(ctx, options, setup, files, output)
     return output
@@ -96,19 +98,15 @@ _gather = aspect(
     toolchains = use_cc_toolchain(),
 )
 
-def _write_list(ctx, suffix, files):
-    """Writes the paths of files. Those in a generated directory are not known yet."""
-    file = ctx.actions.declare_file(ctx.label.name + suffix)
-    ctx.actions.write(file, ctx.actions.args().set_param_file_format("multiline").add_all(files, expand_directories = False))
-    return file
-
 def _compile_commands_impl(ctx):
     options, below = read_options(ctx, configure_cc(ctx)), [dep[_CommandsInfo] for dep in ctx.attr.deps]
-    setup = new_setup(options, ctx.attr._shared[SharedInfo].facts, ctx.attr._runtime[CcInfo].compilation_context, rdc = False)
+    setup = new_setup(options, ctx.attr._shared[SharedInfo].compat, ctx.attr._runtime[CcInfo].compilation_context, rdc = False)
     generic = _hip_commands(ctx, ".generic", options, setup, [])
     contents = {name: depset(transitive = [getattr(info, name) for info in below]) for name in ["hip", "others"]}
     contents["files"] = depset(transitive = [setup.context.headers, options.rocm.headers] + [info.files for info in below])
-    lists = {name: _write_list(ctx, "." + name, files) for name, files in contents.items()}
+    lists = {name: ctx.actions.declare_file(ctx.label.name + "." + name) for name in contents}
+    for name, files in contents.items():
+        write_list(ctx, lists[name], files)
     program, description = program_beside(ctx, options.rocm.helper, ".compile_commands.json", {name: file.path for name, file in lists.items()} | {
         "bindir": ctx.bin_dir.path,
         "clang": options.clang,

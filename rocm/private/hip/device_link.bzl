@@ -1,14 +1,14 @@
 """The one device link of a binary or code object."""
 
 load("//rocm/private:program.bzl", "run_helper")
-load(":actions.bzl", "bundle", "file_name", "link_device", "register")
+load(":actions.bzl", "bundle", "device_link", "embed", "file_name")
 load(":compile.bzl", "declare")
 load(":shared.bzl", "SharedInfo")
 load(":views.bzl", "failing_views")
 
 visibility("private")
 
-def _fault(ctx, options, units):
+def _error(ctx, options, units):
     for unit in units:
         missing = [target for target in options.targets if target not in dict(unit.bitcode)]
         if missing:
@@ -28,18 +28,18 @@ def link_units(ctx, options, units, output):
     Returns:
         The views of the link.
     """
-    fault = options.fault or _fault(ctx, options, units)
-    if fault:
-        run_helper(ctx, options.rocm.helper, [output], fault)
+    error = options.error or _error(ctx, options, units)
+    if error:
+        run_helper(ctx, options.rocm.helper, [output], error)
         return failing_views(output)
-    facts, bitcode = ctx.attr._shared[SharedInfo].facts, [dict(unit.bitcode) for unit in units]
+    compat, bitcode = ctx.attr._shared[SharedInfo].compat, [dict(unit.bitcode) for unit in units]
     code = [declare(ctx, "_linked.{}.hsaco".format(file_name(target))) for target in options.targets]
     views = []
     for target, file in zip(options.targets, code):
-        linked = link_device(ctx, options, facts, [files[target] for files in bitcode], target, file)
-        views += linked + [("code_objects", file)] if any([target not in unit.blank for unit in units]) else []
+        linked = device_link(ctx, options, compat, [files[target] for files in bitcode], target, file)
+        views += linked + [("code_objects", file)] if any([target not in unit.empty for unit in units]) else []
     if output.extension == "o":
-        register(ctx, options, facts, code, [unit.host for unit in units], output)
+        embed(ctx, options, compat, code, [unit.host for unit in units], output)
     else:
-        bundle(ctx, options, facts, code, output)
+        bundle(ctx, options, compat, code, output)
     return views

@@ -63,7 +63,7 @@ def _keeps_copts_whole(ctx):
     name = "no_copts_tokenization"
     return name in ctx.features or cc_common.is_enabled(feature_configuration = configure_cc(ctx)["feature_configuration"], feature_name = name)
 
-def words_of(ctx, attribute):
+def expand_list(ctx, attribute):
     """Reads a list of options, macros or directories.
 
     Args:
@@ -73,15 +73,15 @@ def words_of(ctx, attribute):
     Returns:
         Its items, expanded, and split as by a shell where the C++ rules do that.
     """
-    words = []
+    args = []
     for text in getattr(ctx.attr, attribute, []):
         expanded = expand(ctx, attribute, text)
         if attribute == "includes":
-            words += [] if expanded.startswith("/") else [expanded]
+            args += [] if expanded.startswith("/") else [expanded]
         elif not any([special in expanded for special in " \t'\"\\".elems()]):
-            words += [expanded] if expanded else []
+            args += [expanded] if expanded else []
         elif attribute.endswith(("copts", "conlyopts", "cxxopts")) and not _is_one_variable(text) and _keeps_copts_whole(ctx):
-            words.append(expanded)
+            args.append(expanded)
         else:
-            words += ctx.tokenize(expanded)
-    return words
+            args += ctx.tokenize(expanded)
+    return args

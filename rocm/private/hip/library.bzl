@@ -6,7 +6,7 @@ load("//rocm/private:cc.bzl", "configure_cc", "link_info", "merge_infos")
 load(":attributes.bzl", "LINK_ATTRIBUTES")
 load(":compile.bzl", "compilation_outputs", "compile_sources", "prepare")
 load(":coverage.bzl", "coverage_info")
-load(":expand.bzl", "words_of")
+load(":expand.bzl", "expand_list")
 load(":libraries.bzl", "given_libraries", "linker_files")
 load(":library_kernels.bzl", "with_library_kernels")
 load(":openmp.bzl", "openmp_linking")
@@ -24,7 +24,7 @@ def _hip_library_impl(ctx):
     prepared = prepare(ctx, cc, options, sources, ctx.attr.rdc)
     compiled = compile_sources(ctx, options, prepared)
     outputs = compilation_outputs(options, prepared, compiled.objects)
-    built, linkopts = [], words_of(ctx, "linkopts")
+    built, linkopts = [], expand_list(ctx, "linkopts")
     if outputs.objects or outputs.pic_objects:
         dynamic = cc_common.is_enabled(feature_configuration = cc["feature_configuration"], feature_name = "supports_dynamic_linker")
         _, linked = cc_common.create_linking_context_from_compilation_outputs(

@@ -10,7 +10,7 @@ load(":attributes.bzl", "LINK_ATTRIBUTES")
 load(":compile.bzl", "compilation_outputs", "compile_sources", "declare", "prepare")
 load(":coverage.bzl", "coverage_info")
 load(":device_link.bzl", "link_units")
-load(":expand.bzl", "expand", "words_of")
+load(":expand.bzl", "expand", "expand_list")
 load(":libraries.bzl", "given_libraries", "linker_files", "with_dynamic_deps")
 load(":library_kernels.bzl", "with_library_kernels")
 load(":openmp.bzl", "openmp_linking")
@@ -87,7 +87,7 @@ def build_binary(ctx, name, shared = False):
         name = name,
         output_type = "dynamic_library" if shared else "executable",
         stamp = ctx.attr.stamp,
-        user_link_flags = words_of(ctx, "linkopts"),
+        user_link_flags = expand_list(ctx, "linkopts"),
         **cc
     )
     file = linked.executable or linked.library_to_link.resolved_symlink_dynamic_library or linked.library_to_link.dynamic_library

@@ -1,7 +1,7 @@
 """Links LLVM's OpenMP library where gcc's would not serve a target's HIP sources."""
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
-load(":actions.bzl", "link_openmp")
+load(":actions.bzl", write_archive = "openmp")
 load(":compile.bzl", "declare")
 load(":libraries.bzl", "OPENMP_ARCHIVE")
 
@@ -23,6 +23,6 @@ def openmp_linking(ctx, options, prepared, compiled):
     if not openmp or not openmp.file or not compiled.hosts:
         return struct(flags = [], inputs = [], libraries = [], runfiles = ctx.runfiles())
     archive = declare(ctx, OPENMP_ARCHIVE)
-    link_openmp(ctx, options, prepared.setup.facts, compiled.hosts, archive)
+    write_archive(ctx, options, prepared.setup.compat, compiled.hosts, archive)
     library = cc_common.create_library_to_link(actions = ctx.actions, pic_static_library = archive, static_library = archive)
     return struct(flags = openmp.flags, inputs = [openmp.file], libraries = [library], runfiles = openmp.runfiles)

@@ -1,4 +1,4 @@
-"""Gathers a target's GPUs and compiler options. Package hipbuild decides what each side gets of them."""
+"""Gathers a target's GPUs and compiler options. Package builder decides what host and device get of them."""
 
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
@@ -8,8 +8,8 @@ load("//rocm/private:cc.bzl", "CC_ATTRIBUTES")
 load("//rocm/private:providers.bzl", "OpenMpInfo")
 load("//rocm/private:toolchain.bzl", "NO_TARGETS", "find_hip_toolchain", "use_rocm_toolchain")
 load(":arguments.bzl", "section")
-load(":expand.bzl", "words_of")
-load(":narrow.bzl", "targets_of")
+load(":expand.bzl", "expand_list")
+load(":gpu_targets.bzl", "targets_of")
 
 visibility("//rocm/...")
 
@@ -32,14 +32,14 @@ def toolchain_flags(cc, action, pic, user_flags):
     return cc_common.get_memory_inefficient_command_line(feature_configuration = cc["feature_configuration"], action_name = action, variables = variables)
 
 def _copts(ctx, name):
-    return getattr(ctx.attr, "_" + name)[BuildSettingInfo].value + words_of(ctx, name)
+    return getattr(ctx.attr, "_" + name)[BuildSettingInfo].value + expand_list(ctx, name)
 
-def _fault(ctx, rocm, targets):
+def _error(ctx, rocm, targets):
     """Returns the arguments with which the helper says why nothing can be compiled, or None."""
     if rocm.problem:
         return ["fail", rocm.problem]
     if targets.added and getattr(ctx.attr, "rdc", False):
-        return ["fail", "{} has rdc, so its amdgpu_only cannot narrow a generic target. Add {} to the build's targets.".format(ctx.label, ",".join(targets.added))]
+        return ["fail", "{} has rdc, so its amdgpu_only cannot restrict a generic target to some GPUs. Add {} to the build's targets.".format(ctx.label, ",".join(targets.added))]
     if targets.rejection:
         return targets.rejection.arguments
     return None if targets.names else ["fail", NO_TARGETS]
@@ -55,12 +55,20 @@ def _environment(cc):
     # That of //crosstool names every GPU, but not for assembly.
     return of_assembly if "RULES_ROCM_CROSSTOOL" in of_cpp else of_cpp
 
-def _openmp(ctx, words):
+def _openmp(ctx, args):
     """Returns the OpenMpInfo if the host's options may ask for OpenMP, and otherwise None."""
-    if not any(["-fopenmp" in word for word in words]):
+    if not any(["-fopenmp" in arg for arg in args]):
         return None
     runtime = ctx.attr._runtime
     return runtime[OpenMpInfo] if OpenMpInfo in runtime else OpenMpInfo(file = None)
+
+def _as_text(ctx, attribute):
+    items = getattr(ctx.attr, attribute, [])
+
+    # That is a mistake, and must not pass for an attribute that is not set.
+    if items == [""]:
+        return ","
+    return ",".join(items)
 
 def read_options(ctx, cc):
     """Reads all that the actions of one target share.
@@ -70,38 +78,32 @@ def read_options(ctx, cc):
         cc: The result of configure_cc.
 
     Returns:
-        A struct. `common`, `host` and `device` are parts of a command line. If `fault` is set, it stands in for every action.
-        Bundles have code for all `targets`, but no kernels for those in `blank`.
+        A struct. `common`, `host` and `device` are parts of a command line. If `error` is set, it stands in for every action.
+        Bundles have code for all `targets`, but no kernels for those in `empty`.
     """
     rocm = find_hip_toolchain(ctx)
-    own, only = [getattr(ctx.attr, name, []) for name in ["amdgpu_targets", "amdgpu_only"]]
-
-    # A list that has only an empty string is a mistake, and not the same as none.
-    targets = targets_of(rocm.install, ",".join(own) or own and ",", ",".join(only) or only and ",", ctx.label)
+    targets = targets_of(rocm.install, _as_text(ctx, "amdgpu_targets"), _as_text(ctx, "amdgpu_only"), ctx.label)
     pic = cc["cc_toolchain"].needs_pic_for_dynamic_libraries(feature_configuration = cc["feature_configuration"])
 
     clang = rocm.programs["clang"].path if "clang" in rocm.programs else ""
-    settings = ["--clang=" + clang, "--mode=" + ctx.var["COMPILATION_MODE"], "--label=" + as_typed(ctx.label)]
-    settings += ["--library-path=" + rocm.env["LD_LIBRARY_PATH"]] if rocm.env else []
+    own_flags = ["--clang=" + clang, "--resource-dir=" + rocm.resource_dir, "--mode=" + ctx.var["COMPILATION_MODE"], "--label=" + as_typed(ctx.label)]
+    own_flags += ["--library-path=" + rocm.env["LD_LIBRARY_PATH"]] if rocm.env else []
 
     # The toolchain puts the user's options among its own, so the marks travel with them.
-    given = ctx.fragments.cpp.copts + ctx.fragments.cpp.cxxopts + _copts(ctx, "copts") + words_of(ctx, "cxxopts")
+    given = ctx.fragments.cpp.copts + ctx.fragments.cpp.cxxopts + _copts(ctx, "copts") + expand_list(ctx, "cxxopts")
     flags = toolchain_flags(cc, ACTION_NAMES.cpp_compile, pic, ["--rules_rocm=user"] + given + ["--rules_rocm=toolchain"])
 
     extra = ctx.configuration.default_shell_env.get("HIPCC_COMPILE_FLAGS_APPEND") or rocm.extra_flags
-    host, device = [section(side, _copts(ctx, side + "_copts")) + section("variable", [extra]) for side in ["host", "device"]]
-    openmp = _openmp(ctx, flags + host)
-    if openmp:
-        host = host + section("settings", ["--openmp=" + (openmp.file.path if openmp.file else "none")])
+    host, device = [section(name, _copts(ctx, name + "_copts")) + section("variable", [extra]) for name in ["host", "device"]]
     return struct(
-        blank = targets.blank,
+        empty = targets.empty,
         clang = clang,
-        common = section("settings", settings) + section("rules", rocm.flags) + section("toolchain", flags),
+        common = section("flags", own_flags) + section("rocm", rocm.flags) + section("toolchain", flags),
         device = device,
         env = _environment(cc),
-        fault = _fault(ctx, rocm, targets),
+        error = _error(ctx, rocm, targets),
         host = host,
-        openmp = openmp,
+        openmp = _openmp(ctx, flags + host),
         pic = pic,
         rocm = rocm,
         targets = targets.names,

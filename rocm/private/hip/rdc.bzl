@@ -4,7 +4,7 @@ visibility("private")
 
 OwnUnitsInfo = provider(
     doc = "A library's sources with relocatable device code.",
-    fields = {"units": "A list of structs with the `owner`, the `host` object, the targets that are `blank`, and `bitcode`, which has pairs of a target and its file."},
+    fields = {"units": "A list of structs with the `owner`, the `host` object, the targets that are `empty`, and `bitcode`, which has pairs of a target and its file."},
 )
 
 _AllUnitsInfo = provider(doc = "The units of a target and of all that it links.", fields = {"units": "A depset."})

@@ -21,10 +21,11 @@ _OTHER_SOURCES = ["cp", "cppm", "CC", "CPP", "CU", "HIP", "ixx", "m", "mm", "sx"
 # Bazel 7 lets Starlark make no action for each file of a generated directory, so a fixed number share them.
 _SHARDS = 16
 
-DIRECTORY_SETTINGS = [
-    "--shards={}".format(_SHARDS),
+C_EXTENSIONS_FLAG = "--c-extensions=" + ",".join(_HOST)
+
+EXTENSION_FLAGS = [
+    C_EXTENSIONS_FLAG,
     "--hip-extensions=" + ",".join(_HIP),
-    "--host-extensions=" + ",".join(_HOST),
     "--header-extensions=" + ",".join(OWN_HEADER_EXTENSIONS),
     "--fragment-extensions=" + ",".join(_FRAGMENTS),
 ]
@@ -51,7 +52,7 @@ def _hip_sources(ctx, file):
     # The whole path, since two sources may have one base name. A program may link a target in two configurations.
     name, id = file.short_path.replace("../", "_external/"), "{}/{}/{}".format(ctx.bin_dir.path, ctx.label, file.short_path)
     if file.is_directory:
-        return [struct(file = file, id = id, name = "{}.{}".format(name, shard), shard = shard) for shard in range(_SHARDS)]
+        return [struct(file = file, id = id, name = "{}.{}".format(name, shard), shard = shard, shards = _SHARDS) for shard in range(_SHARDS)]
     return [struct(file = file, id = id, name = name)]
 
 def sort_sources(ctx):

@@ -7,6 +7,7 @@ load(":context.bzl", "context_repository")
 load(":crosstool.bzl", "crosstool_repository")
 load(":forwarding.bzl", "selecting_repository")
 load(":installs.bzl", "installs_repository")
+load(":settings.bzl", "is_default_install")
 load(":shortcuts.bzl", "takes_shortcuts")
 load(":stamps.bzl", "stamps_repository")
 load(":watcher.bzl", "watcher_repository")
@@ -16,7 +17,7 @@ visibility("//...")
 def _declare_install(name, settings, environ):
     """Declares the repository of one install, and beside it those that it finds by their suffix."""
     pin = {key: value for key, value in settings.items() if key in ["lock", "sha256", "strip_prefix", "urls"]}
-    pin |= {"install": settings["install"]} if settings.get("install", DEFAULT_INSTALL) != DEFAULT_INSTALL else {}
+    pin |= {} if is_default_install(settings) else {"install": settings["install"]}
     configuration = configuration_repository if takes_shortcuts(native.bazel_version) else local_configuration_repository
     configuration(name = name, environ = environ, settings = json.encode(settings))
     archive_repository(name = name + "_archive", environ = environ, settings = json.encode(pin))

@@ -25,6 +25,9 @@ def is_off(repository_ctx, settings):
     """Tells whether ROCm is switched off."""
     return repository_ctx.os.name != "linux" or _says_off(variable(repository_ctx, "TF_NEED_ROCM"), settings.get("xla_entry", False))
 
+def is_default_install(settings):
+    return settings.get("install", DEFAULT_INSTALL) == DEFAULT_INSTALL
+
 def _directory_of(repository_ctx, name):
     """Returns the directory that TF_ROCM_CONFIG_REPO names, by repository, by package or by path."""
     if not name.startswith("@") and not name.startswith("//"):
@@ -40,7 +43,6 @@ def _directory_of(repository_ctx, name):
 
 def stored_directory(repository_ctx, settings):
     """Returns the field of settings.Module that TF_ROCM_CONFIG_REPO replaces, if it is set."""
-    is_default = settings.get("install", DEFAULT_INSTALL) == DEFAULT_INSTALL
-    applies = is_default and not settings.get("always_probe") and not is_off(repository_ctx, settings)
+    applies = is_default_install(settings) and not settings.get("always_probe") and not is_off(repository_ctx, settings)
     name = variable(repository_ctx, "TF_ROCM_CONFIG_REPO") if applies else ""
     return {"generated_dir": _directory_of(repository_ctx, name)} if name else {}

@@ -26,7 +26,7 @@ func requestOf(t *testing.T, f facts, line string, more ...string) *request {
 
 // own leaves out the options that every compile has.
 func own(options clang.Options) string {
-	return strings.Join(slices.DeleteFunc(options.Words(), func(word string) bool {
+	return strings.Join(slices.DeleteFunc(options.Args(), func(word string) bool {
 		return slices.Contains(defaults, word) || slices.Contains(overrides, word) || word == "-fno-gpu-rdc"
 	}), " ")
 }
@@ -62,7 +62,7 @@ func TestTextStaysText(t *testing.T) {
 	if err := os.WriteFile(file, []byte("'"+sectionMark+"user'\n'-DA=\"\\n\"'\n'it'\\''s'\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	got := requestOf(t, facts{}, "", fileMark+file, sectionMark+"variable", `-DB='1 + 2' -O1`).given(forHost, unchanged).Words()
+	got := requestOf(t, facts{}, "", fileMark+file, sectionMark+"variable", `-DB='1 + 2' -O1`).given(forHost, unchanged).Args()
 	if want := []string{`-DA="\n"`, "it's", "-DB=1 + 2", "-O1"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -10,43 +10,72 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/pch"
 )
 
-// compile runs the compiles of one side, with more options for the compiler proper. There are several only with -save-temps.
-func (r *request) compile(jobs []clang.Job, more ...string) error {
-	dependencies := filepath.Join(r.Dir, "reads.d")
+// compileFlags are what all compiles of a target have.
+type compileFlags struct {
+	declaredFiles
+	RDC bool `flag:"rdc"`
+	// Header is the attribute pch.
+	Header string `flag:"header"`
+	// OwnPCH and SharedPCH are outputs of precompile: the target's, and that for all targets.
+	OwnPCH    string `flag:"own-pch"`
+	SharedPCH string `flag:"shared-pch"`
+}
+
+// precompiled returns the directories that a compile may start from, the better one first.
+func (f compileFlags) precompiled() []string {
+	return slices.DeleteFunc([]string{f.OwnPCH, f.SharedPCH}, func(dir string) bool { return dir == "" })
+}
+
+func (f compileFlags) call(e *env) (c call, err error) {
+	c = call{sections: e.sections, mode: e.Mode, rdc: f.RDC, header: f.Header}
+	if f.OwnPCH != "" {
+		err = readJSON(filepath.Join(f.OwnPCH, templateName), &c.template)
+	}
+	return c, err
+}
+
+// compile runs the compiles for the host or one GPU, with more options for the compiler proper. There are several
+// only with -save-temps. source is the action's, which may be a directory.
+func (f compileFlags) compile(e *env, source string, jobs []clang.Job, more ...string) error {
+	dependencies := filepath.Join(e.Dir, "reads.d")
 	first := jobs[0].With(more...).ListingReads(dependencies)
 	var header *pch.Header
 	if len(jobs) == 1 {
-		header = pch.Choose(jobs[0], r.precompiled)
+		header = pch.Choose(jobs[0], f.precompiled())
 	}
 	unfit := pch.Unfit("a file of the system has changed since it was precompiled")
 	if header != nil {
-		if err := header.Compile(r.Runner, first, r.rdc); errors.As(err, &unfit) {
+		if err := header.Compile(e.Runner, first, f.RDC); errors.As(err, &unfit) {
 			header = nil
 		} else if err != nil {
 			return err
 		}
 	}
 	if header == nil {
-		if err := r.runCompiles(append([]clang.Job{first}, jobs[1:]...), more); err != nil {
+		if err := runCompiles(e.Runner, append([]clang.Job{first}, jobs[1:]...), more); err != nil {
 			return err
 		}
 	}
-	if len(r.precompiled) > 0 && pch.HasOwn(r.precompiled[0]) && !header.IsOwn() {
-		fmt.Fprintf(r.Messages, "%s is included and not precompiled in %s: %s.\n", r.header, first.Input(), unfit)
+	if f.OwnPCH != "" && pch.HasOwn(f.OwnPCH) && !header.IsOwn() {
+		fmt.Fprintf(e.Messages, "%s is included and not precompiled in %s: %s.\n", f.Header, first.Input(), unfit)
 	}
 	read, err := clang.ReadDependencies(dependencies)
 	if err != nil {
 		return err
 	}
+	read = append(read, header.Files()...)
+	for i, path := range read {
+		read[i] = clang.FromWorkingDir(path)
+	}
 	// The files that more names are this action's own.
-	read = slices.DeleteFunc(append(read, header.Files()...), func(path string) bool { return slices.Contains(more, fromExecRoot(path)) })
-	if err := r.checkReads(first.Input(), first, read); err != nil {
+	read = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(read))), func(path string) bool { return slices.Contains(more, filepath.Clean(path)) })
+	if err := f.checkReads(e, first.Input(), first, read, append(f.precompiled(), source, f.Header)); err != nil {
 		return err
 	}
-	return r.listUnused(read)
+	return f.listUnused(e, read)
 }
 
-func (r *request) runCompiles(jobs []clang.Job, more []string) error {
+func runCompiles(r clang.Runner, jobs []clang.Job, more []string) error {
 	for i, job := range jobs {
 		if i > 0 && job[1] == "-cc1" {
 			job = job.With(more...)

@@ -20,22 +20,22 @@ var (
 
 // findMachine returns the CPU that the C++ toolchain compiles for, and the options with which clang does the same. A
 // cross compiler has those built in. printed is what that compiler has said under -v, with these options.
-func (r *request) findMachine(options clang.Options, printed string) (cpu string, flags []string, err error) {
-	theirs := answer(r.toolchain(), append(options.Words(), "-dumpmachine")...)
+func (e *env) findMachine(options clang.Options, printed string) (cpu string, flags []string, err error) {
+	theirs := answer(e.toolchain(), append(options.Args(), "-dumpmachine")...)
 	if match := targetLine.FindStringSubmatch(printed); match != nil {
 		theirs = match[1]
 	}
 	if theirs == "" {
-		return "", nil, fmt.Errorf("%s, the compiler of the C++ toolchain, does not name its target under -dumpmachine", r.cc)
+		return "", nil, fmt.Errorf("%s, the compiler of the C++ toolchain, does not name its target under -dumpmachine", e.compat.Compiler)
 	}
 	cpu, _, _ = strings.Cut(theirs, "-")
-	if !sameMachine(theirs, answer(r.Runner, "-dumpmachine")) {
+	if !sameMachine(theirs, answer(e.Runner, "-dumpmachine")) {
 		flags = []string{"--target=" + theirs}
-		if printed, err := assemblyOf(r.Runner, flags); err != nil {
+		if printed, err := assemblyOf(e.Runner, flags); err != nil {
 			return "", nil, fmt.Errorf("the C++ toolchain compiles for %s, and ROCm's clang cannot. Set llvm_path to an LLVM that has that target too: %w\n%s", theirs, err, printed)
 		}
 	}
-	sysroot := answer(r.toolchain(), "-print-sysroot")
+	sysroot := answer(e.toolchain(), "-print-sysroot")
 	if match := sysrootOption.FindStringSubmatch(printed); match != nil {
 		sysroot = cmp.Or(sysroot, match[1])
 	}
@@ -48,7 +48,7 @@ func (r *request) findMachine(options clang.Options, printed string) (cpu string
 // answer returns the line that a compiler prints for a question, or "".
 func answer(r clang.Runner, args ...string) string {
 	r.Verbose = false
-	printed, err := r.Output(slices.Concat(clang.Job{r.Path}, args), "")
+	printed, err := r.Capture(slices.Concat(clang.Job{r.Path}, args), "")
 	if err != nil {
 		return ""
 	}
@@ -66,17 +66,17 @@ func sameMachine(a, b string) bool {
 
 // clangsOwnDirs returns the directories of the system that clang searches with no option: its configuration file, a
 // wrapper script and the environment may add some.
-func (r *request) clangsOwnDirs() []string {
-	plan, err := r.Plan(slices.Concat(r.facts.Machine, []string{"-fsyntax-only", "-x", "c++", os.DevNull}))
+func (e *env) clangsOwnDirs() []string {
+	plan, err := e.Plan(slices.Concat(e.compat.Machine, []string{"-fsyntax-only", "-x", "c++", os.DevNull}))
 	if err != nil {
 		return nil
 	}
 	dirs := plan.Jobs[0].Values("-I", "-isystem", "-cxx-isystem", "-idirafter", "-internal-externc-isystem")
-	for _, word := range plan.Jobs[0] {
-		if dir, isJoined := strings.CutPrefix(word, "-I"); isJoined {
+	for _, arg := range plan.Jobs[0] {
+		if dir, isJoined := strings.CutPrefix(arg, "-I"); isJoined {
 			dirs = append(dirs, dir)
 		}
 	}
 	// An archive's are inputs, and lie elsewhere in each checkout.
-	return slices.DeleteFunc(dirs, func(dir string) bool { return !filepath.IsAbs(dir) || strings.HasPrefix(dir, r.LLVMRoot()) })
+	return slices.DeleteFunc(dirs, func(dir string) bool { return !filepath.IsAbs(dir) || strings.HasPrefix(dir, e.LLVMRoot()) })
 }

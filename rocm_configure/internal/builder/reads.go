@@ -13,6 +13,17 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
 )
 
+// declaredFiles are the inputs that Bazel knows a compile to have.
+type declaredFiles struct {
+	// HeaderList is a file that lists the declared headers, and ToolList one that lists the files of both toolchains.
+	HeaderList string `flag:"header-list"`
+	ToolList   string `flag:"tool-list"`
+	// Inputs are additional_compiler_inputs.
+	Inputs []string `flag:"input"`
+	// UnusedList is the file to list those headers in that were not read.
+	UnusedList string `flag:"unused-list"`
+}
+
 // assemblerRead is a directive with which the assembler reads a file that no dependency file lists.
 var assemblerRead = regexp.MustCompile(`(?i)\.(?:incbin|include)\b`)
 
@@ -27,21 +38,21 @@ func readList(file string) ([]string, error) {
 
 // checkReads fails if a compile read a file whose changes Bazel would miss, as the C++ rules do. Like
 // them, it takes the system's headers on trust. job adds those that the driver chose for its options.
-func (r *request) checkReads(source string, job clang.Job, read []string) error {
-	headers, err := readList(r.headers)
+func (d declaredFiles) checkReads(e *env, source string, job clang.Job, read, alsoDeclared []string) error {
+	headers, err := readList(d.HeaderList)
 	if err != nil {
 		return err
 	}
-	ofTools, err := readList(r.toolFiles)
+	ofTools, err := readList(d.ToolList)
 	if err != nil {
 		return err
 	}
 	system := slices.DeleteFunc(job.Values("-internal-isystem", "-internal-externc-isystem"), func(dir string) bool { return !filepath.IsAbs(dir) })
-	declared := slices.Concat(headers, r.inputs, ofTools, r.precompiled, []string{source, r.source, r.header, r.factsDir, os.DevNull})
-	if missed := untracked(read, slices.Concat(declared, system, r.facts.SystemDirs)); len(missed) > 0 {
+	declared := slices.Concat(headers, d.Inputs, ofTools, alsoDeclared, []string{source, e.CompatDir, os.DevNull})
+	if missed := untracked(read, slices.Concat(declared, system, e.compat.SystemDirs)); len(missed) > 0 {
 		return fmt.Errorf("%s reads files that %s does not declare, so Bazel would not see them change:\n  %s\n"+
 			"Add them to its srcs or hdrs, or to those of a library in its deps. For a directory outside the workspace, use new_local_repository",
-			source, r.label, strings.Join(missed, "\n  "))
+			source, e.Label, strings.Join(missed, "\n  "))
 	}
 	return nil
 }
@@ -51,11 +62,11 @@ func untracked(read, known []string) []string {
 	paths := map[string]bool{}
 	for _, path := range known {
 		if path != "" {
-			paths[fromExecRoot(path)] = true
+			paths[filepath.Clean(clang.FromWorkingDir(path))] = true
 		}
 	}
 	missed := slices.DeleteFunc(slices.Clone(read), func(file string) bool {
-		path := fromExecRoot(file)
+		path := filepath.Clean(clang.FromWorkingDir(file))
 		for !paths[path] && path != filepath.Dir(path) {
 			path = filepath.Dir(path)
 		}
@@ -71,32 +82,27 @@ func untracked(read, known []string) []string {
 	})
 }
 
-func fromExecRoot(path string) string {
-	return filepath.Clean(strings.TrimPrefix(path, clang.WorkingDir+"/"))
-}
-
 // listUnused tells Bazel which of the declared headers were not read. Where that is not known, it lists none.
-func (r *request) listUnused(read []string) error {
-	if r.unused == "" {
+func (d declaredFiles) listUnused(e *env, read []string) error {
+	if d.UnusedList == "" {
 		return nil
 	}
-	headers, err := readList(r.headers)
+	headers, err := readList(d.HeaderList)
 	if err != nil {
 		return err
 	}
 	// Options and additional_compiler_inputs name files that the preprocessor never sees.
-	arguments := strings.Join(r.arguments, " ")
-	others := slices.DeleteFunc(slices.Clone(headers), func(path string) bool { return !strings.Contains(arguments, path) })
+	others := slices.DeleteFunc(slices.Clone(headers), func(path string) bool { return !strings.Contains(e.text, path) })
 	var unused []string
-	if len(read) > 0 && !assemblerRead.MatchString(arguments) && !slices.ContainsFunc(read, mayReadInAssembly) {
-		unused = unread(headers, slices.Concat(read, others, r.inputs))
+	if len(read) > 0 && !assemblerRead.MatchString(e.text) && !slices.ContainsFunc(read, mayReadInAssembly) {
+		unused = unread(headers, slices.Concat(read, others, d.Inputs))
 	}
-	return os.WriteFile(r.unused, []byte(strings.Join(unused, "\n")), 0o666)
+	return os.WriteFile(d.UnusedList, []byte(strings.Join(unused, "\n")), 0o666)
 }
 
 // mayReadInAssembly passes over the system's files, which cannot name a project's.
 func mayReadInAssembly(path string) bool {
-	if filepath.IsAbs(fromExecRoot(path)) || filepath.Ext(path) == ".pch" {
+	if filepath.IsAbs(path) || filepath.Ext(path) == ".pch" {
 		return false
 	}
 	content, err := os.ReadFile(path)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bazelbuild/buildtools/build"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/install"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/install/format"
 )
@@ -59,6 +60,8 @@ func linkTree(in *install.Install, dir string) links {
 		}
 	}
 	addAll(format.Dist, in.Files)
+	// clang 15 reads only this name, and without it takes HIP for 3.5.
+	add(hipVersionForClang15, in.Files[catalog.HIPVersionFiles[0]])
 	addAll(format.DistLLVM+"/bin", in.LLVM.Programs)
 	addAll(format.DistLLVM+"/lib", in.LLVM.Libraries)
 	if in.LLVM.ResourceDir != "" {
@@ -79,7 +82,10 @@ func linkTree(in *install.Install, dir string) links {
 	return tree
 }
 
-const distInclude = format.Dist + "/include/"
+const (
+	distInclude          = format.Dist + "/include/"
+	hipVersionForClang15 = format.Dist + "/bin/.hipVersion"
+)
 
 // has reports whether name is a link, or lies behind one.
 func (l links) has(name string) bool { return name != "." && (l[name] != "" || l.has(path.Dir(name))) }

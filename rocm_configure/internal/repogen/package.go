@@ -160,7 +160,7 @@ func (b *packageBuilder) addCompiler() {
 		return
 	}
 	hip := b.Component(catalog.HIP)
-	resources, compileFiles := "", []string{distInclude + "hip/**", format.Dist + "/share/hip/version"}
+	resources, compileFiles := "", []string{distInclude + "hip/**", format.Dist + "/share/hip/version", hipVersionForClang15}
 	if b.LLVM.ResourceDir != "" {
 		resources = distResourceDir(b.Install)
 		compileFiles = append(compileFiles, resources+"/include/**", resources+"/share/*.txt")

@@ -20,7 +20,7 @@ func TestSplitWords(t *testing.T) {
 		`'left open`:        {"left open"},
 		`last\`:             {"last"},
 	} {
-		if got := SplitWords(text); !slices.Equal(got, want) {
+		if got := SplitArgs(text); !slices.Equal(got, want) {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}
@@ -35,8 +35,8 @@ func FuzzJobsAreReadAsPrinted(f *testing.F) {
 		if diff := cmp.Diff(want, got); diff != "" || !slices.Contains(lines, "clang version 1") {
 			t.Error(diff, lines)
 		}
-		if words := SplitWords(JoinWords(want[0])); !slices.Equal(words, want[0]) {
-			t.Errorf("an argument file of %q gives %q", want[0], words)
+		if args := SplitArgs(JoinArgs(want[0])); !slices.Equal(args, want[0]) {
+			t.Errorf("an argument file of %q gives %q", want[0], args)
 		}
 	})
 }
@@ -50,7 +50,7 @@ func TestHostOnly(t *testing.T) {
 		"-fsanitize=address -fgpu-sanitize -fno-gpu-sanitize":                                   "-fgpu-sanitize -fno-gpu-sanitize",
 		"-Xarch_device -fsanitize=address -Xclang -pg -mllvm -pg -pg":                           "-Xarch_device -fsanitize=address -Xclang -pg -mllvm -pg",
 	} {
-		if got := strings.Join(slices.DeleteFunc(parse(line), parse(line).HostOnly).Words(), " "); got != want {
+		if got := strings.Join(slices.DeleteFunc(parse(line), parse(line).HostOnly).Args(), " "); got != want {
 			t.Errorf("the GPU gets %q of %q, want %q", got, line, want)
 		}
 	}
@@ -68,7 +68,7 @@ func TestBlames(t *testing.T) {
 		"no such file or directory: 'libmvec'":                         "",
 	} {
 		blamed := slices.DeleteFunc(slices.Clone(options), func(o Option) bool { return !message.Blames(o) })
-		if got := strings.Join(blamed.Words(), " "); got != want {
+		if got := strings.Join(blamed.Args(), " "); got != want {
 			t.Errorf("%s blames %q, want %q", message, got, want)
 		}
 	}
@@ -97,11 +97,11 @@ func TestLibraryFlags(t *testing.T) {
 
 func TestReadDependencies(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "a.d")
-	if err := os.WriteFile(file, []byte("reads: a.hip two\\ words.h \\\n  c:d.h \\#$$.h\n\ntwo\\ words.h:\n"), 0o600); err != nil {
+	if err := os.WriteFile(file, []byte("reads: a.hip two\\ args.h \\\n  c:d.h \\#$$.h\n\ntwo\\ args.h:\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	got, err := ReadDependencies(file)
-	if want := []string{"a.hip", "two words.h", "c:d.h", "#$.h"}; err != nil || !slices.Equal(got, want) {
+	if want := []string{"a.hip", "two args.h", "c:d.h", "#$.h"}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %q and %v, want %q", got, err, want)
 	}
 }

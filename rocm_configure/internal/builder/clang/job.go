@@ -13,8 +13,8 @@ type Job []string
 // String returns the job as the driver prints it.
 func (j Job) String() string {
 	var text strings.Builder
-	for _, word := range j {
-		text.WriteString(" " + quote(word))
+	for _, arg := range j {
+		text.WriteString(" " + quote(arg))
 	}
 	return text.String()
 }
@@ -33,7 +33,7 @@ func (j Job) ForHost() bool {
 	return j.IsCompiler() && !strings.HasPrefix(triple, "amd") && !strings.HasPrefix(triple, "spirv")
 }
 
-// Value returns the word after an option's last use, or "".
+// Value returns the argument after an option's last use, or "".
 func (j Job) Value(option string) string {
 	for i := len(j) - 1; i > 0; i-- {
 		if j[i-1] == option {
@@ -43,7 +43,7 @@ func (j Job) Value(option string) string {
 	return ""
 }
 
-// Values returns the word after each use of these options.
+// Values returns the argument after each use of these options.
 func (j Job) Values(options ...string) (values []string) {
 	for i := 1; i < len(j); i++ {
 		if slices.Contains(options, j[i-1]) {
@@ -53,14 +53,14 @@ func (j Job) Values(options ...string) (values []string) {
 	return values
 }
 
-// Replace returns the job with other words in place of each old one.
-func (j Job) Replace(old string, words ...string) Job {
+// Replace returns the job with other arguments in place of each old one.
+func (j Job) Replace(old string, args ...string) Job {
 	var changed Job
-	for _, word := range j {
-		if word == old {
-			changed = append(changed, words...)
+	for _, arg := range j {
+		if arg == old {
+			changed = append(changed, args...)
 		} else {
-			changed = append(changed, word)
+			changed = append(changed, arg)
 		}
 	}
 	return changed
@@ -84,7 +84,7 @@ func parseJobs(text string) (jobs []Job, lines []string) {
 			continue
 		}
 		end := endOfJob(text)
-		jobs, text = append(jobs, SplitWords(text[:end])), text[end:]
+		jobs, text = append(jobs, SplitArgs(text[:end])), text[end:]
 	}
 	return jobs, lines
 }

@@ -5,28 +5,28 @@ import (
 	"strings"
 )
 
-// Option is an option of the driver. Where it passes the next word on to a side or a program, it has that word too.
+// Option is an option of the driver. Where it passes the next argument on to the host, the device or a program, it has that argument too.
 type Option []string
 
 // Options is a command line.
 type Options []Option
 
-// Parse groups words into options.
-func Parse(words []string) Options {
+// Parse groups arguments into options.
+func Parse(args []string) Options {
 	var options Options
-	for i := 0; i < len(words); i++ {
-		word := words[i]
-		passesOn := strings.HasPrefix(word, "-X") && !strings.Contains(word, "=") || word == "-mllvm" || word == "-target" || word == "--param"
-		if passesOn && i+1 < len(words) {
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		passesOn := strings.HasPrefix(arg, "-X") && !strings.Contains(arg, "=") || arg == "-mllvm" || arg == "-target" || arg == "--param"
+		if passesOn && i+1 < len(args) {
 			i++
-			options = append(options, Option{word, words[i]})
-		} else if list, isList := strings.CutPrefix(word, "-fsanitize="); isList {
+			options = append(options, Option{arg, args[i]})
+		} else if list, isList := strings.CutPrefix(arg, "-fsanitize="); isList {
 			// One at a time, since one of them may have to be left out.
 			for name := range strings.SplitSeq(list, ",") {
 				options = append(options, Option{"-fsanitize=" + name})
 			}
 		} else {
-			options = append(options, Option{word})
+			options = append(options, Option{arg})
 		}
 	}
 	return options
@@ -39,13 +39,13 @@ func (o Option) Is(prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(o[0], prefix) })
 }
 
-// Words returns the command line.
-func (all Options) Words() []string {
-	var words []string
+// Args returns the command line.
+func (all Options) Args() []string {
+	var args []string
 	for _, option := range all {
-		words = append(words, option...)
+		args = append(args, option...)
 	}
-	return words
+	return args
 }
 
 // Without returns the options that start with none of these.

@@ -20,7 +20,10 @@ import (
 // WorkingDir is what the programs take for their working directory, so that every sandbox is the same place to them.
 const WorkingDir = "/proc/self/cwd"
 
-// longestCommand is how many bytes of arguments a program gets directly. Linux takes no longer word.
+// FromWorkingDir returns a path that a program has printed as the action has it.
+func FromWorkingDir(path string) string { return strings.TrimPrefix(path, WorkingDir+"/") }
+
+// longestCommand is how many bytes of arguments a program gets directly. Linux takes no longer argument.
 const longestCommand = 128 << 10
 
 // Runner runs one clang, and the programs beside it.
@@ -73,7 +76,7 @@ func (r Runner) command(job Job) (*exec.Cmd, error) {
 		if job[1] == "-flavor" {
 			direct = 3
 		}
-		_, err = file.WriteString(JoinWords(job[direct:]))
+		_, err = file.WriteString(JoinArgs(job[direct:]))
 		if err := errors.Join(err, file.Close()); err != nil {
 			return nil, err
 		}
@@ -133,17 +136,18 @@ func (r Runner) Stream(job Job, cpuSeconds int, read func(line string) bool) err
 	return errors.Join(lines.Err(), cmd.Wait())
 }
 
-// Output runs a job as Run does, and returns what it printed.
-func (r Runner) Output(job Job, input string) (string, error) {
-	// Not a pipe: the driver prints its jobs a byte at a time, and each would wake this program.
-	file, err := os.CreateTemp(r.Dir, "printed")
+// Capture runs a job as Run does, and returns what it printed.
+func (r Runner) Capture(job Job, input string) (string, error) {
+	// The driver prints its jobs a byte at a time. Through a pipe each would wake this program, and on disk each is slow.
+	descriptor, err := unix.MemfdCreate("printed", unix.MFD_CLOEXEC)
 	if err != nil {
 		return "", err
 	}
+	file := os.NewFile(uintptr(descriptor), "printed")
 	defer file.Close()
 	r.Messages = file
 	err = r.Run(job, input)
-	printed, readErr := os.ReadFile(file.Name())
+	printed, readErr := io.ReadAll(io.NewSectionReader(file, 0, math.MaxInt64))
 	return string(printed), errors.Join(err, readErr)
 }
 
@@ -151,7 +155,7 @@ func (r Runner) Output(job Job, input string) (string, error) {
 func (r Runner) Disassemble(compile Job, path string) ([]byte, error) {
 	r.Verbose = false
 	text := filepath.Join(r.Dir, "text.ll")
-	if printed, err := r.Output(Job{compile[0], "-cc1", "-triple", compile.Value("-triple"), "-emit-llvm", "-disable-llvm-passes", "-o", text, "-x", "ir", path}, ""); err != nil {
+	if printed, err := r.Capture(Job{compile[0], "-cc1", "-triple", compile.Value("-triple"), "-emit-llvm", "-disable-llvm-passes", "-o", text, "-x", "ir", path}, ""); err != nil {
 		return nil, fmt.Errorf("%w\n%s", err, printed)
 	}
 	content, err := os.ReadFile(text)

@@ -52,7 +52,7 @@ func TestTranslation(t *testing.T) {
 		{"wrapper -x rocm -Ii -fgcc -c a.cu.cc", "a.cu.cc", "clang --cuda-device-only -Ii -x hip"},
 	} {
 		words := tr.translate(strings.Fields(c.arguments), c.file, strings.HasSuffix(c.file, ".h"))
-		if got := strings.Join(clang.Parse(words).Without("-Wno-").Words(), " "); got != c.want {
+		if got := strings.Join(clang.Parse(words).Without("-Wno-").Args(), " "); got != c.want {
 			t.Errorf("%s for %s: got %s, want %s", c.arguments, c.file, got, c.want)
 		}
 	}

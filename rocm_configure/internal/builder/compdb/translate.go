@@ -69,7 +69,7 @@ func (t *translator) translate(arguments []string, file string, isHeader bool) [
 	}
 	// A header that every source is made to include must not include itself.
 	options = slices.DeleteFunc(options, func(o clang.Option) bool { return strings.Join(o, "") == "-include"+file })
-	words := append([]string{compiler}, t.withoutRefused(options.Without("-x"), language).Words()...)
+	words := append([]string{compiler}, t.withoutRefused(options.Without("-x"), language).Args()...)
 	if language != "hip" {
 		words = append(words, clang.Tolerant...)
 	}
@@ -98,7 +98,7 @@ func (t *translator) withoutRefused(options clang.Options, language string) clan
 	options = slices.DeleteFunc(options, isRefused)
 	for ask := slices.ContainsFunc(options, isNew); ask; {
 		var refusal clang.Refusal
-		_, err := t.clang.Plan(append(options.Words(), "-fsyntax-only", "-x", language, os.DevNull))
+		_, err := t.clang.Plan(append(options.Args(), "-fsyntax-only", "-x", language, os.DevNull))
 		for _, option := range options {
 			t.refused[key(option)] = errors.As(err, &refusal) && refusal.Blames(option)
 		}

@@ -90,7 +90,7 @@ func run(c command) (err error) {
 	defer func() { err = errors.Join(err, r.Close()) }()
 	args := c.Argv[1:]
 	if isLong(c.Argv) {
-		file, err := r.Write("command", clang.JoinWords(args))
+		file, err := r.Write("command", clang.JoinArgs(args))
 		if err != nil {
 			return err
 		}
@@ -129,13 +129,13 @@ func plan(args []string, lookupEnv func(string) (string, bool)) (command, error)
 	if fromAction, _ := lookupEnv(variables.ExtraFlags); fromAction != "" {
 		c.ExtraFlags = fromAction
 	}
-	expanded = append(expanded, clang.SplitWords(c.ExtraFlags)...)
+	expanded = append(expanded, clang.SplitArgs(c.ExtraFlags)...)
 	flags, dependencyFile := dependencyFlags(expanded)
 	if dependencyFile != "" {
 		expanded = inTurn(expanded)
 	}
 	all := clang.Parse(slices.Concat(c.HIP, expanded))
-	first := slices.Concat(c.HIP, clang.CodeObjectFlags(all.Only("--offload-arch=").Words()...), all.LibraryFlags(c.SearchPath))
+	first := slices.Concat(c.HIP, clang.CodeObjectFlags(all.Only("--offload-arch=").Args()...), all.LibraryFlags(c.SearchPath))
 	hip := command{Argv: slices.Concat(first, keepFromGPU(expanded), flags), Env: c.HIPEnvironment, Stdout: dependencyFile}
 	if slices.Contains(expanded, "-c") {
 		hip.Object = clang.Job(expanded).Value("-o")
@@ -147,7 +147,7 @@ func plan(args []string, lookupEnv func(string) (string, bool)) (command, error)
 func keepFromGPU(args []string) []string {
 	var kept []string
 	for i, arg := range args {
-		if (clang.Option{arg}).Is(clang.OfTheCPU...) && (i == 0 || !strings.HasPrefix(args[i-1], "-X")) {
+		if (clang.Option{arg}).Is(clang.CPUOnly...) && (i == 0 || !strings.HasPrefix(args[i-1], "-X")) {
 			kept = append(kept, "-Xarch_host")
 		}
 		kept = append(kept, arg)

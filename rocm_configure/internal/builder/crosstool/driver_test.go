@@ -123,7 +123,7 @@ func FuzzArguments(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		words := clang.SplitWords(text)
+		words := clang.SplitArgs(text)
 		if slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "@") }) {
 			t.Skip("would read a file outside the test's directory")
 		}

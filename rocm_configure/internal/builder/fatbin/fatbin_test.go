@@ -3,7 +3,6 @@ package fatbin
 import (
 	"bytes"
 	"debug/elf"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -28,11 +27,7 @@ func compile(t *testing.T, source string) string {
 
 func fill(t *testing.T, source string) ([]byte, error) {
 	t.Helper()
-	object, err := os.ReadFile(compile(t, source))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return Fill(object, []byte("the bundle"))
+	return Fill(compile(t, source), []byte("the bundle"))
 }
 
 func TestFillReplacesThePlaceholder(t *testing.T) {

@@ -2,30 +2,26 @@ package fatbin
 
 import (
 	"debug/elf"
-	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/elffile"
 )
 
 // ManagedVariables returns the names by which a host object has the runtime seek its managed variables in the device code.
 func ManagedVariables(object string) ([]string, error) {
-	f, err := elf.Open(object)
+	o, err := elffile.ReadObject(object)
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	symbols, err := f.Symbols()
-	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
-		return nil, fmt.Errorf("%s: %w", object, err)
-	}
 	var names []string
-	for _, symbol := range symbols {
+	for _, symbol := range o.Symbols {
 		name, isManaged := strings.CutSuffix(symbol.Name, ".managed")
 		if !isManaged || symbol.Section == elf.SHN_UNDEF {
 			continue
 		}
 		// With rdc, a static one has a longer name on the GPU. That is only among the object's strings.
-		if longer, err := stringStarting(f, name+".static."); err != nil {
+		if longer, err := stringStarting(o.File, name+".static."); err != nil {
 			return nil, fmt.Errorf("%s: %w", object, err)
 		} else if longer != "" {
 			name = longer

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/elffile"
 )
 
 // markerPrefix starts a symbol that only the device link of a unit defines. So a link without one
@@ -29,14 +31,14 @@ var kernelLists = []string{"llvm_offload_entries", "hip_offloading_entries"}
 // KeepKernelLists marks those sections of an object as used. Only their name leads to them, so lld's --gc-sections would drop them.
 func KeepKernelLists(path string) error {
 	const retain = 0x200000 // SHF_GNU_RETAIN
-	object, err := os.ReadFile(path)
+	o, err := elffile.ReadObject(path)
 	if err != nil {
 		return err
 	}
-	if err := editSections(object, kernelLists, func(section *elf.Section64) { section.Flags |= retain }); err != nil {
+	if err := editSections(o, kernelLists, func(section *elf.Section64) { section.Flags |= retain }); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	return os.WriteFile(path, object, 0o666)
+	return os.WriteFile(path, o.Content, 0o666)
 }
 
 // Units is what the host objects of relocatable units leave to their device link.
@@ -54,27 +56,21 @@ type Units struct {
 func ReadUnits(objects []string) (Units, error) {
 	u := Units{bundles: map[string]bool{}, handles: map[string]bool{}, markers: map[string]bool{}}
 	for _, object := range objects {
-		if err := u.read(object); err != nil {
+		o, err := elffile.ReadObject(object)
+		if err != nil {
+			return Units{}, err
+		}
+		if err := u.add(object, o); err != nil {
 			return Units{}, fmt.Errorf("%s: %w", object, err)
 		}
 	}
 	return u, nil
 }
 
-func (u *Units) read(object string) error {
-	f, err := elf.Open(object)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	symbols, err := f.Symbols()
-	if err != nil {
-		return err
-	}
+func (u *Units) add(object string, o elffile.Object) error {
 	registers, known := false, len(u.Registering)
-	for _, symbol := range symbols {
-		switch name := symbol.Name; {
-		case symbol.Section != elf.SHN_UNDEF:
+	for _, name := range o.Undefined() {
+		switch {
 		case strings.HasPrefix(name, "__hip_fatbin"):
 			u.bundles[name], u.Registering = true, append(u.Registering, object)
 		case strings.HasPrefix(name, "__hip_gpubin_handle"):
@@ -85,7 +81,7 @@ func (u *Units) read(object string) error {
 			u.markers[name] = true
 		}
 	}
-	if listsKernels(f) {
+	if listsKernels(o.File) {
 		u.Listed = append(u.Listed, object)
 	}
 	if registers && len(u.Registering) == known {

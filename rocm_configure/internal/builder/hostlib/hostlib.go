@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/elffile"
 )
 
 //go:embed c/routines.c
@@ -46,7 +47,7 @@ func Add(r clang.Runner, options clang.Options, source, output string, others ..
 	// Only what all objects of a program must agree on: a sanitizer or a forced header has no place here.
 	machine := options.Only("--target=", "-target", "-mcmodel=", "-mlong-double-", "-fcf-protection", "-mbranch-protection=")
 	compiled, joined := filepath.Join(r.Dir, "added.o"), filepath.Join(r.Dir, "joined.o")
-	compile := slices.Concat(clang.Job{r.Path}, machine.Words(), []string{"-w", "-O2", "-fPIC", "-c", "-x", "c", "-", "-o", compiled})
+	compile := slices.Concat(clang.Job{r.Path}, machine.Args(), []string{"-w", "-O2", "-fPIC", "-c", "-x", "c", "-", "-o", compiled})
 	if err := r.Run(compile, source); err != nil {
 		return err
 	}
@@ -62,22 +63,9 @@ func Add(r clang.Runner, options clang.Options, source, output string, others ..
 
 // Undefined returns the symbols that an object uses and does not define. What is no machine code has none.
 func Undefined(object string) ([]string, error) {
-	f, err := elf.Open(object)
+	o, err := elffile.ReadObject(object)
 	if notMachineCode := new(elf.FormatError); errors.As(err, &notMachineCode) || errors.Is(err, io.EOF) {
 		return nil, nil
-	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", object, err)
 	}
-	defer f.Close()
-	symbols, err := f.Symbols()
-	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
-		return nil, fmt.Errorf("%s: %w", object, err)
-	}
-	var names []string
-	for _, symbol := range symbols {
-		if symbol.Section == elf.SHN_UNDEF && symbol.Name != "" {
-			names = append(names, symbol.Name)
-		}
-	}
-	return names, nil
+	return o.Undefined(), err
 }

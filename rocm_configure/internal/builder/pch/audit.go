@@ -105,7 +105,7 @@ var message = regexp.MustCompile(`(?m)\d+:\d+: (?:warning|error): .*`)
 
 func outcomeOf(r clang.Runner, job clang.Job, name string) outcome {
 	file := filepath.Join(r.Dir, name)
-	printed, err := r.Output(job.With("-emit-llvm", "-disable-llvm-passes", "-o", file), "")
+	printed, err := r.Capture(job.With("-emit-llvm", "-disable-llvm-passes", "-o", file), "")
 	code, readErr := os.ReadFile(file)
 	if errors.Join(err, readErr) != nil {
 		return outcome{}
@@ -140,7 +140,7 @@ func watchAll(r clang.Runner, rest clang.Job, chain []*Header, watched []watch) 
 		if h.base != nil {
 			job = job.With("-include-pch", cmp.Or(h.base.Instantiated, h.base.Path))
 		}
-		if _, err := r.Output(job, ""); err != nil {
+		if _, err := r.Capture(job, ""); err != nil {
 			return Unfit("its templates do not compile on their own")
 		}
 	}

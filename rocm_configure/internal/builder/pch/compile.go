@@ -17,7 +17,7 @@ func (h *Header) Compile(r clang.Runner, job clang.Job, keepsBitcode bool) error
 	if loss := h.objection(r, job); loss != "" {
 		return Unfit(loss)
 	}
-	printed, err := r.Output(h.into(job), "")
+	printed, err := r.Capture(h.into(job), "")
 	if err != nil {
 		return Unfit("clang refuses it")
 	}

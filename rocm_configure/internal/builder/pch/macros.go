@@ -5,6 +5,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
 )
 
 // clang does not save the stacks of push_macro and of diagnostic push. Its own header and the C++ library's leave
@@ -58,7 +60,7 @@ func minus(all, some []string) []string {
 func (h *Header) mayMissMacros(printed string, read []string) bool {
 	inHeader := h.Files()
 	return strings.Contains(printed, failedPop) || len(h.WatchedMacros) > 0 && slices.ContainsFunc(read, func(path string) bool {
-		if slices.Contains(inHeader, fromWorkingDir(path)) || strings.HasSuffix(path, ".pch") {
+		if slices.Contains(inHeader, clang.FromWorkingDir(path)) || strings.HasSuffix(path, ".pch") {
 			return false
 		}
 		content, err := os.ReadFile(path)

@@ -25,8 +25,14 @@ const (
 // quietly starts the files that this package adds.
 const quietly = "#pragma GCC system_header\n"
 
-// ownName is the file of a target's own header.
-const ownName = "own.pch"
+// The files of the headers. Each holds all of the one before it.
+const (
+	implicitName = "implicit.pch"
+	runtimeName  = "runtime.pch"
+	ownName      = "own.pch"
+	// recordSuffix follows them to give those of their records.
+	recordSuffix = ".json"
+)
 
 // Unfit is the error for a header that must be included plainly. It holds the reason.
 type Unfit string
@@ -49,12 +55,12 @@ func MakeCommon(r clang.Runner, job clang.Job, dir string, shared []string) (*He
 	}
 	implicit := s.Includes[0]
 	s.Includes = []string{implicit}
-	chain := []*Header{{Path: filepath.Join(dir, "0.pch"), setting: s, compiled: []string{before, implicit, after}}}
+	chain := []*Header{{Path: filepath.Join(dir, implicitName), setting: s, compiled: []string{before, implicit, after}}}
 	if err := chain[0].compile(r, rest); err != nil {
 		return nil, err
 	}
 	s.Includes = []string{implicit, runtimeHeader}
-	runtime := &Header{Path: filepath.Join(dir, "1.pch"), setting: s, compiled: s.Includes, base: chain[0]}
+	runtime := &Header{Path: filepath.Join(dir, runtimeName), setting: s, compiled: s.Includes, base: chain[0]}
 	// If it does not compile, the sources that include it say why.
 	if runtime.compile(r, rest) == nil {
 		chain = append(chain, runtime)
@@ -121,7 +127,7 @@ func (h *Header) compile(r clang.Runner, rest clang.Job) error {
 	r.Verbose = false
 	reads := filepath.Join(r.Dir, "precompiled.d")
 	entered := filepath.Join(r.Dir, filepath.Base(h.Path)+".entered")
-	printed, err := r.Output(h.base.into(h.precompiling(rest, h.Path)).ListingReads(reads).With("-header-include-file", entered), "")
+	printed, err := r.Capture(h.base.into(h.precompiling(rest, h.Path)).ListingReads(reads).With("-header-include-file", entered), "")
 	if err != nil {
 		return Unfit("it does not compile on its own")
 	}
@@ -141,7 +147,7 @@ func (h *Header) compile(r clang.Runner, rest clang.Job) error {
 	}
 	h.Spellings = slices.Compact(slices.Sorted(slices.Values(append(h.Spellings, strings.Split(strings.TrimSpace(string(spellings)), "\n")...))))
 	for _, path := range paths {
-		path = fromWorkingDir(path)
+		path = clang.FromWorkingDir(path)
 		if filepath.Ext(path) == ".pch" || slices.ContainsFunc(h.Read, func(f File) bool { return f.Path == path }) {
 			continue
 		}
@@ -154,9 +160,7 @@ func (h *Header) compile(r clang.Runner, rest clang.Job) error {
 	return nil
 }
 
-func fromWorkingDir(path string) string { return strings.TrimPrefix(path, clang.WorkingDir+"/") }
-
 func (h *Header) save() error {
 	content, err := json.Marshal(h)
-	return errors.Join(err, os.WriteFile(h.Path+".json", content, 0o666))
+	return errors.Join(err, os.WriteFile(h.Path+recordSuffix, content, 0o666))
 }

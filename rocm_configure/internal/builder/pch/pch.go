@@ -82,13 +82,9 @@ func HasOwn(dir string) bool { return isFile(filepath.Join(dir, ownName)) }
 func Choose(job clang.Job, dirs []string) *Header {
 	s, _ := split(job)
 	for _, dir := range dirs {
-		entries, _ := os.ReadDir(dir)
-		for _, entry := range slices.Backward(entries) {
-			if filepath.Ext(entry.Name()) != ".json" {
-				continue
-			}
+		for _, name := range []string{ownName, runtimeName, implicitName} {
 			var h Header
-			content, err := os.ReadFile(filepath.Join(dir, entry.Name()))
+			content, err := os.ReadFile(filepath.Join(dir, name+recordSuffix))
 			if err == nil && json.Unmarshal(content, &h) == nil && h.fits(s, job.Input()) {
 				return &h
 			}

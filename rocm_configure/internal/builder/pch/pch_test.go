@@ -46,7 +46,7 @@ func record(t *testing.T) (system string) {
 	for i, path := range []string{system, "rocm/" + runtimeHeader} {
 		read = append(read, File{path, len(files[path]), crc32.ChecksumIEEE([]byte(files[path]))})
 		s.Includes = []string{implicit, runtimeHeader}[:i+1]
-		h := Header{Path: []string{"pch/0.pch", "pch/1.pch"}[i], setting: s, Read: read}
+		h := Header{Path: []string{"pch/implicit.pch", "pch/runtime.pch"}[i], setting: s, Read: read}
 		if err := errors.Join(h.scanWords(nil), h.scanNames()); err != nil {
 			t.Fatal(err)
 		}
@@ -68,15 +68,15 @@ func TestOptionsDecide(t *testing.T) {
 	record(t)
 	write(t, map[string]string{"a.hip": first, "found/absent.h": "", "shadow/" + runtimeHeader: "", "other/unrelated.h": "", "forced.h": first, "late.h": "int x;\n" + first})
 	for options, want := range map[string]string{
-		buildOptions: "1.pch",
-		buildOptions + " -Wall -v -cuid=x -main-file-name a.hip":   "1.pch",
-		"-D MINE -iquote . " + buildOptions + " -I other -I build": "1.pch",
-		buildOptions + " -D IN_A_COMMENT -D BUILD=1":               "1.pch",
-		buildOptions + " -include forced.h":                        "1.pch",
-		buildOptions + " -include late.h":                          "0.pch",
-		buildOptions + " -D RUNTIME_OPTION":                        "0.pch",
-		buildOptions + " -I found":                                 "0.pch",
-		buildOptions + " -I shadow":                                "0.pch",
+		buildOptions: "runtime.pch",
+		buildOptions + " -Wall -v -cuid=x -main-file-name a.hip":   "runtime.pch",
+		"-D MINE -iquote . " + buildOptions + " -I other -I build": "runtime.pch",
+		buildOptions + " -D IN_A_COMMENT -D BUILD=1":               "runtime.pch",
+		buildOptions + " -include forced.h":                        "runtime.pch",
+		buildOptions + " -include late.h":                          "implicit.pch",
+		buildOptions + " -D RUNTIME_OPTION":                        "implicit.pch",
+		buildOptions + " -I found":                                 "implicit.pch",
+		buildOptions + " -I shadow":                                "implicit.pch",
 		buildOptions + " -DSYSTEM_OPTION(x)=x":                     "none",
 		buildOptions + " -U BUILD":                                 "none",
 		buildOptions + " -D BUILD=2":                               "none",
@@ -100,20 +100,20 @@ func TestTheStartOfTheSourceDecides(t *testing.T) {
 		"given.h": guarded("MINE"), "loop.h": `#include "loop.h"`, "sub/near.h": `#include "hip/hip_runtime.h"`, "sub/" + runtimeHeader: "",
 	})
 	for source, want := range map[string]string{
-		"\ufeff// One.\r\n/* Two\r\n**/ #  include \"hip/hip_runtime.h\"\r\n": "1.pch",
-		`#include "once.h"`:                    "1.pch",
-		"":                                     "0.pch",
-		"#define X\n" + first:                  "0.pch",
-		"#include <cstdio>\n" + first:          "0.pch",
-		"// Joined \\\n" + first:               "0.pch",
-		"/*\n" + first + "*/":                  "0.pch",
-		"#if 0\n" + first + "#endif":           "0.pch",
-		"#ifndef A\n#define B\n" + first:       "0.pch",
-		"#ifndef A\n#define A other\n" + first: "0.pch",
-		`#include "read.h"`:                    "0.pch",
-		`#include "given.h"`:                   "0.pch",
-		`#include "loop.h"`:                    "0.pch",
-		`#include "sub/near.h"`:                "0.pch",
+		"\ufeff// One.\r\n/* Two\r\n**/ #  include \"hip/hip_runtime.h\"\r\n": "runtime.pch",
+		`#include "once.h"`:                    "runtime.pch",
+		"":                                     "implicit.pch",
+		"#define X\n" + first:                  "implicit.pch",
+		"#include <cstdio>\n" + first:          "implicit.pch",
+		"// Joined \\\n" + first:               "implicit.pch",
+		"/*\n" + first + "*/":                  "implicit.pch",
+		"#if 0\n" + first + "#endif":           "implicit.pch",
+		"#ifndef A\n#define B\n" + first:       "implicit.pch",
+		"#ifndef A\n#define A other\n" + first: "implicit.pch",
+		`#include "read.h"`:                    "implicit.pch",
+		`#include "given.h"`:                   "implicit.pch",
+		`#include "loop.h"`:                    "implicit.pch",
+		`#include "sub/near.h"`:                "implicit.pch",
 	} {
 		write(t, map[string]string{"a.hip": source})
 		if got := chosen(buildOptions + " -D MINE"); got != want {
@@ -125,7 +125,7 @@ func TestTheStartOfTheSourceDecides(t *testing.T) {
 func TestFilesThatBazelDoesNotSeeDecide(t *testing.T) {
 	system := record(t)
 	write(t, map[string]string{"a.hip": first, "build/absent.h": ""})
-	if got := chosen(buildOptions); got != "0.pch" {
+	if got := chosen(buildOptions); got != "implicit.pch" {
 		t.Errorf("with a target's header in a directory of the whole build: got %s", got)
 	}
 	write(t, map[string]string{system: "#if SYSTEM_OPTIOM\n#endif\n"})

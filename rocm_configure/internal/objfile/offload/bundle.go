@@ -10,7 +10,11 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
 )
 
-const bundleMagic = "__CLANG_OFFLOAD_BUNDLE__"
+const (
+	bundleMagic = "__CLANG_OFFLOAD_BUNDLE__"
+	// bundleEntrySize is that of a row in a bundle's table, less its ID.
+	bundleEntrySize = 24
+)
 
 // scanBundles reads bundles that follow one another, as a linker leaves them: one for each source file.
 func (s *scanner) scanBundles(r *io.SectionReader) error {
@@ -62,7 +66,7 @@ func (s *scanner) scanUnpacked(r io.Reader, size uint64) error {
 
 // scanBundle reads the entry table of a plain bundle that has at most room bytes, and returns the bundle's size.
 func (s *scanner) scanBundle(r io.Reader, room uint64, open func(entry) *io.SectionReader) (size int64, err error) {
-	const headerSize, entrySize = len(bundleMagic) + 8, 24
+	const headerSize = len(bundleMagic) + 8
 	header, err := readNext(r, headerSize)
 	if err != nil {
 		return 0, err
@@ -82,7 +86,7 @@ func (s *scanner) scanBundle(r io.Reader, room uint64, open func(entry) *io.Sect
 	var entries []entry
 	tableEnd, codeEnd := uint64(headerSize), uint64(0)
 	for range count {
-		fields, err := readNext(r, entrySize)
+		fields, err := readNext(r, bundleEntrySize)
 		if err != nil {
 			return 0, err
 		}
@@ -103,7 +107,7 @@ func (s *scanner) scanBundle(r io.Reader, room uint64, open func(entry) *io.Sect
 		if len(targets) > len(entries) {
 			entries = append(entries, entry{targets[len(entries)], offset, length})
 		}
-		tableEnd, codeEnd = tableEnd+entrySize+idLength, max(codeEnd, offset+length)
+		tableEnd, codeEnd = tableEnd+bundleEntrySize+idLength, max(codeEnd, offset+length)
 	}
 	s.addBundle(targets)
 	return int64(max(tableEnd, codeEnd)), s.visitEntries(entries, open)

@@ -49,9 +49,9 @@ func Find(h *host.Host, rocmClang string) (install.HostCompilers, error) {
 // addIncludeDirs keeps the order of the search, and returns all that the compiler said.
 func addIncludeDirs(c *install.HostCompilers, h *host.Host, compiler string, flags ...string) (string, error) {
 	report, err := h.Run(compiler, append(flags, "-E", "-v", "/dev/null")...)
-	for _, given := range searchList(report) {
+	for _, given := range host.IncludeSearchList(report) {
 		for _, dir := range []string{given, h.Real(given)} {
-			if dir != "" && !slices.Contains(c.IncludeDirs, dir) {
+			if filepath.IsAbs(given) && dir != "" && !slices.Contains(c.IncludeDirs, dir) {
 				c.IncludeDirs = append(c.IncludeDirs, dir)
 			}
 		}
@@ -81,17 +81,4 @@ func hostCompiler(h *host.Host, rocmClang string) (compiler, variable string, er
 		}
 	}
 	return "", "", errors.New("there is no gcc or clang on PATH. Install one, or set --repo_env=CC=PATH")
-}
-
-// searchList reads the directories that a compiler lists under -v.
-func searchList(report string) []string {
-	_, list, _ := strings.Cut(report, "#include <...> search starts here:\n")
-	list, _, _ = strings.Cut(list, "End of search list.")
-	var dirs []string
-	for line := range strings.Lines(list) {
-		if dir := strings.TrimSpace(line); filepath.IsAbs(dir) {
-			dirs = append(dirs, dir)
-		}
-	}
-	return dirs
 }

@@ -26,11 +26,11 @@ func expandFiles(args []string, within []os.FileInfo) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		words, err := expandFiles(SplitWords(string(content)), append(within, info))
+		args, err := expandFiles(SplitArgs(string(content)), append(within, info))
 		if err != nil {
 			return nil, err
 		}
-		expanded = append(expanded, words...)
+		expanded = append(expanded, args...)
 	}
 	return expanded, nil
 }
@@ -45,53 +45,53 @@ func argumentFile(arg string) (string, os.FileInfo) {
 	return "", nil
 }
 
-// SplitWords reads text as gcc reads an argument file. Unlike in a shell, a backslash escapes
+// SplitArgs reads text as gcc reads an argument file. Unlike in a shell, a backslash escapes
 // inside single quotes too, and a quote that is left open is no error.
-func SplitWords(text string) []string {
+func SplitArgs(text string) []string {
 	var (
-		words           []string
-		word            []byte
-		quote           byte
-		inWord, escaped bool
+		args           []string
+		arg            []byte
+		quote          byte
+		inArg, escaped bool
 	)
 	for _, c := range []byte(text) {
 		switch {
 		case escaped:
-			word, escaped = append(word, c), false
+			arg, escaped = append(arg, c), false
 		case c == '\\':
 			escaped = true
 		case quote != 0 && c == quote:
 			quote = 0
 		case quote != 0:
-			word = append(word, c)
+			arg = append(arg, c)
 		case c == '"' || c == '\'':
 			quote = c
 		case strings.IndexByte(" \t\n\v\f\r", c) < 0:
-			word = append(word, c)
+			arg = append(arg, c)
 		default:
-			if inWord {
-				words = append(words, string(word))
+			if inArg {
+				args = append(args, string(arg))
 			}
-			word, inWord = word[:0], false
+			arg, inArg = arg[:0], false
 			continue
 		}
-		inWord = true
+		inArg = true
 	}
-	if inWord {
-		words = append(words, string(word))
+	if inArg {
+		args = append(args, string(arg))
 	}
-	return words
+	return args
 }
 
-// JoinWords returns the argument file that SplitWords, gcc and LLVM's programs read as words.
-func JoinWords(words []string) string {
+// JoinArgs returns the argument file that SplitArgs, gcc and LLVM's programs read as arguments.
+func JoinArgs(args []string) string {
 	var text strings.Builder
-	for _, word := range words {
-		text.WriteString(quote(word) + "\n")
+	for _, arg := range args {
+		text.WriteString(quote(arg) + "\n")
 	}
 	return text.String()
 }
 
 var escapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 
-func quote(word string) string { return `"` + escapes.Replace(word) + `"` }
+func quote(arg string) string { return `"` + escapes.Replace(arg) + `"` }

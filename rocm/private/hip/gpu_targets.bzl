@@ -1,4 +1,4 @@
-"""The GPUs of one target: the build's, or its amdgpu_targets, as amdgpu_only narrows them."""
+"""The GPUs of one target: the build's, or its amdgpu_targets, less those that amdgpu_only leaves out."""
 
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("//rocm/private:providers.bzl", "RocmInstallInfo")
@@ -24,18 +24,18 @@ def targets_of(install, own, only, owner):
         owner: Its label, for messages.
 
     Returns:
-        The result of read_targets, with two more fields: `blank` has those of `names` that get code without kernels,
+        The result of read_targets, with two more fields: `empty` has those of `names` that get code without kernels,
         and `added` those that stand in for a generic one.
     """
     targets = read_targets(install, own, "amdgpu_targets of {}".format(owner)) if own else install.targets
     if not only:
-        return struct(added = [], blank = [], names = targets.names, rejection = targets.rejection)
+        return struct(added = [], empty = [], names = targets.names, rejection = targets.rejection)
     items = split_list(only) or [only]
     wanted = [target for item in items for target in targets_named(install, item, "amdgpu_only of {}".format(owner))]
     compiled = {name: None for built in targets.names for name in _stand_ins(install, built, wanted)}
     processors = [processor_of(name) for name in targets.names]
     added = [name for name in compiled if processor_of(name) not in processors]
-    return struct(added = added, blank = [name for name in targets.names if name not in compiled], names = added + targets.names, rejection = targets.rejection)
+    return struct(added = added, empty = [name for name in targets.names if name not in compiled], names = added + targets.names, rejection = targets.rejection)
 
 def _is_left_impl(ctx):
     install = ctx.attr._install[RocmInstallInfo]
@@ -45,7 +45,7 @@ def _is_left_impl(ctx):
     is_left = True
     if all([is_gpu(install, item) for item in split_list(only) or [only]]):
         targets = targets_of(install, own, only, None)
-        is_left = bool(targets.rejection) or len(targets.blank) < len(targets.names)
+        is_left = bool(targets.rejection) or len(targets.empty) < len(targets.names)
     return [config_common.FeatureFlagInfo(value = str(is_left))]
 
 some_gpu_is_left = rule(
@@ -62,8 +62,8 @@ _ASKED = "//rocm/private/hip:asked_gpus"
 def _ask_impl(_settings, attr):
     return {_ASKED: [",".join(attr.amdgpu_targets), ",".join(attr.amdgpu_only)]}
 
-def _skipper(amdgpu_only):
+def _compatibility_dep(amdgpu_only):
     return Label(":skipped_unless_some_gpu_is_left") if amdgpu_only else None
 
 # A rule cannot have itself skipped, but it is skipped with what it depends on. The transition tells that target the attributes.
-SKIPPER_ATTRIBUTE = attr.label(default = _skipper, cfg = transition(implementation = _ask_impl, inputs = [], outputs = [_ASKED]))
+COMPATIBILITY_DEP_ATTRIBUTE = attr.label(default = _compatibility_dep, cfg = transition(implementation = _ask_impl, inputs = [], outputs = [_ASKED]))

@@ -28,20 +28,20 @@ func modelPlan(r Runner, u Unit, temporary string, more ...string) Plan {
 	}
 }
 
-func TestARecipeServesAnotherUnitInAnotherPlace(t *testing.T) {
+func TestATemplateServesAnotherUnitInAnotherPlace(t *testing.T) {
 	first, second := modelRunner(t), modelRunner(t)
-	recipe := first.Learn(func(u Unit) (Plan, error) { return modelPlan(first, u, "random-"+u.ID), nil })
+	template := first.Record(func(u Unit) (Plan, error) { return modelPlan(first, u, "random-"+u.ID), nil })
 	u := Unit{Source: "a b/$1.hip", Output: "out/a.o", ID: "//:a"}
 	want := modelPlan(second, u, "step0")
-	if got, known := second.Follow(recipe, u, want.Args); !known || fmt.Sprint(got) != fmt.Sprint(want) {
+	if got, known := second.Expand(template, u, want.Args); !known || fmt.Sprint(got) != fmt.Sprint(want) {
 		t.Errorf("got %v, %v, want %v", got, known, want)
 	}
-	if _, known := second.Follow(recipe, u, append(slices.Clone(want.Args), "-O0")); known {
+	if _, known := second.Expand(template, u, append(slices.Clone(want.Args), "-O0")); known {
 		t.Error("it serves other options")
 	}
 }
 
-func TestNoRecipeWhereMoreDependsOnTheUnit(t *testing.T) {
+func TestNoTemplateWhereMoreDependsOnTheUnit(t *testing.T) {
 	r := modelRunner(t)
 	for name, change := range map[string]func(Unit, *Plan){
 		"a name made of the output": func(u Unit, p *Plan) { *p = modelPlan(r, u, "a", "-ftime-trace="+strings.TrimSuffix(u.Output, ".o")) },
@@ -49,13 +49,13 @@ func TestNoRecipeWhereMoreDependsOnTheUnit(t *testing.T) {
 		"a warning":                 func(_ Unit, p *Plan) { p.Warnings = "warning" },
 		"a wrapper":                 func(_ Unit, p *Plan) { p.Jobs[0][0] = "/elsewhere/clang" },
 	} {
-		recipe := r.Learn(func(u Unit) (Plan, error) {
+		template := r.Record(func(u Unit) (Plan, error) {
 			plan := modelPlan(r, u, "a")
 			change(u, &plan)
 			return plan, nil
 		})
-		if recipe != nil {
-			t.Errorf("with %s: got %q", name, recipe)
+		if template != nil {
+			t.Errorf("with %s: got %q", name, template)
 		}
 	}
 }

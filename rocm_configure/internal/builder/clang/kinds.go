@@ -22,8 +22,8 @@ var (
 	// Tolerant has clang keep quiet about the warnings and passes that only gcc has.
 	Tolerant = []string{"-Wno-unknown-warning-option", "-Wno-unused-command-line-argument", "-Wno-ignored-optimization-argument"}
 
-	// OfTheCPU are options that the driver gives to both sides, and that some release then cannot compile or link for a GPU.
-	OfTheCPU = []string{
+	// CPUOnly are options that the driver gives to host and device, and that some release then cannot compile or link for a GPU.
+	CPUOnly = []string{
 		"-fcf-protection", "-mfpmath=", "-mtls-dialect=", "-mbranch-protection=", "-mcmodel=", "-mfentry", "-mrecord-mcount", "-mnop-mcount",
 		"-fzero-call-used-regs=", "-fpatchable-function-entry=", "-fsplit-stack", "-fsplit-machine-functions", "-fbasic-block-",
 		"-fstack-protector", "-mstack-protector-guard", "-mfunction-return=", "-mlong-double-", "-fveclib=", "-fopenmp", "-fno-integrated-as",
@@ -32,9 +32,9 @@ var (
 	instruments = slices.Concat(Gcov, Profiles, []string{"-pg", "-finstrument-function", "-fsanitize-coverage"})
 )
 
-// HostOnly reports whether an option, given for both sides of this command line, must be kept from the GPU.
+// HostOnly reports whether an option, given for host and device in this command line, must be kept from the GPU.
 func (all Options) HostOnly(option Option) bool {
-	if option.Is(OfTheCPU...) || option.Is(instruments...) {
+	if option.Is(CPUOnly...) || option.Is(instruments...) {
 		return true
 	}
 	return option.Is("-fsanitize") && all.Last("-fgpu-sanitize", "-fno-gpu-sanitize") != "-fgpu-sanitize"

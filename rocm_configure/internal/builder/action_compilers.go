@@ -1,7 +1,6 @@
 package builder
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -11,10 +10,13 @@ import (
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
 )
 
-// facts is how ROCm's clang differs from the C++ toolchain's compiler. One action asks both, for a whole build.
-type facts struct {
+func init() { actions["compilers"] = func() action { return new(compilers) } }
+
+// compilerCompat is how ROCm's clang differs from the C++ toolchain's compiler.
+type compilerCompat struct {
 	// Compiler is the toolchain's.
 	Compiler string
 	// Clang says that it is a clang too, and SameProfiles that the two write one format.
@@ -26,8 +28,10 @@ type facts struct {
 	Machine []string
 	// SystemDirs are where either compiler seeks the system's headers.
 	SystemDirs []string
-	// Flags make clang's code agree with the toolchain's.
-	Flags []string
+	// ABIFlags make clang's code agree with the toolchain's.
+	ABIFlags []string
+	// IncludeDir has assertionsHeader, unless clang has such a header itself.
+	IncludeDir string
 	// Foreign are the build's options that clang does not take.
 	Foreign []string
 }
@@ -64,81 +68,73 @@ __attribute__((device, noreturn)) inline void __replacement_assert(const char*, 
 var (
 	mangledName    = regexp.MustCompile(`(?m)^_Z\w+:`)
 	profileVersion = regexp.MustCompile(`__llvm_profile_raw_version:\s+\.\w+\s+(\d+)`)
-	searchPath     = regexp.MustCompile(`(?s)#include <\.\.\.> search starts here:\n(.*?)End of search list`)
 )
 
-const factsName = "facts.json"
+const compatName = "compat.json"
 
-func readFacts(directory string) (facts, error) {
-	var f facts
-	content, err := os.ReadFile(filepath.Join(directory, factsName))
-	if err != nil {
-		return f, err
-	}
-	return f, json.Unmarshal(content, &f)
+// compilers asks both compilers, once for a whole build, and fills a directory with their compilerCompat.
+type compilers struct {
+	// CC is the compiler of the C++ toolchain, and SystemDirs are where that says the system's headers are.
+	CC         string   `flag:"cc"`
+	SystemDirs []string `flag:"system-dir"`
 }
 
-// writeFacts fills the output directory.
-func (r *request) writeFacts() error {
-	header := filepath.Join(r.output, "include/bits/c++config.h")
+func (a *compilers) run(e *env) error {
+	header := filepath.Join(e.Output, "include/bits/c++config.h")
 	if err := os.MkdirAll(filepath.Dir(header), 0o777); err != nil {
 		return err
 	}
-	f := facts{Compiler: r.cc}
-	r.facts = f
-	printed, options, err := r.askToolchain()
+	e.compat.Compiler = a.CC
+	printed, options, err := e.askToolchain()
 	if err != nil {
 		return err
 	}
-	if f.CPU, f.Machine, err = r.findMachine(options, printed); err != nil {
+	if e.compat.CPU, e.compat.Machine, err = e.findMachine(options, printed); err != nil {
 		return err
 	}
-	f.Clang = strings.Contains(printed, "is_clang:")
-	r.facts = f
-	// Every compile waits for this step, so clang is asked two things at once.
+	e.compat.Clang = strings.Contains(printed, "is_clang:")
+	f := e.compat
+	// Every compile waits for this action, so clang is asked two things at once.
 	foreign := make(chan []string, 1)
 	go func() {
 		// An option that neither compiler takes is for a compile to report.
-		u := clang.Unit{Source: os.DevNull, Output: r.Dir + "/facts.o", ID: "facts"}
-		_, options, _ := r.plan(r.complete(r.given(forHost, unchanged)), u, hostCall(u)...)
+		u := clang.Unit{Source: os.DevNull, Output: e.Dir + "/asked.o", ID: "asked"}
+		_, options, _ := e.plan(nil, e.complete(call{}, e.sections.options(forHost, nil)), u, hostArgs(u)...)
 		foreign <- options
 	}()
-	f.SystemDirs = append(r.systemDirs, r.clangsOwnDirs()...)
-	if match := searchPath.FindStringSubmatch(printed); match != nil {
-		for line := range strings.Lines(match[1]) {
-			if directory := strings.TrimSpace(line); strings.Contains(directory, "/c++/") && !slices.ContainsFunc(options.Words(), func(word string) bool { return strings.HasSuffix(word, directory) }) {
-				f.SearchPath = append(f.SearchPath, local(directory))
-			}
+	f.SystemDirs = append(a.SystemDirs, e.clangsOwnDirs()...)
+	for _, dir := range host.IncludeSearchList(printed) {
+		if strings.Contains(dir, "/c++/") && !slices.ContainsFunc(options.Args(), func(arg string) bool { return strings.HasSuffix(arg, dir) }) {
+			f.SearchPath = append(f.SearchPath, local(dir))
 		}
 	}
 	theirs := mangledName.FindAllString(printed, -1)
 	agrees := func(flags ...string) bool {
-		ours, _ := assemblyOf(r.Runner, slices.Concat(defaults, f.Machine, options.Only("-std=").Words(), flags))
+		ours, _ := assemblyOf(e.Runner, slices.Concat(defaults, f.Machine, options.Only("-std=").Args(), flags))
 		return slices.Equal(mangledName.FindAllString(ours, -1), theirs)
 	}
 	if olderNames := "-fclang-abi-compat=17"; !agrees() && agrees(olderNames) {
-		f.Flags = append(f.Flags, olderNames)
+		f.ABIFlags = []string{olderNames}
 	}
-	f.SameProfiles = f.Clang && profileFormat(r.toolchain()) == profileFormat(r.Runner)
+	f.SameProfiles = f.Clang && profileFormat(e.toolchain()) == profileFormat(e.Runner)
 
 	// From clang 20 or so, it has such a header itself.
-	if _, err := os.Stat(filepath.Join(r.resourceDir(), "include/cuda_wrappers/bits/c++config.h")); err != nil {
-		f.Flags = append(f.Flags, "-isystem", filepath.Join(r.output, "include"))
+	if _, err := os.Stat(filepath.Join(e.ResourceDir, "include/cuda_wrappers/bits/c++config.h")); err != nil {
+		f.IncludeDir = filepath.Join(e.Output, "include")
 	}
 
 	f.Foreign = <-foreign
-	r.reportForeign(f.Foreign)
-	content, err := json.Marshal(f)
-	return errors.Join(err, os.WriteFile(filepath.Join(r.output, factsName), content, 0o666), os.WriteFile(header, []byte(assertionsHeader), 0o666))
+	e.reportForeign(f.Foreign)
+	return errors.Join(writeJSON(filepath.Join(e.Output, compatName), f), os.WriteFile(header, []byte(assertionsHeader), 0o666))
 }
 
 // askToolchain compiles namesSource with the toolchain's options. Of the user's, it adds those that
 // choose a library or an ABI, unless they are for HIP alone.
-func (r *request) askToolchain() (printed string, options clang.Options, err error) {
-	own := clang.Parse(r.words(fromToolchain)).Without(slices.Concat(clang.LinkTime, clang.Gcov, clang.Profiles, []string{"-g"})...)
-	chosen := clang.Parse(r.words(fromUser)).Only("-std=", "-stdlib=", "-fabi-", "-fclang-abi-", "--sysroot=", "--target=", "-target")
+func (e *env) askToolchain() (printed string, options clang.Options, err error) {
+	own := clang.Parse(e.sections.of(fromToolchain)).Without(slices.Concat(clang.LinkTime, clang.Gcov, clang.Profiles, []string{"-g"})...)
+	chosen := clang.Parse(e.sections.of(fromUser)).Only("-std=", "-stdlib=", "-fabi-", "-fclang-abi-", "--sysroot=", "--target=", "-target")
 	for _, options := range []clang.Options{slices.Concat(own, chosen), own} {
-		if printed, err = assemblyOf(r.toolchain(), append(options.Words(), "-w", "-v")); err == nil {
+		if printed, err = assemblyOf(e.toolchain(), append(options.Args(), "-w", "-v")); err == nil {
 			return printed, options, nil
 		}
 	}
@@ -148,7 +144,7 @@ func (r *request) askToolchain() (printed string, options clang.Options, err err
 // assemblyOf returns what a compiler prints for namesSource, and then the code that it makes.
 func assemblyOf(r clang.Runner, flags []string) (string, error) {
 	file := filepath.Join(r.Dir, "names.s")
-	printed, err := r.Output(slices.Concat(clang.Job{r.Path}, flags, []string{"-S", "-x", "c++", "-", "-o", file}), namesSource)
+	printed, err := r.Capture(slices.Concat(clang.Job{r.Path}, flags, []string{"-S", "-x", "c++", "-", "-o", file}), namesSource)
 	if err != nil {
 		return printed, err
 	}
@@ -170,5 +166,5 @@ func local(path string) string {
 	if rest, inside := strings.CutPrefix(path, resolved+"/"); err == nil && inside {
 		return rest
 	}
-	return strings.TrimPrefix(path, clang.WorkingDir+"/")
+	return clang.FromWorkingDir(path)
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/hostlib"
 )
 
+func init() { actions["openmp"] = func() action { return new(openMP) } }
+
 // clang's code for OpenMP calls LLVM's library, and gcc's calls libgomp. With both in a program, neither knows of the
 // other's threads, and results are wrong. LLVM's also serves gcc's code, so a program with both kinds gets only that one.
 
@@ -19,8 +21,8 @@ const noOpenMPLibrary = "clang's code for OpenMP needs LLVM's library, libomp, w
 	"or Debian's libomp-N-dev for clang N, and make a lock or a stored directory again. Or move the code into a cc_library, or add -fno-openmp to host_copts"
 
 // mixesOpenMP reports whether these options have clang compile OpenMP for a program that gcc links. With -fopenmp=libomp, the user links its library.
-func (r *request) mixesOpenMP(options clang.Options) bool {
-	return !r.facts.Clang && slices.Contains([]string{"-fopenmp", "-fopenmp=libgomp"}, lastOpenMP(options))
+func (e *env) mixesOpenMP(options clang.Options) bool {
+	return !e.compat.Clang && slices.Contains([]string{"-fopenmp", "-fopenmp=libgomp"}, lastOpenMP(options))
 }
 
 func lastOpenMP(options clang.Options) (last string) {
@@ -39,38 +41,48 @@ func openMPCalls(object string) ([]string, error) {
 }
 
 // openMPGuard returns the routine that an object needs if it uses OpenMP, and fails where the link cannot serve it.
-func (r *request) openMPGuard(u clang.Unit) ([]string, error) {
+func (f openMPFlags) openMPGuard(e *env, u clang.Unit) ([]string, error) {
 	calls, err := openMPCalls(u.Output)
 	switch {
 	case err != nil || len(calls) == 0:
 		return nil, err
-	case r.openMP == unknownToLink:
-		return nil, fmt.Errorf("%s uses OpenMP, and the link of %s would not know. Give -fopenmp in copts or --copt, and not in a file of arguments", u.Source, r.label)
-	case r.openMP == notInstalled:
+	case f.OpenMP == unknownToLink:
+		return nil, fmt.Errorf("%s uses OpenMP, and the link of %s would not know. Give -fopenmp in copts or --copt, and not in a file of arguments", u.Source, e.Label)
+	case f.OpenMP == notInstalled:
 		return nil, fmt.Errorf("%s uses OpenMP. %s", u.Source, noOpenMPLibrary)
 	}
 	return []string{hostlib.OneOpenMP}, nil
 }
 
-// These are the values of --openmp that name no library.
+type openMPFlags struct {
+	// OpenMP is LLVM's library, or one of the values below.
+	OpenMP string `flag:"openmp"`
+}
+
 const (
+	// unknownToLink says that the rules have seen no -fopenmp.
 	unknownToLink = ""
 	notInstalled  = "none"
 )
 
-// linkOpenMP writes what a link takes for an archive: a linker script that adds LLVM's library if the objects
+// openMP writes what a link takes for an archive: a linker script that adds LLVM's library if the objects
 // need it. As an archive, it comes ahead of all linkopts, and so of -lgomp.
-func (r *request) linkOpenMP() error {
-	content := "!<arch>\n"
-	for _, object := range r.objects {
+type openMP struct {
+	openMPFlags
+	Objects []string `flag:"object"`
+}
+
+func (a *openMP) run(e *env) error {
+	content, mixes := "!<arch>\n", e.mixesOpenMP(e.sections.options(forHost, nil))
+	for _, object := range a.Objects {
 		calls, err := openMPCalls(object)
 		if err != nil {
 			return err
 		}
-		if len(calls) > 0 && r.mixesOpenMP(r.given(forHost, unchanged)) {
+		if len(calls) > 0 && mixes {
 			// gold seeks a script's inputs only by name, in the directories of -L.
-			content = fmt.Sprintf("EXTERN(%s)\nINPUT(\"%s\" -ldl)\n", calls[0], filepath.Base(r.openMP))
+			content = fmt.Sprintf("EXTERN(%s)\nINPUT(\"%s\" -ldl)\n", calls[0], filepath.Base(a.OpenMP))
 		}
 	}
-	return os.WriteFile(r.output, []byte(content), 0o666)
+	return os.WriteFile(e.Output, []byte(content), 0o666)
 }

@@ -1,0 +1,57 @@
+package builder
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+func init() { actions["bundle"] = func() action { return new(bundle) } }
+
+// bundle writes a bundle of device code or, given a unit's host object, that object with the bundle in it.
+type bundle struct {
+	bundleFlags
+	Object string `flag:"object"`
+	// CExtensions are given where Object and Code are directories.
+	CExtensions string `flag:"c-extensions"`
+}
+
+func (a *bundle) run(e *env) error {
+	switch {
+	case a.CExtensions != "":
+		return a.fillEach(e)
+	case a.Object != "":
+		return a.fill(e, a.Object, a.Code, e.Output)
+	}
+	content, err := a.pack(e, a.Code)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(e.Output, content, 0o666)
+}
+
+func (a *bundle) fillEach(e *env) error {
+	names, err := filesIn(a.Object)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		object, output := filepath.Join(a.Object, name), filepath.Join(e.Output, name)
+		var code []string
+		for _, directory := range a.Code {
+			code = append(code, filepath.Join(directory, name))
+		}
+		if err := os.MkdirAll(filepath.Dir(output), 0o777); err != nil {
+			return err
+		}
+		if hasExtension(strings.TrimSuffix(name, ".o"), a.CExtensions) {
+			err = copyFile(object, output)
+		} else {
+			err = a.fill(e, object, code, output)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

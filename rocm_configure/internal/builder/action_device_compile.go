@@ -1,0 +1,39 @@
+package builder
+
+import (
+	"fmt"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
+)
+
+func init() { actions["device_compile"] = func() action { return new(deviceCompile) } }
+
+// deviceCompile makes a code object for one GPU, or with rdc bitcode.
+type deviceCompile struct {
+	compileFlags
+	sourceFlags
+	Target string `flag:"offload-arch"`
+}
+
+func (a *deviceCompile) run(e *env) error {
+	c, err := a.call(e)
+	if err != nil {
+		return err
+	}
+	return a.eachUnit(e, e.Output, func(u clang.Unit) error { return a.compileUnit(e, c, u) }, nil)
+}
+
+func (a *deviceCompile) compileUnit(e *env, c call, u clang.Unit) error {
+	jobs, err := e.planDevice(c, a.Target, u, "-c")
+	if err != nil {
+		return err
+	}
+	fmt.Fprint(e.Messages, jobs.plan.Warnings)
+	if err := a.compile(e, a.Source, jobs.compiles); err != nil {
+		return fmt.Errorf("%s does not compile for %s: %w", u.Source, a.Target, err)
+	}
+	if c.rdc {
+		return copyFile(jobs.compiled(), u.Output)
+	}
+	return jobs.link(e.Runner, []string{jobs.compiled()}, u.Output)
+}

@@ -1,0 +1,21 @@
+package builder
+
+func init() { actions["device_link"] = func() action { return new(deviceLink) } }
+
+// deviceLink makes one code object of the bitcode of relocatable units.
+type deviceLink struct {
+	Target  string   `flag:"offload-arch"`
+	Bitcode []string `flag:"bitcode"`
+}
+
+func (a *deviceLink) run(e *env) error {
+	jobs, err := e.planLink(e.sections, a.Target)
+	if err != nil {
+		return err
+	}
+	bitcode, err := jobs.orEmpty(e.Runner, a.Bitcode)
+	if err != nil {
+		return err
+	}
+	return jobs.link(e.Runner, bitcode, e.Output)
+}

@@ -1,0 +1,122 @@
+package builder
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
+)
+
+func init() {
+	for name, v := range map[string]view{
+		// Up to LLVM 16, the linker writes the assembly in place of its output.
+		"assembly": {".s", "-S", "--lto-emit-asm", regexp.MustCompile(`\.lto(\.\d+)?\.s$|/linked$`)},
+		"ir":       {".ll", "-emit-llvm", "--save-temps", regexp.MustCompile(`\.0\.4\.opt\.bc$`)},
+	} {
+		actions[name] = func() action { return &compileView{view: v} }
+		actions["linked_"+name] = func() action { return &linkView{view: v} }
+	}
+}
+
+// view is a readable form of device code. Its action has the arguments of the real compile or link, and writes beside their output.
+type view struct {
+	extension string
+	// emit has the compiler proper write it, and linkOption has the linker leave it in files that match saved.
+	emit, linkOption string
+	saved            *regexp.Regexp
+}
+
+func (v view) beside(output string) string {
+	return strings.TrimSuffix(output, filepath.Ext(output)) + v.extension
+}
+
+func withoutSavedFiles(all sections) (kept sections) {
+	for _, s := range all {
+		kept = append(kept, section{s.origin, clang.Parse(s.args).Without("-save-temps", "--save-temps").Args()})
+	}
+	return kept
+}
+
+// compileView is the view of a deviceCompile.
+type compileView struct {
+	view
+	deviceCompile
+}
+
+func (a *compileView) run(e *env) error {
+	c := call{sections: withoutSavedFiles(e.sections), mode: e.Mode, rdc: a.RDC, header: a.Header}
+	// A view's text has places in the source, which a precompiled header would number otherwise.
+	plain := compileFlags{Header: a.Header, declaredFiles: declaredFiles{HeaderList: a.HeaderList, ToolList: a.ToolList, Inputs: a.Inputs}}
+	return a.eachUnit(e, a.beside(e.Output), func(u clang.Unit) error {
+		if a.Shards > 0 {
+			u.Output = a.beside(u.Output)
+		}
+		jobs, err := e.planDevice(c, a.Target, u, "-c", "-Xoffload-linker", a.linkOption)
+		if err != nil {
+			return err
+		}
+		// With the new driver, the link makes the machine code even without rdc.
+		last := &jobs.compiles[len(jobs.compiles)-1]
+		byLink := !a.RDC && !slices.Contains(*last, "-emit-obj")
+		if !byLink {
+			*last = last.Replace("-emit-obj", a.emit).Replace("-emit-llvm-bc", a.emit).Replace("-emit-llvm-uselists").Replace(jobs.compiled(), u.Output)
+		}
+		if err := plain.compile(e, a.Source, jobs.compiles); err != nil {
+			return fmt.Errorf("%s does not compile for %s: %w", u.Source, a.Target, err)
+		}
+		if byLink {
+			return a.ofLink(e.Runner, jobs, a.Target, []string{jobs.compiled()}, u.Output)
+		}
+		return nil
+	}, nil)
+}
+
+// linkView is the view of a deviceLink.
+type linkView struct {
+	view
+	deviceLink
+}
+
+func (a *linkView) run(e *env) error {
+	jobs, err := e.planLink(withoutSavedFiles(e.sections), a.Target, "-Xoffload-linker", a.linkOption)
+	if err != nil {
+		return err
+	}
+	bitcode, err := jobs.orEmpty(e.Runner, a.Bitcode)
+	if err != nil {
+		return err
+	}
+	return a.ofLink(e.Runner, jobs, a.Target, bitcode, a.beside(e.Output))
+}
+
+// ofLink runs a link for what it leaves behind. That may end without a code object.
+func (v view) ofLink(r clang.Runner, jobs deviceJobs, target string, bitcode []string, output string) error {
+	var printed bytes.Buffer
+	r.Messages = &printed
+	linkErr := jobs.link(r, bitcode, filepath.Join(r.Dir, "linked"))
+
+	// The linker may split the code into parts.
+	var parts [][]byte
+	err := filepath.WalkDir(r.Dir, func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || !v.saved.MatchString(path) {
+			return err
+		}
+		text, err := os.ReadFile(path)
+		if filepath.Ext(path) == ".bc" {
+			text, err = r.Disassemble(jobs.compiles[0], path)
+		}
+		parts = append(parts, text)
+		return errors.Join(err, os.Remove(path))
+	})
+	if err != nil || len(parts) == 0 {
+		return errors.Join(fmt.Errorf("the device link of %s for %s left no %s file\n%s", jobs.label, target, v.extension, &printed), linkErr, err)
+	}
+	return os.WriteFile(output, slices.Concat(parts...), 0o666)
+}

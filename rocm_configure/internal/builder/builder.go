@@ -1,0 +1,147 @@
+// Package builder is the actions of the HIP rules. Each asks clang's driver what one plain call
+// would run, and runs its own share of that. So options, steps and programs are the driver's, in
+// every release, while each GPU and the host have an action of their own.
+package builder
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/compdb"
+)
+
+// action is one kind of Bazel action. Its fields with a `flag` tag are its flags, those of embedded structs too.
+type action interface{ run(*env) error }
+
+// actions are named as their Starlark functions are, and as their mnemonics are after "Hip". Each file adds its own.
+var actions = map[string]func() action{}
+
+// env is what every action has.
+type env struct {
+	clang.Runner
+	commonFlags
+	arguments
+	compat compilerCompat
+}
+
+type commonFlags struct {
+	Clang       string `flag:"clang"`
+	ResourceDir string `flag:"resource-dir"`
+	// LibraryPath has the libraries of a pinned compiler.
+	LibraryPath string `flag:"library-path"`
+	// CompatDir is the output of the action compilers.
+	CompatDir string `flag:"compat"`
+	// Label is the target, for messages, and Mode is Bazel's compilation mode.
+	Label  string `flag:"label"`
+	Mode   string `flag:"mode"`
+	Output string `flag:"output"`
+}
+
+// Run runs the action that args[0] names. What the compilers print goes to messages.
+func Run(args []string, messages io.Writer) error {
+	if actions[args[0]] == nil {
+		return fmt.Errorf("there is no action %s", args[0])
+	}
+	a := actions[args[0]]()
+	e, err := newEnv(args[0], a, args[1:], messages)
+	if err != nil {
+		return fmt.Errorf("%s: %w", args[0], err)
+	}
+	clang.FixAddresses()
+	return errors.Join(a.run(e), e.Close())
+}
+
+// newEnv reads the command line, and fills in the action's flags.
+func newEnv(name string, a action, args []string, messages io.Writer) (e *env, err error) {
+	e = new(env)
+	if e.arguments, err = readArguments(args); err != nil {
+		return nil, err
+	}
+	flags := pflag.NewFlagSet(name, pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	defineFlags(flags, reflect.ValueOf(&e.commonFlags).Elem())
+	defineFlags(flags, reflect.ValueOf(a).Elem())
+	if err := flags.Parse(e.sections.of(ownFlags)); err != nil {
+		return nil, err
+	}
+	if flags.NArg() > 0 {
+		return nil, fmt.Errorf("%q is no flag", flags.Arg(0))
+	}
+	if e.CompatDir != "" {
+		if err := readJSON(filepath.Join(e.CompatDir, compatName), &e.compat); err != nil {
+			return nil, err
+		}
+	}
+	e.Runner, err = clang.NewRunnerIn(e.Clang, scratchDir(name, e.Output), messages)
+	// clang would take HIP's headers from there, whatever its options say.
+	e.Env = []string{"HIP_PATH="}
+	if e.LibraryPath != "" {
+		e.Env = append(e.Env, "LD_LIBRARY_PATH="+strings.TrimSuffix(e.LibraryPath+":"+os.Getenv("LD_LIBRARY_PATH"), ":"))
+	}
+	e.Verbose = slices.Contains(e.sections.of(fromUser, forHost, forDevice, fromVariable), "-v")
+	return e, err
+}
+
+func defineFlags(flags *pflag.FlagSet, options reflect.Value) {
+	for _, field := range reflect.VisibleFields(options.Type()) {
+		name := field.Tag.Get("flag")
+		if name == "" {
+			continue
+		}
+		switch value := options.FieldByIndex(field.Index).Addr().Interface().(type) {
+		case *string:
+			flags.StringVar(value, name, "", "")
+		case *[]string:
+			flags.StringArrayVar(value, name, nil, "")
+		case *bool:
+			flags.BoolVar(value, name, false, "")
+		case *int:
+			flags.IntVar(value, name, 0, "")
+		}
+	}
+}
+
+// scratchDir lies beside the output, or above it where clang would read a character of the path as its own.
+func scratchDir(action, output string) string {
+	plain := output[:strings.IndexAny(output+",", ",%")]
+	return filepath.Join(filepath.Dir(plain), fmt.Sprintf("%s-%.8x.tmp", action, sha256.Sum256([]byte(output))))
+}
+
+// toolchain runs the C++ toolchain's compiler, in the environment that the C++ rules give it.
+func (e *env) toolchain() clang.Runner {
+	runner := e.Runner
+	runner.Path, runner.Env = e.compat.Compiler, nil
+	return runner
+}
+
+func readJSON[T compilerCompat | *clang.JobTemplate](file string, value *T) error {
+	content, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(content, value)
+}
+
+func writeJSON[T compilerCompat | *clang.JobTemplate | []compdb.Command](file string, value T) error {
+	content, err := json.Marshal(value)
+	return errors.Join(err, os.WriteFile(file, content, 0o666))
+}
+
+func copyFile(from, to string) error {
+	content, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(to, content, 0o666)
+}

@@ -1,0 +1,102 @@
+package builder
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/offload"
+)
+
+// HostLinker is the action of this program that stands in for the host's linker.
+const HostLinker = "host-linker"
+
+// orEmpty returns bitcode or, if there is none, that of the empty source of planLink.
+func (jobs deviceJobs) orEmpty(r clang.Runner, bitcode []string) ([]string, error) {
+	if len(bitcode) > 0 {
+		return bitcode, nil
+	}
+	for _, job := range jobs.compiles {
+		if err := r.Run(job, ""); err != nil {
+			return nil, err
+		}
+	}
+	return []string{jobs.compiled()}, nil
+}
+
+// link makes a code object.
+func (jobs deviceJobs) link(r clang.Runner, inputs []string, output string) error {
+	if jobs.wrapper == nil {
+		if len(jobs.links) == 0 {
+			return fmt.Errorf("with the options of %s, clang would link no device code", jobs.label)
+		}
+		result := jobs.links[len(jobs.links)-1].Value("-o")
+		for _, job := range jobs.links {
+			if err := r.Run(job.Replace(jobs.compiled(), inputs...).Replace(result, output), ""); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	wrapped, err := jobs.wrap(r, inputs)
+	if err != nil {
+		return err
+	}
+	var code []byte
+	err = offload.EachCode(wrapped, func(_ gpu.Target, content *io.SectionReader) (err error) {
+		code, err = io.ReadAll(content)
+		return err
+	})
+	if err != nil || code == nil {
+		return errors.Join(errors.New("clang-linker-wrapper made no device code"), err)
+	}
+	return os.WriteFile(output, code, 0o666)
+}
+
+// wrap runs the new driver's device link. The result is a bundle, or the object that holds and registers one.
+func (jobs deviceJobs) wrap(r clang.Runner, inputs []string) (string, error) {
+	image := slices.IndexFunc(jobs.packager, func(arg string) bool { return strings.HasPrefix(arg, "--image=") })
+	linker := slices.IndexFunc(jobs.wrapper, func(arg string) bool { return strings.HasPrefix(arg, "--linker-path=") })
+	if image < 0 || linker < 0 {
+		return "", fmt.Errorf("rules_rocm does not know how this clang links device code:\n%s\n%s", jobs.packager, jobs.wrapper)
+	}
+	var images []string
+	for i, input := range inputs {
+		// By another name, since a comma would end the path.
+		alias := filepath.Join(r.Dir, fmt.Sprintf("image%d.o", i))
+		absolute, err := filepath.Abs(input)
+		if err := errors.Join(err, os.RemoveAll(alias), os.Symlink(absolute, alias)); err != nil {
+			return "", err
+		}
+		images = append(images, strings.Replace(jobs.packager[image], jobs.compiled(), alias, 1))
+	}
+	if err := r.Run(jobs.packager.Replace(jobs.packager[image], images...), ""); err != nil {
+		return "", err
+	}
+	if slices.Contains(jobs.wrapper, "--emit-fatbin-only") {
+		return jobs.wrapper.Value("-o"), r.Run(jobs.wrapper, "")
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	wrapped := filepath.Join(r.Dir, "wrapped.o")
+	hostLink := []string{"--linker-path=" + self, "internal", HostLinker, jobs.packager.Value("-o"), "-o", wrapped}
+	// Saved files are named after the package, so those of its images would overwrite each other.
+	return wrapped, r.Run(slices.Concat(jobs.wrapper[:linker].Replace("--save-temps"), hostLink), "")
+}
+
+// KeepWrapped is HostLinker. The wrapper puts its object right after the output, and this keeps that object as the output.
+func KeepWrapped(args []string) error {
+	at := slices.Index(args, "-o")
+	if at < 0 || len(args) != at+3 {
+		return fmt.Errorf("clang-linker-wrapper made no single object of the device code: %s", strings.Join(args, " "))
+	}
+	return copyFile(args[at+2], args[at+1])
+}
