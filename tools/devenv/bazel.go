@@ -1,6 +1,7 @@
 package devenv
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,7 +12,7 @@ import (
 	"github.com/kballard/go-shellquote"
 )
 
-// serverOptions suit many short-lived servers on a small machine.
+// serverOptions suit many servers on a small machine.
 var serverOptions = []string{
 	"--max_idle_secs=900", "--host_jvm_args=-Xmx2g", "--host_jvm_args=-XX:+UseSerialGC",
 }
@@ -19,6 +20,7 @@ var serverOptions = []string{
 // Bazel runs one Bazel server on a Machine.
 type Bazel struct {
 	program bazelProgram
+	dir     string
 	startup []string
 }
 
@@ -64,13 +66,26 @@ func NewBazel(m Machine, outputBase string) (*Bazel, error) {
 		program.machine = program.machine.withMounts(moduleRC)
 		startup = append(startup, "--bazelrc="+m.reach(moduleRC))
 	}
-	return &Bazel{program, startup}, nil
+	return &Bazel{program, outputBase, startup}, nil
 }
 
-// ShortLived has the server's Java leave out its optimising compiler, which costs a test more than it gains.
-func (b *Bazel) ShortLived() *Bazel {
-	return &Bazel{b.program, append(slices.Clone(b.startup), "--host_jvm_args=-XX:TieredStopAtLevel=1")}
+// ForTests returns a Bazel that is tuned for many small commands. Benchmarks take the plain one.
+func (b *Bazel) ForTests() (*Bazel, error) {
+	// Java's optimising compiler costs a test more than it gains.
+	startup := append(slices.Clone(b.startup), "--host_jvm_args=-XX:TieredStopAtLevel=1", "--host_jvm_args=-XX:ReservedCodeCacheSize=200m",
+		"--host_jvm_args=-XX:+UseTransparentHugePages", "--host_jvm_args=-Xms500m", "--host_jvm_args=-Xmn300m")
+	rc := "build --generate_json_trace_profile=false\n"
+	if b.program.major == 7 {
+		// Without that compiler, Java's own SHA-256 is slow. And rules_java has forty toolchains, which each analysis would load.
+		startup = append(startup, "--digest_function=blake3")
+		rc += "common " + shellquote.Join(overrideFlag("rules_java", filepath.Join(b.dir, "rules_java"))) + "\n"
+	}
+	err := errors.Join(writeFiles(b.dir, map[string]string{"tests.bazelrc": rc}), writeEmptyModule(b.dir, "rules_java"))
+	return &Bazel{b.program, b.dir, append(startup, "--bazelrc="+filepath.Join(b.dir, "tests.bazelrc"))}, err
 }
+
+// OutputBase returns the server's directory.
+func (b *Bazel) OutputBase() string { return filepath.Join(b.dir, "base") }
 
 // Command returns the Bazel command args[0], run in workspace with env as for Machine.Command.
 // Of the user's rc files, it reads only the workspace's.

@@ -28,6 +28,9 @@ type Machine struct {
 // Host returns the machine that this program runs on.
 func Host() Machine { return Machine{} }
 
+// Name tells machines apart.
+func (m Machine) Name() string { return filepath.Base(cmp.Or(m.root, "host")) }
+
 // Path returns the host's path for p, a path below /usr on m.
 func (m Machine) Path(p string) string { return filepath.Join(m.root, p) }
 

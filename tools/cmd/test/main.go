@@ -59,9 +59,14 @@ func installBazel() error {
 	return errors.Join(err, devenv.RemoveAll(dir))
 }
 
-func goTest(args []string, report *report) error {
+func goTest(args []string, report *report) (err error) {
 	if !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "./") }) {
 		args = append([]string{"./..."}, args...)
+	}
+	run, err := devenv.JoinTestRun()
+	defer func() { err = errors.Join(err, run.End()) }()
+	if err != nil {
+		return err
 	}
 	cmd := exec.Command("go", append([]string{"test", "-json", "-count=1", "-timeout=60m"}, args...)...)
 	cmd.Stderr = os.Stderr

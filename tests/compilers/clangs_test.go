@@ -1,0 +1,182 @@
+package compilers
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rules-rocm/rules_rocm/tests/harness"
+	"github.com/rules-rocm/rules_rocm/tests/harness/check"
+	"github.com/rules-rocm/rules_rocm/tools/devenv"
+)
+
+// kernelsAnswers is how many answers the tests of kernels.txtar check.
+const kernelsAnswers = 2*13 + 2*2
+
+var kernelsTests = []string{"//kernels:whole", "//kernels:relocatable", "//kernels:calls", "//kernels:shared"}
+
+// compiler is one clang of the matrix, with one of its drivers.
+type compiler struct {
+	// major is 0 for the host's, which is the user's own where there is one.
+	major int
+	// llvm is its bin directory.
+	llvm string
+	// flags make a build use it, and options are what each of its calls needs.
+	flags, options []string
+}
+
+// newerClang is for a project of kernels.txtar on onCompilers, whose HIP is older than some of its clangs.
+func newerClang(t *testing.T, p *harness.Project, major int, options ...string) compiler {
+	t.Helper()
+	c := compiler{major: major, llvm: fmt.Sprintf("/usr/lib/llvm-%d/bin", major), options: options}
+	c.flags = []string{harness.PinOne, "--repo_env=LLVM_PATH=" + c.llvm}
+	if major < 21 {
+		// A clang cannot read the bitcode of a newer one.
+		prefix, err := devenv.CondaROCm()
+		check.NoError(t, err)
+		c.flags = append(c.flags, "--repo_env=HIP_DEVICE_LIB_PATH="+filepath.Join(prefix, "lib/amdgcn/bitcode"))
+	}
+	if major >= 22 {
+		c.options = append(c.options, "-D__AMDGCN_WAVEFRONT_SIZE=64")
+	}
+	if major >= 23 {
+		// HIP 6.4's headers call these, and this clang's no longer declare them.
+		for _, name := range []string{"floor", "rint", "ceil", "trunc"} {
+			c.options = append(c.options, fmt.Sprintf("-D__ocml_%[1]s_f64=__builtin_%[1]s", name))
+		}
+	}
+	for _, option := range c.options {
+		c.flags = append(c.flags, harness.HIPCopts+option)
+	}
+	return c
+}
+
+func (c compiler) command(name string, args ...string) []string {
+	return slices.Concat([]string{name}, c.flags, args)
+}
+
+// runsKernels builds with no -c, and checks every kernel's answer.
+func runsKernels(t *testing.T, p *harness.Project, c compiler, more ...string) string {
+	t.Helper()
+	output := p.Bazel(t, c.command("test", slices.Concat([]string{"--test_output=all", harness.Emulated(t, "gfx90a")}, kernelsTests, more)...)...)
+	check.Equal(t, "the right answers", strings.Count(output, ": right\n"), kernelsAnswers)
+	check.Equal(t, "what the kernels print", strings.Count(output, "hello 7\n"), 2)
+	return output
+}
+
+// checkClang holds a clang to all that does not depend on its driver.
+func checkClang(t *testing.T, p *harness.Project, c compiler) {
+	t.Helper()
+	output := runsKernels(t, p, c, "//kernels:immediate", "//kernels:assertions", "//kernels:verbose")
+	for _, side := range []string{"gfx90a", "the host"} {
+		check.Mentions(t, strings.Join(harness.JobsOf(output, "Compiling kernels/saxpy.hip for "+side), " "), "-include-pch")
+	}
+	checkViews(t, p, c)
+	object := p.Path("bazel-bin/kernels/_objs/whole/kernels/all.hip.o")
+	precompiled := harness.ReadFile(t, object)
+	p.Bazel(t, c.command("build", harness.Plainly, "--output_groups=compilation_outputs", "//kernels:whole")...)
+	check.Equal(t, "the object is the same without precompiled headers", harness.ReadFile(t, object) == precompiled, true)
+}
+
+// equalsHipcc checks the device code of a build with no -c.
+func equalsHipcc(t *testing.T, p *harness.Project, c compiler) {
+	t.Helper()
+	p.Bazel(t, c.command("build", "//kernels:saxpy")...)
+	p.Run(t, "hipcc", "--offload-arch=gfx90a", "-c", "kernels/saxpy.hip", "-o", "by_hipcc.o")
+	ours, want := p.Path("bazel-bin/kernels/libsaxpy.a"), functions(t, p, c.llvm, p.Path("by_hipcc.o"))
+	check.Mentions(t, strings.Join(want, ""), "saxpy", "s_endpgm")
+	check.Equal(t, "the instructions", functions(t, p, c.llvm, ours), want)
+	check.Omits(t, string(harness.Bundles(t, ours)[0]["gfx90a"]), "hostcall")
+}
+
+func TestOldestClang(t *testing.T) {
+	harness.Slow(t)
+	p := harness.NewProject(t, harness.OnHost(t), "kernels", "losses", "parity").Precompiling(t)
+	c := compiler{llvm: harness.Probe(t, p.Machine).LLVM.BinDir, flags: []string{harness.PinOne}}
+	t.Run("kernels", func(t *testing.T) { checkClang(t, p, c) })
+	t.Run("losses", func(t *testing.T) { checkLosses(t, p, c) })
+	t.Run("parity", func(t *testing.T) { checkParity(t, p, c) })
+	t.Run("rocPRIM", func(t *testing.T) {
+		for name, result := range sameWithoutPrecompiling(t, p, harness.PinOne, "//prim") {
+			t.Log(name, result.messages)
+			check.Equal(t, name+" is made", result.object != "" || strings.HasSuffix(name, ".checked"), true)
+		}
+	})
+	t.Run("hipcc", func(t *testing.T) { equalsHipcc(t, p, c) })
+	t.Run("options", func(t *testing.T) { optionsFollowTheDriver(t, p, c) })
+	t.Run("long commands", func(t *testing.T) { checkLongCommands(t, p, c) })
+	t.Run("levels", func(t *testing.T) { checkLevels(t, p, c) })
+	t.Run("the distributions' options", func(t *testing.T) { runsKernels(t, p, c, append(copts(distributionsOptions), harness.Plainly)...) })
+	t.Run("a bundle that this HIP cannot load", func(t *testing.T) {
+		if !strings.HasPrefix(harness.Probe(t, p.Machine).Components["hip_runtime"].Version, "5.") {
+			t.Skip("needs HIP 5")
+		}
+		check.Mentions(t, p.BazelFails(t, c.command("build", "--@rules_rocm//rocm:device_copts=--offload-compress", harness.Plainly, "//kernels:saxpy")...), "could not launch", "Remove --offload-compress")
+	})
+}
+
+func TestNewerClangs(t *testing.T) {
+	harness.Slow(t)
+	for _, major := range devenv.NewerClangs {
+		t.Run(fmt.Sprint(major), func(t *testing.T) {
+			t.Parallel()
+			p := harness.NewProject(t, harness.OnCompilers(t), "kernels", "losses", "parity").Precompiling(t)
+			c := newerClang(t, p, major)
+			t.Run("kernels", func(t *testing.T) { checkClang(t, p, c) })
+			t.Run("losses", func(t *testing.T) { checkLosses(t, p, c) })
+			t.Run("parity", func(t *testing.T) { checkParity(t, p, c) })
+			t.Run("options", func(t *testing.T) { optionsFollowTheDriver(t, p, c) })
+			for name, test := range map[int]map[string]func(*testing.T, *harness.Project, compiler){
+				19: {"gcc's libraries": linksWithAnOlderGcc},
+				21: {"hipcc": equalsHipcc, "the new driver": runsWithNewDriver, "wrong links": refusesWrongLinks},
+				22: {"the new driver": runsWithNewDriver, "its programs in rocm_dist": findsHelpersThroughLinks},
+			}[major] {
+				t.Run(name, func(t *testing.T) { test(t, p, c) })
+			}
+		})
+	}
+}
+
+func runsWithNewDriver(t *testing.T, p *harness.Project, c compiler) {
+	t.Helper()
+	c.flags, c.options = append(slices.Clone(c.flags), harness.HIPCopts+harness.NewDriver), append(slices.Clone(c.options), harness.NewDriver)
+	if c.major != 21 {
+		c.flags = append(c.flags, harness.Plainly)
+	}
+	output := runsKernels(t, p, c, harness.HIPCopts+"-v")
+	check.Mentions(t, strings.Join(harness.JobsOf(output, "Linking //kernels:calls for gfx90a"), " "), "clang-linker-wrapper")
+	checkViews(t, p, c, harness.HIPCopts+"-v")
+	optionsFollowTheDriver(t, p, c)
+	if c.major == 21 {
+		checkLongCommands(t, p, c)
+	}
+	// Nothing refers to the list of kernels but by the name of its section.
+	p.Bazel(t, c.command("test", "-c", "opt", "--linkopt=-fuse-ld=lld", "--linkopt=-B"+c.llvm, harness.Plainly, harness.Emulated(t, "gfx90a"), "//kernels:calls")...)
+}
+
+func findsHelpersThroughLinks(t *testing.T, p *harness.Project, c compiler) {
+	t.Helper()
+	p.Bazel(t, c.command("build", "//kernels:through_links")...)
+	harness.HoldsExactly(t, p.Path("bazel-bin/kernels/through_links.o"), "gfx90a")
+}
+
+func refusesWrongLinks(t *testing.T, p *harness.Project, c compiler) {
+	t.Helper()
+	output := p.BazelFails(t, c.command("test", "--keep_going", harness.Emulated(t, "gfx90a"), "//kernels:wrong", "//kernels:two_drivers", "//kernels:lost_unit")...)
+	check.Mentions(t, output, "a call into another library: WRONG", "1 fails locally")
+	check.Mentions(t, output, "two_drivers could not launch its kernels", "new offload driver")
+	check.Mentions(t, output, "rdc_library_must_be_linked_by_hip_binary_or_hip_test")
+}
+
+// linksWithAnOlderGcc has the host's gcc link what a newer clang made, and a newer gcc say what is right.
+func linksWithAnOlderGcc(t *testing.T, p *harness.Project, c compiler) {
+	t.Helper()
+	p.Bazel(t, c.command("build", "//kernels:numbers", "//kernels:numbers_by_gcc", "//kernels:unoptimised")...)
+	host := harness.OnHost(t)
+	harness.Succeeds(t, host.Command(p.Dir, nil, "g++", "bazel-bin/kernels/libnumbers.a", "-o", "numbers"))
+	want := p.Run(t, "bazel-bin/kernels/numbers_by_gcc")
+	check.Mentions(t, want, "1.5 1 1\n")
+	check.Equal(t, "the numbers", harness.Succeeds(t, host.Command(p.Dir, nil, "./numbers")), want)
+}

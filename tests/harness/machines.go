@@ -1,0 +1,50 @@
+package harness
+
+import (
+	"testing"
+
+	"github.com/rules-rocm/rules_rocm/tests/harness/check"
+	"github.com/rules-rocm/rules_rocm/tools/devenv"
+)
+
+// OnHost returns the host, which has Debian 12's ROCm with clang 15 unless the user has one.
+func OnHost(t *testing.T) devenv.Machine {
+	t.Helper()
+	check.NoError(t, devenv.HostROCm())
+	return devenv.Host()
+}
+
+// OnSid returns a machine with Debian sid's ROCm, and its math libraries.
+func OnSid(t *testing.T) devenv.Machine {
+	t.Helper()
+	m, err := devenv.Sid()
+	check.NoError(t, err)
+	return m
+}
+
+// OnWorker returns a machine with g++ and no ROCm.
+func OnWorker(t *testing.T) devenv.Machine {
+	t.Helper()
+	m, err := devenv.Worker()
+	check.NoError(t, err)
+	return m
+}
+
+// OnBoth runs a test with the oldest and the newest clang.
+func OnBoth(t *testing.T, test func(*testing.T, devenv.Machine)) {
+	Slow(t)
+	for name, machine := range map[string]func(*testing.T) devenv.Machine{"host": OnHost, "sid": OnSid} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, machine(t))
+		})
+	}
+}
+
+// OnCompilers returns a machine with each of the newer clangs.
+func OnCompilers(t *testing.T) devenv.Machine {
+	t.Helper()
+	m, err := devenv.Compilers()
+	check.NoError(t, err)
+	return m
+}

@@ -1,0 +1,71 @@
+package harness
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rules-rocm/rules_rocm/tests/harness/check"
+)
+
+// Spawn is an entry of Bazel's execution log.
+type Spawn struct {
+	Mnemonic, Runner     string
+	CommandArgs          []string
+	EnvironmentVariables []struct{ Name, Value string }
+	Inputs               []struct{ Path string }
+	CacheHit             bool
+}
+
+// Logged builds, and returns what Bazel ran or took from a cache other than its output directory.
+func (p *Project) Logged(t *testing.T, args ...string) []Spawn {
+	t.Helper()
+	p.Bazel(t, append([]string{"build", "--execution_log_json_file=" + p.ExecutionLog()}, args...)...)
+	return p.Spawns(t)
+}
+
+func (p *Project) ExecutionLog() string { return filepath.Join(filepath.Dir(p.Dir), "execution.json") }
+
+func (p *Project) Spawns(t *testing.T) []Spawn {
+	t.Helper()
+	var spawns []Spawn
+	for decoder := json.NewDecoder(strings.NewReader(ReadFile(t, p.ExecutionLog()))); decoder.More(); {
+		var s Spawn
+		check.NoError(t, decoder.Decode(&s))
+		spawns = append(spawns, s)
+	}
+	return spawns
+}
+
+func Ran(spawns []Spawn) []Spawn {
+	return slices.DeleteFunc(slices.Clone(spawns), func(s Spawn) bool { return s.CacheHit })
+}
+
+var offloadArch = regexp.MustCompile(`--offload-arch=(\S+)`)
+
+// CompiledFor returns the target of each device compile that really ran.
+func CompiledFor(spawns []Spawn) []string {
+	targets := []string{}
+	for _, s := range Ran(spawns) {
+		if s.Mnemonic == "HipDeviceCompile" {
+			targets = append(targets, offloadArch.FindStringSubmatch(strings.Join(s.CommandArgs, " "))[1])
+		}
+	}
+	slices.Sort(targets)
+	return targets
+}
+
+// ActionsRun returns the mnemonics of the HIP actions that a build really ran.
+func ActionsRun(spawns []Spawn) []string {
+	names := []string{}
+	for _, s := range Ran(spawns) {
+		if strings.HasPrefix(s.Mnemonic, "Hip") {
+			names = append(names, s.Mnemonic)
+		}
+	}
+	slices.Sort(names)
+	return names
+}

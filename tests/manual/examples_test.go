@@ -1,0 +1,100 @@
+package manual
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rules-rocm/rules_rocm/tests/harness"
+	"github.com/rules-rocm/rules_rocm/tests/harness/check"
+)
+
+// editorAcceptsExample checks each source and header of the example that the workspace is.
+func editorAcceptsExample(t *testing.T, p *harness.Project) {
+	t.Helper()
+	build := harness.ReadFile(t, p.Path("BUILD.bazel"))
+	if !strings.Contains(build, "hip_compile_commands") {
+		targets, err := json.Marshal(strings.Fields(p.Answer(t, "query", "kind('(hip|cc)_', //:all)")))
+		check.NoError(t, err)
+		p.Write(t, "BUILD.bazel", `load("@rules_rocm//rocm:defs.bzl", "hip_compile_commands")`+"\n"+build+`hip_compile_commands(name = "compile_commands", deps = `+string(targets)+")\n")
+	}
+	p.Bazel(t, "run", "//:compile_commands")
+	files, err := filepath.Glob(p.Path("*.[ch]*"))
+	check.NoError(t, err)
+	check.Equal(t, "the example has sources", len(files) > 0, true)
+	for _, file := range files {
+		p.ClangdAccepts(t, file)
+	}
+}
+
+func TestExamples(t *testing.T) {
+	harness.Slow(t)
+	p := harness.NewProject(t, harness.OnSid(t))
+	p.Env = append(p.Env, "TF_ROCM_AMDGPU_TARGETS=gfx90a")
+	checks := map[string]func(*testing.T){
+		"blas_sparse": func(t *testing.T) {
+			check.Mentions(t, p.Start(t, p.Path("bazel-bin/demo")), "HIPBLAS_STATUS_SUCCESS", "hipSPARSE counts from 0")
+		},
+		"cmake": func(t *testing.T) {
+			harness.HoldsExactly(t, p.Path("bazel-bin/libcube.a"), "gfx90a")
+			check.Mentions(t, p.Launch(t, "gfx90a", p.Path("bazel-bin/demo")), "The cube of 3 is 27")
+		},
+		"custom_rule": func(t *testing.T) {
+			check.Mentions(t, p.Launch(t, "gfx90a", p.Path("bazel-bin/demo"), p.Path("bazel-bin/answer.gfx90a.hsaco")), "says 42")
+		},
+		"kernel_test": func(t *testing.T) {
+			harness.HoldsExactly(t, p.Path("bazel-bin/square_module.hsaco"), "gfx90a")
+			check.Mentions(t, p.Run(t, harness.Program, "inspect", "bazel-bin/square_test", "bazel-bin/square_on_instinct_test"), "gfx90a")
+			output := p.Bazel(t, "test", "--test_output=all", harness.Emulated(t, "gfx90a"), "//...")
+			check.Equal(t, "the right answers", strings.Count(output, "The squares are 1, 4 and 9."), 3)
+		},
+		"optional": func(t *testing.T) {
+			harness.HoldsExactly(t, p.Path("bazel-bin/demo"), "gfx90a")
+			check.Mentions(t, p.Start(t, p.Path("bazel-bin/demo")), "The sum is 5050, built with ROCm")
+			check.Mentions(t, p.Launch(t, "gfx90a", p.Path("bazel-bin/demo")), "The sum is 5050, built with ROCm and found on the GPU")
+			p.Bazel(t, "build", harness.ROCmOff, "//...")
+			check.Mentions(t, p.Start(t, p.Path("bazel-bin/demo")), "The sum is 5050, built without ROCm and found on the CPU")
+		},
+		"quickstart": func(t *testing.T) {
+			harness.HoldsExactly(t, p.Path("bazel-bin/hipsparse_demo"), "gfx90a")
+			check.Mentions(t, p.Start(t, p.Path("bazel-bin/hipsparse_demo")), "hipSPARSE counts from 0")
+			check.Mentions(t, p.Launch(t, "gfx90a", p.Path("bazel-bin/hipsparse_demo")), "3 * 1 + 2 = 5, which is right")
+
+			harness.ReplaceInFile(t, p.Path("saxpy.hip"), "+=", "-=")
+			p.Bazel(t, "build", "//...")
+			check.Mentions(t, harness.Fails(t, p.OnStandIn(t, "gfx90a", p.Path("bazel-bin/hipsparse_demo"))), "= -1, which is WRONG")
+		},
+		"rdc": func(t *testing.T) {
+			harness.HoldsExactly(t, p.Path("bazel-bin/demo"), "gfx90a")
+			check.Mentions(t, p.Start(t, p.Path("bazel-bin/demo")), "sigmoid(log 3)")
+			check.Mentions(t, p.Launch(t, "gfx90a", p.Path("bazel-bin/demo")), "sigmoid(log 3) = 0.75, which is right")
+		},
+		"variants": func(t *testing.T) {
+			demo := p.Path("bazel-bin/demo")
+			check.Mentions(t, p.Launch(t, "gfx90a", demo), "108 and 116, by the fallback")
+			for _, targets := range []string{"gfx90a,gfx9-4-generic", "gfx90a,gfx942"} {
+				check.Mentions(t, p.Bazel(t, "test", "--@rules_rocm//rocm:amdgpu_targets="+targets, "//..."), "1 test passes")
+				check.Mentions(t, p.Launch(t, "gfx90a", demo), "108 and 116, by the fallback")
+				check.Mentions(t, p.Launch(t, "gfx942", demo), "108 and 116, by the MI300 variant")
+			}
+			harness.ReplaceInFile(t, p.Path("BUILD.bazel"), `amdgpu_only = ["MI300X"],`, "")
+			check.Mentions(t, p.BazelFails(t, "build", "//:offsets_mi300"), "instruction not supported on this GPU")
+			p.Write(t, "BUILD.bazel", harness.Page(t, "examples/variants/BUILD.bazel"))
+			p.Env = append(p.Env, "TF_ROCM_AMDGPU_TARGETS=gfx90a,gfx942")
+		},
+	}
+	examples := filepath.Join(harness.Checkout, "examples")
+	entries, err := os.ReadDir(examples)
+	check.NoError(t, err)
+	check.Equal(t, "the examples", len(entries), len(checks))
+	for _, entry := range entries {
+		t.Run(entry.Name(), func(t *testing.T) {
+			p.UseOwnExample(t, entry.Name())
+			p.Bazel(t, "build", "//...")
+			checks[entry.Name()](t)
+			editorAcceptsExample(t, p)
+		})
+	}
+}

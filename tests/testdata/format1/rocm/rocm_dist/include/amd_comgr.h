@@ -1,1 +1,0 @@
-/usr/include/amd_comgr.h
