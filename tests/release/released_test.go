@@ -40,7 +40,8 @@ func (s surface) addLabels(t *testing.T, dir, pkg, file string) {
 	loader := bzl.NewLoader(dir)
 	harness.LoadStarlark(t, loader, file)
 	for _, call := range loader.Calls {
-		if name := call.Text("name"); name != "" && name[0] != '_' && call.Kwargs["visibility"] == nil {
+		visibility := call.Kwargs["visibility"]
+		if name := call.Text("name"); name != "" && name[0] != '_' && (visibility == nil || visibility.String() == `["//visibility:public"]`) {
 			s.add("label", pkg+":"+name)
 			if value := call.Kwargs["build_setting_default"]; value != nil {
 				s.add("default", pkg+":"+name, value.String())
@@ -137,7 +138,7 @@ func surfaceOf(t *testing.T, dir string, run func(args ...string) string) surfac
 	s.addLabels(t, dir, "@rules_rocm//rocm", "rocm/BUILD.bazel")
 	s.addLabels(t, dir, "@local_config_rocm//rocm", offForm+"rocm/BUILD.bazel")
 	s.addLabels(t, dir, "@local_config_rocm//crosstool", offForm+"crosstool/BUILD.bazel")
-	for _, file := range []string{"rocm/defs.bzl", "rocm/extensions.bzl", "third_party/gpus/rocm_configure.bzl", offForm + "rocm/config.bzl", offForm + "rocm/build_defs.bzl"} {
+	for _, file := range []string{"rocm/defs.bzl", "rocm/extensions.bzl", "rocm/toolchain.bzl", "third_party/gpus/rocm_configure.bzl", offForm + "rocm/config.bzl", offForm + "rocm/build_defs.bzl"} {
 		s.addSymbols(t, dir, file)
 	}
 	s.addAll("macro", harness.Matches(regexp.MustCompile(`#define (\w+) `), harness.ReadFile(t, filepath.Join(dir, offForm, "rocm/rocm_config.h"))))

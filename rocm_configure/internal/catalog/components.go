@@ -37,7 +37,7 @@ type Component struct {
 	Below []string
 	// Flat are its headers, the main one first, where a release has no directory for them.
 	Flat []string
-	// HeadersTravel is set where other packages carry its headers, so that those alone are no fault.
+	// HeadersTravel is set where other packages carry its headers, so that those alone are no problem.
 	HeadersTravel bool
 	// Extras are other files and directories that go with it, relative to the include directory.
 	Extras []string

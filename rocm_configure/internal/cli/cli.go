@@ -54,7 +54,7 @@ var commands = []command{
 	{"version", "", "Show the version of this program, or of ROCm", defineVersion},
 }
 
-// usageError is a fault of the command line itself.
+// usageError is an error in the command line itself.
 type usageError string
 
 func (e usageError) Error() string { return string(e) }
@@ -159,6 +159,6 @@ func writeOverview(w io.Writer) error {
 	}
 	fmt.Fprintf(table, "\nShared flags:\n%s\n", new(sharedFlags).flagSet().FlagUsages())
 	fmt.Fprint(table, "`rocm_configure COMMAND --help` lists a command's own flags.\n"+
-		"Exit status: 0 fine, warnings included; 1 the install or a setting is at fault, or a check failed; 2 wrong usage.\n")
+		"Exit status: 0 fine, warnings included; 1 the install or a setting is wrong, or a check failed; 2 wrong usage.\n")
 	return table.Flush()
 }

@@ -123,7 +123,7 @@ func (in *invocation) checkDevices(code deviceCode, devices []gpu.Target) error 
 	case unread != "":
 		fmt.Fprintf(in.Stderr, "Not all libraries of %s are checked: %s.\n", code.name, unread)
 	}
-	faults := []error{cannotRun(code.name, "It", code.file, devices)}
+	problems := []error{cannotRun(code.name, "It", code.file, devices)}
 	for _, library := range code.libraries {
 		row, isROCm := catalog.OfLibrary(filepath.Base(library.Path))
 		if isROCm {
@@ -131,10 +131,10 @@ func (in *invocation) checkDevices(code deviceCode, devices []gpu.Target) error 
 			library.Bundles = [][]gpu.Target{library.Targets()}
 		}
 		if !row.Spare {
-			faults = append(faults, cannotRun(code.name, "It loads "+library.Path+", which", library, devices))
+			problems = append(problems, cannotRun(code.name, "It loads "+library.Path+", which", library, devices))
 		}
 	}
-	return errors.Join(faults...)
+	return errors.Join(problems...)
 }
 
 func cannotRun(name, subject string, file offload.File, devices []gpu.Target) error {

@@ -44,15 +44,15 @@ func defineLock(flags *pflag.FlagSet) action {
 		}
 		var lock *lockfile.Lock
 		err := in.update(path, func(content []byte) ([]byte, error) {
-			order, err := in.readOrder(path, content, given)
+			options, err := in.readOptions(path, content, given)
 			if err != nil {
 				return nil, err
 			}
-			if order.Keys, err = readKeyrings(filepath.Dir(path), order.Keyrings); err != nil {
+			if options.Keys, err = readKeyrings(filepath.Dir(path), options.Keyrings); err != nil {
 				return nil, err
 			}
-			order.Now = time.Now()
-			if lock, err = lockgen.Make(download.New(in.Stderr), order); err != nil {
+			options.Now = time.Now()
+			if lock, err = lockgen.Make(download.New(in.Stderr), options); err != nil {
 				return nil, err
 			}
 			return lock.Bytes()
@@ -89,12 +89,12 @@ func (in *invocation) checkLock(path string, given lockFlags) error {
 	if strings.TrimSpace(content) == "" {
 		return fmt.Errorf("there is no lock at %s. Run this again without --check", path)
 	}
-	order, err := in.readOrder(path, []byte(content), given)
+	options, err := in.readOptions(path, []byte(content), given)
 	if err != nil {
 		return err
 	}
-	differences := order.Old.Differences(order.Request)
-	if have := order.Old.Architecture; have != "" && have != catalog.DebianArchitecture {
+	differences := options.Old.Differences(options.Request)
+	if have := options.Old.Architecture; have != "" && have != catalog.DebianArchitecture {
 		differences = append(differences, fmt.Sprintf("Architecture: the lock has %s, and this machine is %s", have, catalog.DebianArchitecture))
 	}
 	if differences == nil {

@@ -143,8 +143,8 @@ func (in *invocation) checkPin(module project.Module, rc *project.RC, config str
 		case winner.Value == "" && !inRC:
 			continue
 		}
-		listed, faults := in.resolveWithoutInstall(winner.Value, winner.Where)
-		if faults.Failed() || !slices.Equal(slices.Sorted(slices.Values(gpu.Names(listed))), slices.Sorted(slices.Values(targets))) {
+		listed, problems := in.resolveWithoutInstall(winner.Value, winner.Where)
+		if problems.Failed() || !slices.Equal(slices.Sorted(slices.Values(gpu.Names(listed))), slices.Sorted(slices.Values(targets))) {
 			if config != "" {
 				command += " --config=" + config
 			}

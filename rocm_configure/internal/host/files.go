@@ -59,7 +59,7 @@ func (h *Host) stat(path string) entry {
 		return entry{}
 	}
 	if errors.Is(err, fs.ErrPermission) {
-		// The fault is the directory's, however many names are tried in it.
+		// The problem is the directory's, however many names are tried in it.
 		h.Reject(filepath.Clean(parent), Cause(err))
 		return entry{kind: broken}
 	}

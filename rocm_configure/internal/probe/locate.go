@@ -86,11 +86,11 @@ func useGiven(f *finder, s *settings.Settings, report *diag.List) site {
 		return site{}
 	}
 	if !f.holdsHIP(prefixes) {
-		fault := "holds no HIP. Tried below it: " + strings.Join(hipPlaces(), ", ")
+		problem := "holds no HIP. Tried below it: " + strings.Join(hipPlaces(), ", ")
 		if near := f.installsNear(directories[0]); near != nil {
-			fault += ". There is ROCm close by: name " + strings.Join(near, " or ")
+			problem += ". There is ROCm close by: name " + strings.Join(near, " or ")
 		}
-		prefixSetting.reject(f.host, s, s.Prefixes[0], fault, report)
+		prefixSetting.reject(f.host, s, s.Prefixes[0], problem, report)
 		reportUnreadable(f.host, prefixes, report)
 		return site{}
 	}

@@ -22,7 +22,7 @@ func Find(h *host.Host, s *settings.Settings) *install.Install {
 	return Run(h, s)
 }
 
-// Run probes the host. A fault is a diagnostic in the result, so that all are told at once.
+// Run probes the host. A problem is a diagnostic in the result, so that all are told at once.
 func Run(h *host.Host, s *settings.Settings) *install.Install {
 	in := &install.Install{Catalog: s.Catalog, XLAEntry: s.Module.XLAEntry, XLAVariables: xlaVariables(h), Diagnostics: slices.Clone(s.Diagnostics)}
 	report := &in.Diagnostics

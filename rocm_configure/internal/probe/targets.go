@@ -32,14 +32,14 @@ func chooseTargets(at site, s *settings.Settings, supported []string, report *di
 
 func listedTargets(h *host.Host, s *settings.Settings, resolver gpu.Resolver, report *diag.List) install.Targets {
 	list := s.Targets
-	selected, faults := resolver.Resolve(list.Text, list.Source)
-	for _, d := range faults {
+	selected, problems := resolver.Resolve(list.Text, list.Source)
+	for _, d := range problems {
 		if d.Severity == diag.Error {
 			d.Fix += " " + s.AdviseChange(list, variables.Targets, "LIST") + "."
 		}
 		report.Add(d.Kind, d.Message, d.Fix)
 	}
-	if faults.Failed() {
+	if problems.Failed() {
 		return install.Targets{Resolver: resolver}
 	}
 	if slices.Contains(gpu.Split(strings.ToLower(list.Text)), "native") {

@@ -95,15 +95,15 @@ func (p places) ofFile(file string) string {
 	return filepath.Join(p.workspace, file)
 }
 
-// pathInWord splits a word into an option, if it has one, and a path that is not the workspace's.
-var pathInWord = regexp.MustCompile(`^(|@|-[IBF]|-i(?:quote|system|dirafter|nclude|macros|sysroot)|-stdlib\+\+-isystem|-[^DU][^=]*=)((?:bazel-out|external|\.\.)/.*)$`)
+// pathInArg splits an argument into an option, if it has one, and a path that is not the workspace's.
+var pathInArg = regexp.MustCompile(`^(|@|-[IBF]|-i(?:quote|system|dirafter|nclude|macros|sysroot)|-stdlib\+\+-isystem|-[^DU][^=]*=)((?:bazel-out|external|\.\.)/.*)$`)
 
 // relocate returns a command line that works from the workspace.
 func (p places) relocate(arguments []string) []string {
 	moved := make([]string, len(arguments))
-	for i, word := range arguments {
-		moved[i] = word
-		if match := pathInWord.FindStringSubmatch(word); match != nil {
+	for i, arg := range arguments {
+		moved[i] = arg
+		if match := pathInArg.FindStringSubmatch(arg); match != nil {
 			moved[i] = match[1] + p.of(match[2])
 		}
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	// withValue are options whose value may be the next word.
+	// withValue are options whose value may be the next argument.
 	withValue = []string{"-D", "-U", "-I", "-iquote", "-isystem", "-idirafter", "-include", "-imacros", "-x", "-o", "-MF", "-MT"}
 	// ofTheBuild name results, files that only a compile makes, or another clang's own headers.
 	ofTheBuild = []string{"-frandom-seed=", "-fmodule-", "-fmodules", "-resource-dir=", "-fprofile-use", "-fprofile-instr-use", "-fauto-profile", "-save-temps", "--save-temps"}
@@ -35,9 +35,9 @@ func newTranslator(r clang.Runner) *translator {
 	return &translator{clang: r, refused: map[string]bool{}}
 }
 
-// parse groups a command's words, and leaves out its source and its results.
-func parse(words []string) (options clang.Options) {
-	for all := clang.Parse(words); len(all) > 0; all = all[1:] {
+// parse groups a command's arguments, and leaves out its source and its results.
+func parse(args []string) (options clang.Options) {
+	for all := clang.Parse(args); len(all) > 0; all = all[1:] {
 		option := all[0]
 		if len(all) > 1 && (slices.Contains(withValue, option[0]) || option[0] == "-c") {
 			option, all = slices.Concat(option, all[1]), all[1:]
@@ -69,17 +69,17 @@ func (t *translator) translate(arguments []string, file string, isHeader bool) [
 	}
 	// A header that every source is made to include must not include itself.
 	options = slices.DeleteFunc(options, func(o clang.Option) bool { return strings.Join(o, "") == "-include"+file })
-	words := append([]string{compiler}, t.withoutRefused(options.Without("-x"), language).Args()...)
+	args := append([]string{compiler}, t.withoutRefused(options.Without("-x"), language).Args()...)
 	if language != "hip" {
-		words = append(words, clang.Tolerant...)
+		args = append(args, clang.Tolerant...)
 	}
 	if isHeader {
-		words = append(words, forHeaders...)
+		args = append(args, forHeaders...)
 		if language == "c" || language == "c++" {
 			language += "-header"
 		}
 	}
-	return append(words, "-x", language)
+	return append(args, "-x", language)
 }
 
 func isHIP(header string) bool {

@@ -24,7 +24,7 @@ const (
 	// configVariable is how the toolchain tells the driver its commands.
 	configVariable = "RULES_ROCM_CROSSTOOL"
 
-	// longestCommand is how many bytes of arguments a compiler gets directly. Linux takes no longer word.
+	// longestCommand is how many bytes of arguments a compiler gets directly. Linux takes no longer argument.
 	longestCommand = 128<<10 - 1
 )
 

@@ -21,7 +21,7 @@ type declaration struct {
 	within *declaration
 	// external is set on a variable that is defined elsewhere.
 	external bool
-	// unportable is set where it has a construct that one side may refuse, such as a throw.
+	// unportable is set where it has a construct that the host or the device may refuse, such as a throw.
 	unportable bool
 	// uses are keys of ast.declarations, and previous is that of the declaration that this one repeats.
 	uses     []string
@@ -37,7 +37,7 @@ type class struct {
 	members []*declaration
 }
 
-// promoted is the attribute of a constant that clang gives to both sides.
+// promoted is the attribute of a constant that clang gives to host and device.
 const promoted = "implicit CUDAConstantAttr"
 
 // These keys stand for calls whose callee the dump does not name.

@@ -153,12 +153,12 @@ func (a *ast) watched(device bool, warned []string) (all []watch) {
 			}
 			add(name, at, "clang would forget to check that the field "+c.unusedFields[0]+" is used")
 		}
-		// Sema::SpecialMemberCache keeps the overload of whichever side asks first.
+		// Sema::SpecialMemberCache keeps the overload of host or device, whichever asks first.
 		for i, d := range c.members {
 			if d.isSpecial() && slices.ContainsFunc(c.members[:i], func(other *declaration) bool {
 				return other.name == d.name && other.onHost() != d.onHost() && other.parameters() == d.parameters()
 			}) {
-				add(d.name, d.position, "clang would forget which side's "+d.name+" it has chosen")
+				add(d.name, d.position, "clang would forget whether it has chosen the host's or the device's "+d.name)
 			}
 		}
 	}

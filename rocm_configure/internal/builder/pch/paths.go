@@ -15,8 +15,8 @@ const prefixMap = "-fmacro-prefix-map="
 // it does without the header. A file that has no one name keeps its absolute path, for Compile to find.
 func (h *Header) prefixMaps(job clang.Job) (options []string) {
 	given := map[string]string{}
-	for _, word := range job {
-		if pair, isMap := strings.CutPrefix(word, prefixMap); isMap {
+	for _, arg := range job {
+		if pair, isMap := strings.CutPrefix(arg, prefixMap); isMap {
 			// Of two maps for one prefix, clang keeps the first.
 			from, to, _ := strings.Cut(pair, "=")
 			if _, known := given[from]; !known {
@@ -38,8 +38,8 @@ func (h *Header) prefixMaps(job clang.Job) (options []string) {
 		}
 	}
 	// Any map has clang take the dots out of every __FILE__.
-	if !slices.ContainsFunc(job, func(word string) bool {
-		return clang.Option{word}.Is(prefixMap, "-ffile-compilation-dir=", "-ffile-reproducible")
+	if !slices.ContainsFunc(job, func(arg string) bool {
+		return clang.Option{arg}.Is(prefixMap, "-ffile-compilation-dir=", "-ffile-reproducible")
 	}) {
 		options = append(options, "-fno-file-reproducible")
 	}

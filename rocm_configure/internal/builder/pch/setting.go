@@ -9,7 +9,7 @@ import (
 
 // setting is all of a compiler's job that can give a header its meaning.
 type setting struct {
-	// Macros are the -D and -U options, each as one word.
+	// Macros are the -D and -U options, each as one argument.
 	Macros []string
 	Search []directory
 	// Includes are read ahead of the source. The first is clang's own.
@@ -43,16 +43,16 @@ var (
 
 // split sorts a job's options. rest is the job without its source, its results and its Includes.
 func split(job clang.Job) (s setting, rest clang.Job) {
-	rest, words := clang.Job{job[0]}, job[1:len(job)-3]
-	for len(words) > 0 {
-		option, size := words[0], 1
+	rest, args := clang.Job{job[0]}, job[1:len(job)-3]
+	for len(args) > 0 {
+		option, size := args[0], 1
 		switch {
-		case len(words) == 1:
+		case len(args) == 1:
 		case option == "-D", option == "-U", option == "-include", option == "-mllvm", slices.Contains(searchOptions, option), slices.Contains(ofTheSource, option):
 			size = 2
 		}
-		taken := words[:size]
-		words = words[size:]
+		taken := args[:size]
+		args = args[size:]
 		joined := strings.Join(taken, "")
 		switch {
 		case option == "-include":

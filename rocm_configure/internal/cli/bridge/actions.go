@@ -43,7 +43,7 @@ var actions = map[string]struct {
 
 func write(path, content string) error { return os.WriteFile(path, []byte(content), 0o666) }
 
-// rejectTargets words the fault of a list that Starlark could not look up.
+// rejectTargets says what is wrong with a list that Starlark could not look up.
 func rejectTargets(args []string) error {
 	_, diagnostics := gpu.Resolver{Supported: gpu.Split(args[2]), Detected: gpu.Split(args[3])}.Resolve(args[1], args[0])
 	if !diagnostics.Failed() {

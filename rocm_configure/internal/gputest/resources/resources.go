@@ -123,7 +123,7 @@ func (t Test) run(h *host.Host, out io.Writer) error {
 	}
 	errs := []error{chosen.unmatched(example), excluded.unmatched(example)}
 	if checked == 0 && errs[0] == nil {
-		errs = append(errs, errors.New("exclude leaves no kernel to check. Narrow its patterns"))
+		errs = append(errs, errors.New("exclude leaves no kernel to check. Make its patterns match fewer"))
 	}
 	if over > 0 {
 		errs = append(errs, fmt.Errorf("%s is over its limits in %d of %d kernels, counted for each GPU. To see why, run `bazel build --output_groups=isa %[1]s`", t.Target, over, checked))

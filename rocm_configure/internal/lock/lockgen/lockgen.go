@@ -17,8 +17,8 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/lock/resolve"
 )
 
-// Order is all that a lock is made from.
-type Order struct {
+// Options are all that a lock is made from.
+type Options struct {
 	lockfile.Request
 	// Sources are the Request's, with any password. Keys are those of its keyrings.
 	Sources []apt.Source
@@ -29,14 +29,14 @@ type Order struct {
 }
 
 // Make returns the lock. It tells the client's Progress what the user should know.
-func Make(client *download.Client, order Order) (*lockfile.Lock, error) {
-	lock := &lockfile.Lock{Request: order.Request, Architecture: catalog.DebianArchitecture}
-	wanted, err := readRequirements(order.Request)
+func Make(client *download.Client, options Options) (*lockfile.Lock, error) {
+	lock := &lockfile.Lock{Request: options.Request, Architecture: catalog.DebianArchitecture}
+	wanted, err := readRequirements(options.Request)
 	if err != nil {
 		return nil, err
 	}
 	index := apt.NewIndex(lock.Architecture)
-	if lock.Fingerprints, err = fetch(client, index, order); err != nil {
+	if lock.Fingerprints, err = fetch(client, index, options); err != nil {
 		return nil, err
 	}
 	names, err := schemeOf(index, wanted.releases)
@@ -47,12 +47,12 @@ func Make(client *download.Client, order Order) (*lockfile.Lock, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range order.Added {
+	for _, name := range options.Added {
 		if !index.Has(name) && index.Providers(name) == nil {
 			return nil, fmt.Errorf("--package names %s, which the repositories do not have.%s Check the name, or add its repository with --apt", name, diag.Suggest(name, index.Names("")))
 		}
 	}
-	result, err := withKernels(index, slices.Concat(roots, order.Added), order.Targets, client.Progress)
+	result, err := withKernels(index, slices.Concat(roots, options.Added), options.Targets, client.Progress)
 	if err != nil {
 		return nil, err
 	}

@@ -41,16 +41,16 @@ func (w web) add(t *testing.T, url string, r modelapt.Repository) web {
 	return w
 }
 
-func (w web) lock(t *testing.T, notes io.Writer, order lockgen.Order) (*lockfile.Lock, error) {
+func (w web) lock(t *testing.T, notes io.Writer, options lockgen.Options) (*lockfile.Lock, error) {
 	t.Helper()
-	for _, line := range order.Apt {
+	for _, line := range options.Apt {
 		source, err := apt.ParseSource(line)
 		modelgpu.Must(t, err)
-		order.Sources = append(order.Sources, source)
+		options.Sources = append(options.Sources, source)
 	}
 	client := download.New(notes)
-	client.Transport, order.Now = w, time.Now()
-	return lockgen.Make(client, order)
+	client.Transport, options.Now = w, time.Now()
+	return lockgen.Make(client, options)
 }
 
 type (
@@ -112,7 +112,7 @@ func TestByGroup(t *testing.T) {
 		"no such package": {request{Release: "7.14", Added: list{"amdrocm-ftt7.14"}}, "",
 			"--package names amdrocm-ftt7.14, which the repositories do not have. Did you mean amdrocm-fft7.14? Check the name, or add its repository with --apt"},
 	} {
-		lock, err := server.lock(t, io.Discard, lockgen.Order{Request: c.request})
+		lock, err := server.lock(t, io.Discard, lockgen.Options{Request: c.request})
 		if got := spell(lock, err, c.part); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, c.want)
 		}
@@ -123,7 +123,7 @@ func TestALibraryThatOnlyComesAlongMayLackAGPU(t *testing.T) {
 	lines := append(modelapt.ByGroup("7.14", "1", "gfx942", "gfx950"), "tool 1; Depends: amdrocm-dnn-host7.14")
 	var notes strings.Builder
 	lock, err := web{}.add(t, model, modelapt.Repository{Index: modelapt.Index(lines...)}).lock(t, &notes,
-		lockgen.Order{Request: request{Apt: list{model + " stable main"}, Trusted: true, Added: list{"tool"}, Targets: list{"gfx950"}}})
+		lockgen.Options{Request: request{Apt: list{model + " stable main"}, Trusted: true, Added: list{"tool"}, Targets: list{"gfx950"}}})
 	if got, want := spell(lock, err, "gfx"), "blas7.14-gfx950=1 solver7.14-gfx950=1 sparse7.14-gfx950=1"; got != want ||
 		!strings.Contains(notes.String(), "Warning: amdrocm-dnn-host7.14 has no kernels for gfx950") {
 		t.Errorf("got %s, want %s, with:\n%s", got, want, &notes)
@@ -150,7 +150,7 @@ func TestByLibrary(t *testing.T) {
 		"beside a distribution": {request{Apt: list{model + " stable main", radeon + "apt/6.4 jammy main"}, Trusted: true, Require: list{"hipblas"}}, before + "libnuma1=2 " + after},
 		"a bound that is unmet": {request{Release: "6.4", Require: list{"rocm>=7"}}, "rocm>=7 and rocm==6.4 is asked for, but the repositories have ROCm 6.4.0. Choose one of those, or name another repository with --apt"},
 	} {
-		lock, err := server.lock(t, io.Discard, lockgen.Order{Request: c.request})
+		lock, err := server.lock(t, io.Discard, lockgen.Options{Request: c.request})
 		if got := spell(lock, err, ""); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, c.want)
 		}
@@ -159,26 +159,26 @@ func TestByLibrary(t *testing.T) {
 
 func TestAMDsKey(t *testing.T) {
 	first, second := modelapt.NewKey(t, packet.Config{}), modelapt.NewKey(t, packet.Config{})
-	order := lockgen.Order{Request: request{Release: "7.14"}}
-	old, err := amd(t, first).lock(t, io.Discard, order)
+	options := lockgen.Options{Request: request{Release: "7.14"}}
+	old, err := amd(t, first).lock(t, io.Discard, options)
 	if err != nil || !slices.Equal(old.Fingerprints, list{first.Fingerprint()}) {
 		t.Fatalf("got %+v and %v", old, err)
 	}
-	order.Old, order.Release = old, "10.0"
-	_, err = amd(t, first).lock(t, io.Discard, order)
+	options.Old, options.Release = old, "10.0"
+	_, err = amd(t, first).lock(t, io.Discard, options)
 	modelgpu.Must(t, err)
 
 	replaced, added := amd(t, second), amd(t, second)
 	added[byGPUKey].Data = slices.Concat(first.Binary(t), second.Binary(t))
 	for _, server := range []web{replaced, added} {
-		_, err := server.lock(t, io.Discard, order)
+		_, err := server.lock(t, io.Discard, options)
 		if err == nil || !strings.Contains(err.Error(), "key has changed: the lock records "+first.Fingerprint()) || !strings.Contains(err.Error(), second.Fingerprint()) {
 			t.Errorf("a changed key gave %v", err)
 		}
 	}
-	order.Keys, err = apt.ParseKeyring(second.Binary(t))
+	options.Keys, err = apt.ParseKeyring(second.Binary(t))
 	modelgpu.Must(t, err)
-	if lock, err := replaced.lock(t, io.Discard, order); err != nil || !slices.Equal(lock.Fingerprints, list{second.Fingerprint()}) {
+	if lock, err := replaced.lock(t, io.Discard, options); err != nil || !slices.Equal(lock.Fingerprints, list{second.Fingerprint()}) {
 		t.Errorf("with the new key named, got %+v and %v", lock, err)
 	}
 }

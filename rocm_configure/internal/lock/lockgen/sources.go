@@ -26,12 +26,12 @@ func RepositoryOf(release string) (catalog.AptRepository, error) {
 }
 
 // fetch reads the order's repositories into index, and returns the fingerprints of their keys.
-func fetch(client *download.Client, index *apt.Index, order Order) (fingerprints []string, err error) {
-	policy := apt.Policy{Keys: order.Keys, Trusted: order.Trusted, Now: order.Now}
-	if order.Release != "" {
-		return fetchFromAMD(client, index, order, policy)
+func fetch(client *download.Client, index *apt.Index, options Options) (fingerprints []string, err error) {
+	policy := apt.Policy{Keys: options.Keys, Trusted: options.Trusted, Now: options.Now}
+	if options.Release != "" {
+		return fetchFromAMD(client, index, options, policy)
 	}
-	for _, source := range order.Sources {
+	for _, source := range options.Sources {
 		signer, err := index.Fetch(client, source, policy)
 		if err != nil {
 			return nil, err
@@ -43,8 +43,8 @@ func fetch(client *download.Client, index *apt.Index, order Order) (fingerprints
 	return fingerprints, nil
 }
 
-func fetchFromAMD(client *download.Client, index *apt.Index, order Order, policy apt.Policy) ([]string, error) {
-	repository, err := RepositoryOf(order.Release)
+func fetchFromAMD(client *download.Client, index *apt.Index, options Options, policy apt.Policy) ([]string, error) {
+	repository, err := RepositoryOf(options.Release)
 	if err != nil {
 		return nil, err
 	}
@@ -58,9 +58,9 @@ func fetchFromAMD(client *download.Client, index *apt.Index, order Order, policy
 		if policy.Keys, err = fetchKey(client, repository.Key); err != nil {
 			return nil, fmt.Errorf("AMD's key cannot be used: %w. If you have the key, name it with --keyring FILE", err)
 		}
-		if order.Old != nil {
-			if before, err := RepositoryOf(order.Old.Release); err == nil && before.Key == repository.Key {
-				recorded = order.Old.Fingerprints
+		if options.Old != nil {
+			if before, err := RepositoryOf(options.Old.Release); err == nil && before.Key == repository.Key {
+				recorded = options.Old.Fingerprints
 			}
 		}
 	}

@@ -32,7 +32,7 @@ func (s *Settings) AdviseChange(v Value, variable, value string) string {
 	case v.IsFlag():
 		return "Pass " + v.Source + "=" + value
 	case s.Module.IsNamed() && variables.DefaultInstallOnly[variable] != "":
-		return "Correct " + v.Source
+		return "Set " + v.Source + " to " + value
 	}
 	return "Correct " + v.Source + ", or set " + s.FormatEnvSetting(variable, value)
 }

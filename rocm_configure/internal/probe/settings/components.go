@@ -42,9 +42,9 @@ func (s *Settings) readComponents() {
 	for _, e := range s.Module.Components {
 		e.Deps, e.Data = slices.Compact(slices.Sorted(slices.Values(e.Deps))), slices.Compact(slices.Sorted(slices.Values(e.Data)))
 		i := slices.IndexFunc(entries, func(other Entry) bool { return other.Name == e.Name })
-		switch fault, fix := e.fault(); {
-		case fault != "":
-			s.Diagnostics.Add(diag.SettingInvalid, fmt.Sprintf("%s %s.", e, fault), fix)
+		switch problem, fix := e.problem(); {
+		case problem != "":
+			s.Diagnostics.Add(diag.SettingInvalid, fmt.Sprintf("%s %s.", e, problem), fix)
 		case i < 0:
 			entries, s.Catalog = append(entries, e), s.Catalog.With(e.row())
 		case e.differenceFrom(entries[i]) != "":
@@ -57,7 +57,7 @@ func (s *Settings) readComponents() {
 	}
 }
 
-func (e Entry) fault() (fault, fix string) {
+func (e Entry) problem() (problem, fix string) {
 	switch {
 	case !componentName.MatchString(e.Name):
 		return "has a name that cannot be a label and a macro", "Start it with a letter, and use only a-z, 0-9 and _."

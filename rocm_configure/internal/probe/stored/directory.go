@@ -106,8 +106,8 @@ func (f *directory) attribute(target, name string) (texts []string) {
 	return texts
 }
 
-// word is attribute for one that is a single string.
-func (f *directory) word(target, name string) string {
+// stringAttribute is attribute for one that is a single string.
+func (f *directory) stringAttribute(target, name string) string {
 	return strings.Join(f.attribute(target, name), "")
 }
 

@@ -35,13 +35,13 @@ func (f *directory) fill(in *install.Install, s *settings.Settings) {
 	in.Version, in.VersionSource = f.manifest.Versions["rocm"], filepath.Join(f.dir, format.ManifestName)
 	in.Rpaths = build.Strings(f.constants["ROCM_RPATHS"])
 	in.XLAEntry = f.attribute("_install", "defines") != nil
-	in.ExtraFlags = f.word("_toolchain", "extra_flags")
+	in.ExtraFlags = f.stringAttribute("_toolchain", "extra_flags")
 
 	in.HeaderParts, in.Placeholders = f.headerParts()
 	for _, row := range in.Rows() {
 		in.Components = append(in.Components, f.component(row, in.Components))
 	}
-	in.SetVersionOf(catalog.HIP, version.FromText(f.word("_toolchain", "hip_version")))
+	in.SetVersionOf(catalog.HIP, version.FromText(f.stringAttribute("_toolchain", "hip_version")))
 	in.Libraries, in.Files = f.libraries(in.Rpaths), f.files()
 	in.LLVM = f.llvm(in.Component(catalog.HIP).Problem, source)
 	if dir := f.text("ROCM_BITCODE_DIR"); dir != "" {
@@ -61,11 +61,11 @@ func (f *directory) fill(in *install.Install, s *settings.Settings) {
 
 func (f *directory) llvm(hipProblem, source string) install.LLVM {
 	var llvm install.LLVM
-	if problem := f.word("_toolchain", "problem"); problem != hipProblem {
+	if problem := f.stringAttribute("_toolchain", "problem"); problem != hipProblem {
 		llvm.Problem = problem
 	}
 	if llvm.BinDir = f.text("ROCM_LLVM_BIN_DIR"); llvm.BinDir != "" {
-		llvm.Source, llvm.ResourceDir = source, f.link(f.word("_toolchain", "resource_dir"))
+		llvm.Source, llvm.ResourceDir = source, f.link(f.stringAttribute("_toolchain", "resource_dir"))
 		llvm.Major, _ = strconv.Atoi(f.literal("_toolchain", "clang_major"))
 		llvm.Programs, llvm.Libraries = f.links(format.DistLLVM+"/bin"), f.links(format.DistLLVM+"/lib")
 	}
@@ -79,7 +79,7 @@ func (f *directory) component(row catalog.Component, earlier []install.Component
 			Problem: "The stored directory is from a release that did not know " + row.Name + ".\nGenerate it again."}
 	}
 	c := install.Component{Component: row, Version: f.manifest.Versions[row.Name]}
-	problem := f.word(row.Name, "problem")
+	problem := f.stringAttribute(row.Name, "problem")
 	const lib = format.Dist + "/lib/"
 	if name := f.link(lib + "lib" + row.Library + ".so"); name != "" {
 		c.Soname = cmp.Or(f.sonameOf(name), "lib"+row.Library+".so")
@@ -171,7 +171,7 @@ func (f *directory) libraries(rpaths []string) map[string]install.Library {
 		if target.Kind() != "rocm_shared_library" {
 			continue
 		}
-		library := install.Library{Path: f.link(f.word(name, "src")), Data: map[string]string{}}
+		library := install.Library{Path: f.link(f.stringAttribute(name, "src")), Data: map[string]string{}}
 		library.System = !slices.Contains(rpaths, filepath.Dir(library.Path)) && f.literal("_install", "pinned") != "True"
 		for _, pattern := range f.attribute(name, "data") {
 			place, isDirectory := strings.CutSuffix(pattern, "/**")

@@ -23,17 +23,17 @@ func weighTargets(s *settings.Settings, in *install.Install, report *diag.List) 
 		}
 		return targets
 	}
-	listed, faults := targets.Resolve(list.Text, list.Source)
+	listed, problems := targets.Resolve(list.Text, list.Source)
 	stored := fmt.Sprintf("the build uses the directory %s, which was generated for [%s].", in.StoredIn, strings.Join(gpu.Names(targets.Selected), ","))
 	switch {
 	case list.IsFlag():
-		*report = append(*report, faults...)
-		if !faults.Failed() {
+		*report = append(*report, problems...)
+		if !problems.Failed() {
 			targets.Selected, targets.Source = listed, list.Source
 		}
-	case faults.Failed():
-		fault := faults.Errors()[0]
-		report.Add(diag.TargetsStored, fault.Message+" The setting has no effect: "+stored, fault.Fix+" Or empty the setting.")
+	case problems.Failed():
+		problem := problems.Errors()[0]
+		report.Add(diag.TargetsStored, problem.Message+" The setting has no effect: "+stored, problem.Fix+" Or empty the setting.")
 	case !slices.Equal(listed, targets.Selected):
 		report.Add(diag.TargetsStored, fmt.Sprintf("%s lists %s, but %s", list.Source, list.Text, stored),
 			"Generate the directory again, or pass --@rules_rocm//rocm:amdgpu_targets="+strings.Join(gpu.Names(listed), ",")+".")

@@ -14,60 +14,60 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe/settings"
 )
 
-// readOrder returns what the lock at path is to be made from. What is not given is kept from its old content.
-func (in *invocation) readOrder(path string, content []byte, given lockFlags) (order lockgen.Order, err error) {
-	if order.Old, err = parseOld(path, content); err != nil {
-		return order, err
+// readOptions returns what the lock at path is to be made from. What is not given is kept from its old content.
+func (in *invocation) readOptions(path string, content []byte, given lockFlags) (options lockgen.Options, err error) {
+	if options.Old, err = parseOld(path, content); err != nil {
+		return options, err
 	}
-	if order.Old != nil {
-		order.Request = order.Old.Request
+	if options.Old != nil {
+		options.Request = options.Old.Request
 	}
-	if err := in.readSources(&order, filepath.Dir(path), given); err != nil {
-		return order, err
+	if err := in.readSources(&options, filepath.Dir(path), given); err != nil {
+		return options, err
 	}
 	if given.packages != nil {
-		order.Added = gpu.Split(strings.Join(given.packages, ","))
+		options.Added = gpu.Split(strings.Join(given.packages, ","))
 	}
 
-	s := settings.ForLock(in.host, in.flags, in.module, order.Old)
+	s := settings.ForLock(in.host, in.flags, in.module, options.Old)
 	if s.Requirements != nil || in.flags.Require != nil {
-		order.Require = nil
+		options.Require = nil
 	}
 	for _, r := range s.Requirements {
 		if r.String() != "rocm" {
-			order.Require = append(order.Require, r.String())
+			options.Require = append(options.Require, r.String())
 		}
 	}
 	if s.Targets.Text != "" {
-		targets, faults := in.resolveWithoutInstall(s.Targets.Text, s.Targets.Source)
-		order.Targets, s.Diagnostics = nil, append(s.Diagnostics, faults...)
+		targets, problems := in.resolveWithoutInstall(s.Targets.Text, s.Targets.Source)
+		options.Targets, s.Diagnostics = nil, append(s.Diagnostics, problems...)
 		for _, t := range targets {
-			order.Targets = append(order.Targets, t.Processor)
+			options.Targets = append(options.Targets, t.Processor)
 		}
 	}
-	for _, list := range []*[]string{&order.Require, &order.Targets} {
+	for _, list := range []*[]string{&options.Require, &options.Targets} {
 		*list = slices.Compact(slices.Sorted(slices.Values(*list)))
 	}
-	return order, in.tell(s.Diagnostics.Urgent())
+	return options, in.tell(s.Diagnostics.Urgent())
 }
 
 // readSources sets the repositories, and how they are verified. Trust in one never passes to another.
-func (in *invocation) readSources(order *lockgen.Order, lockDir string, given lockFlags) error {
+func (in *invocation) readSources(options *lockgen.Options, lockDir string, given lockFlags) error {
 	switch {
 	case given.release != "" && given.apt != nil:
 		return usageError("lock takes --release or --apt, not both. To choose a release from --apt, add --require rocm==X.Y.")
 	case given.release != "" || given.apt != nil:
-		order.Release, order.Apt, order.Keyrings, order.Trusted = strings.TrimSpace(given.release), given.apt, nil, false
-	case !order.HasSource():
+		options.Release, options.Apt, options.Keyrings, options.Trusted = strings.TrimSpace(given.release), given.apt, nil, false
+	case !options.HasSource():
 		return usageError("lock needs --release X.Y, for AMD's repository, or --apt 'URL SUITE COMPONENT'.")
 	}
-	if order.Release != "" {
-		if _, err := lockgen.RepositoryOf(order.Release); err != nil {
+	if options.Release != "" {
+		if _, err := lockgen.RepositoryOf(options.Release); err != nil {
 			return err
 		}
 	}
-	lines := order.Apt
-	order.Apt = nil
+	lines := options.Apt
+	options.Apt = nil
 	for i, line := range lines {
 		source, err := apt.ParseSource(line)
 		origin := `the lock's "apt"`
@@ -78,12 +78,12 @@ func (in *invocation) readSources(order *lockgen.Order, lockDir string, given lo
 			// Nothing tells where the password is in a line that does not parse, so none of it is shown.
 			return usageError(fmt.Sprintf("repository %d of %s is wrong: %v.", i+1, origin, err))
 		}
-		if !slices.Contains(order.Apt, source.String()) {
-			order.Sources, order.Apt = append(order.Sources, source), append(order.Apt, source.String())
+		if !slices.Contains(options.Apt, source.String()) {
+			options.Sources, options.Apt = append(options.Sources, source), append(options.Apt, source.String())
 		}
 	}
 	if given.keyrings != nil || given.trusted {
-		order.Keyrings, order.Trusted = nil, given.trusted
+		options.Keyrings, options.Trusted = nil, given.trusted
 	}
 	workspace, _ := in.workspace()
 	for _, name := range given.keyrings {
@@ -92,7 +92,7 @@ func (in *invocation) readSources(order *lockgen.Order, lockDir string, given lo
 		if relative, err := filepath.Rel(lockDir, path); err == nil && (host.Within(path, lockDir) || host.Within(path, workspace) && host.Within(lockDir, workspace)) {
 			path = relative
 		}
-		order.Keyrings = append(order.Keyrings, path)
+		options.Keyrings = append(options.Keyrings, path)
 	}
 	return nil
 }

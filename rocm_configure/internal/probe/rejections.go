@@ -14,12 +14,12 @@ import (
 // directorySetting is a setting that names a directory, and what that must be.
 type directorySetting struct{ variable, wanted string }
 
-// reject reports v, whose directory has this fault unless it is no directory at all.
-func (setting directorySetting) reject(h *host.Host, s *settings.Settings, v settings.Value, fault string, report *diag.List) {
-	if fault == "" || !h.IsDir(v.Text) {
-		fault = notADirectory(h, v.Text)
+// reject reports v, whose directory has this problem unless it is no directory at all.
+func (setting directorySetting) reject(h *host.Host, s *settings.Settings, v settings.Value, problem string, report *diag.List) {
+	if problem == "" || !h.IsDir(v.Text) {
+		problem = notADirectory(h, v.Text)
 	}
-	report.Add(diag.SettingInvalid, fmt.Sprintf("%s names %s, which %s.", v.Source, v.Text, fault),
+	report.Add(diag.SettingInvalid, fmt.Sprintf("%s names %s, which %s.", v.Source, v.Text, problem),
 		s.AdviseChange(v, setting.variable, "DIR")+", where DIR is "+setting.wanted+", or leave it empty.")
 }
 
