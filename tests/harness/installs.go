@@ -1,8 +1,11 @@
 package harness
 
 import (
+	"bytes"
+	"debug/elf"
 	"encoding/json"
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -95,8 +98,26 @@ func (in Install) CopyLLVM(t *testing.T, prefix string) {
 		}
 	}
 	in.CopyInto(t, filepath.Join(prefix, "bin"), programs...)
+	for _, program := range programs {
+		inheritRunPath(t, filepath.Join(prefix, "bin", filepath.Base(program)))
+	}
 	in.CopyInto(t, filepath.Join(prefix, "lib"), in.NeedsOf(t, programs...)...)
 	in.CopyInto(t, filepath.Join(prefix, "lib", "clang", filepath.Base(in.LLVM.ResourceDir)), filepath.Join(in.LLVM.ResourceDir, "include"))
+}
+
+// inheritRunPath turns a program's RUNPATH into an RPATH, which also serves what its libraries load. The copy then runs on another system.
+func inheritRunPath(t *testing.T, program string) {
+	t.Helper()
+	content := []byte(ReadFile(t, program))
+	file, err := elf.NewFile(bytes.NewReader(content))
+	check.NoError(t, err)
+	dynamic := file.SectionByType(elf.SHT_DYNAMIC)
+	for entry := range slices.Chunk(content[dynamic.Offset:][:dynamic.Size], int(dynamic.Entsize)) {
+		if elf.DynTag(file.ByteOrder.Uint64(entry)) == elf.DT_RUNPATH {
+			file.ByteOrder.PutUint64(entry, uint64(elf.DT_RPATH))
+		}
+	}
+	check.NoError(t, os.WriteFile(program, content, 0o755))
 }
 
 // AddPackSection makes a library name its kernel packs, as kpack does.

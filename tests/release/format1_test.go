@@ -44,13 +44,14 @@ var release = regexp.MustCompile(`(\.so)\.[\d.]+$|(/clang/)[\d.]+$`)
 // What that machine lacks leads to an empty library.
 func counterparts(t *testing.T, p *harness.Project) func(link, target string) string {
 	t.Helper()
-	today, empty := filepath.Join(harness.TempDir(t), "today"), filepath.Join(harness.TempDir(t), "empty.so")
+	today := filepath.Join(harness.TempDir(t), "today")
 	p.Run(t, harness.Program, "generate", "--out", today)
-	p.Run(t, "gcc", "-shared", "-x", "c", "/dev/null", "-o", empty)
 	return func(link, _ string) string {
 		links, err := filepath.Glob(filepath.Join(today, release.ReplaceAllString(link, "${1}${2}[.0-9]*")))
 		check.NoError(t, err)
 		if len(links) == 0 {
+			empty := filepath.Join(harness.TempDir(t), filepath.Base(link))
+			p.Run(t, "gcc", "-shared", "-Wl,-soname,"+filepath.Base(link), "-x", "c", "/dev/null", "-o", empty)
 			return empty
 		}
 		target, err := os.Readlink(links[0])
