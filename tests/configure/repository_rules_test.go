@@ -94,8 +94,8 @@ library, extension = hip_library, rocm
 				use := harness.ModuleHeader() + fmt.Sprintf("gpus = use_extension(%s, dev_dependency = %s)\n", extension, dev)
 				p.Write(t, "MODULE.bazel", use+`use_repo(gpus, "local_config_rocm")`)
 				check.Omits(t, p.Bazel(t, "query", harness.ROCmOff, "@local_config_rocm//rocm:hip"), complaint)
-				p.Write(t, "MODULE.bazel", use)
-				check.Mentions(t, p.Bazel(t, "mod", "show_extension", strings.ReplaceAll(strings.ReplaceAll(extension, `", "`, "%"), `"`, "")), complaint, "to fail):\n    local_config_rocm\n")
+				p.Write(t, "MODULE.bazel", use+`use_repo(gpus, "mistaken")`)
+				check.Mentions(t, p.BazelFails(t, "query", "@mistaken//:all"), complaint, "to fail):\n    local_config_rocm\n")
 			}
 		}
 	})
