@@ -25,6 +25,7 @@ func TestDerivedFilesAreCurrent(t *testing.T) {
 // repogen lacks those that read the machine, since it works from an Install alone.
 var mayImport = map[string][]string{
 	"diag":    {},
+	"files":   {},
 	"catalog": {"diag"},
 	"host":    {"diag", "catalog"},
 	"objfile": {"catalog", "host"},
@@ -32,9 +33,9 @@ var mayImport = map[string][]string{
 	"lock":    {"diag", "catalog"},
 	"probe":   {"diag", "catalog", "host", "objfile", "install", "lock"},
 	"repogen": {"diag", "catalog", "install"},
-	"builder": {"catalog", "host", "objfile"},
-	"gputest": {"catalog", "host", "objfile"},
-	"cli":     {"diag", "catalog", "host", "objfile", "install", "lock", "probe", "repogen", "builder", "gputest"},
+	"builder": {"files", "catalog", "host", "objfile"},
+	"gputest": {"files", "catalog", "host", "objfile"},
+	"cli":     {"files", "diag", "catalog", "host", "objfile", "install", "lock", "probe", "repogen", "builder", "gputest"},
 	"derive":  {"catalog", "install", "repogen"},
 }
 

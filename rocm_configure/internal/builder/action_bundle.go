@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 )
 
 func init() { actions["bundle"] = func() action { return new(bundle) } }
@@ -45,7 +47,7 @@ func (a *bundle) fillEach(e *env) error {
 			return err
 		}
 		if hasExtension(strings.TrimSuffix(name, ".o"), a.CExtensions) {
-			err = copyFile(object, output)
+			err = files.Copy(object, output)
 		} else {
 			err = a.fill(e, object, code, output)
 		}

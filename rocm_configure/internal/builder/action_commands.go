@@ -7,6 +7,7 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/compdb"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 )
 
 func init() { actions["commands"] = func() action { return new(commands) } }
@@ -37,7 +38,7 @@ func (a *commands) run(e *env) error {
 		all[0].Headers = slices.DeleteFunc(slices.Clone(headers), func(header string) bool { return !slices.Contains(unread([]string{header}, inside), header) })
 		all = append(all, compdb.Command{Arguments: a.arguments(e, ""), Headers: headers})
 	}
-	return writeJSON(e.Output, all)
+	return files.WriteJSON(e.Output, all)
 }
 
 func (a *commands) arguments(e *env, header string) []string {

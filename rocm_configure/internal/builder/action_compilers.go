@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
 )
 
@@ -125,7 +126,7 @@ func (a *compilers) run(e *env) error {
 
 	f.Foreign = <-foreign
 	e.reportForeign(f.Foreign)
-	return errors.Join(writeJSON(filepath.Join(e.Output, compatName), f), os.WriteFile(header, []byte(assertionsHeader), 0o666))
+	return errors.Join(files.WriteJSON(filepath.Join(e.Output, compatName), f), os.WriteFile(header, []byte(assertionsHeader), 0o666))
 }
 
 // askToolchain compiles namesSource with the toolchain's options. Of the user's, it adds those that

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 )
 
 func init() { actions["device_compile"] = func() action { return new(deviceCompile) } }
@@ -33,7 +34,7 @@ func (a *deviceCompile) compileUnit(e *env, c call, u clang.Unit) error {
 		return fmt.Errorf("%s does not compile for %s: %w", u.Source, a.Target, err)
 	}
 	if c.rdc {
-		return copyFile(jobs.compiled(), u.Output)
+		return files.Copy(jobs.compiled(), u.Output)
 	}
 	return jobs.link(e.Runner, []string{jobs.compiled()}, u.Output)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/pch"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 )
 
 func init() { actions["precompile"] = func() action { return new(precompile) } }
@@ -42,7 +43,7 @@ func (a *precompile) run(e *env) error {
 	}
 	if a.OfTarget {
 		c.template = e.Record(ask)
-		if err := writeJSON(filepath.Join(e.Output, templateName), c.template); err != nil {
+		if err := files.WriteJSON(filepath.Join(e.Output, templateName), c.template); err != nil {
 			return err
 		}
 	}

@@ -5,7 +5,6 @@ package builder
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -18,7 +17,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/compdb"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 )
 
 // action is one kind of Bazel action. Its fields with a `flag` tag are its flags, those of embedded structs too.
@@ -79,7 +78,7 @@ func newEnv(name string, a action, args []string, messages io.Writer) (e *env, e
 		return nil, fmt.Errorf("%q is no flag", flags.Arg(0))
 	}
 	if e.CompatDir != "" {
-		if err := readJSON(filepath.Join(e.CompatDir, compatName), &e.compat); err != nil {
+		if err := files.ReadJSON(filepath.Join(e.CompatDir, compatName), &e.compat); err != nil {
 			return nil, err
 		}
 	}
@@ -123,25 +122,4 @@ func (e *env) toolchain() clang.Runner {
 	runner := e.Runner
 	runner.Path, runner.Env = e.compat.Compiler, nil
 	return runner
-}
-
-func readJSON[T compilerCompat | *clang.JobTemplate](file string, value *T) error {
-	content, err := os.ReadFile(file)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(content, value)
-}
-
-func writeJSON[T compilerCompat | *clang.JobTemplate | []compdb.Command](file string, value T) error {
-	content, err := json.Marshal(value)
-	return errors.Join(err, os.WriteFile(file, content, 0o666))
-}
-
-func copyFile(from, to string) error {
-	content, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(to, content, 0o666)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/pch"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 )
 
 // compileFlags are what all compiles of a target have.
@@ -29,7 +30,7 @@ func (f compileFlags) precompiled() []string {
 func (f compileFlags) call(e *env) (c call, err error) {
 	c = call{sections: e.sections, mode: e.Mode, rdc: f.RDC, header: f.Header}
 	if f.OwnPCH != "" {
-		err = readJSON(filepath.Join(f.OwnPCH, templateName), &c.template)
+		err = files.ReadJSON(filepath.Join(f.OwnPCH, templateName), &c.template)
 	}
 	return c, err
 }

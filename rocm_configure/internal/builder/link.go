@@ -11,6 +11,7 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/offload"
 )
 
@@ -98,5 +99,5 @@ func KeepWrapped(args []string) error {
 	if at < 0 || len(args) != at+3 {
 		return fmt.Errorf("clang-linker-wrapper made no single object of the device code: %s", strings.Join(args, " "))
 	}
-	return copyFile(args[at+2], args[at+1])
+	return files.Copy(args[at+2], args[at+1])
 }

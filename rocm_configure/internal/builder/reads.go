@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 )
 
 // declaredFiles are the inputs that Bazel knows a compile to have.
@@ -27,23 +28,14 @@ type declaredFiles struct {
 // assemblerRead is a directive with which the assembler reads a file that no dependency file lists.
 var assemblerRead = regexp.MustCompile(`(?i)\.(?:incbin|include)\b`)
 
-// readList returns the paths in a file that Bazel wrote.
-func readList(file string) ([]string, error) {
-	if file == "" {
-		return nil, nil
-	}
-	content, err := os.ReadFile(file)
-	return slices.DeleteFunc(strings.Split(string(content), "\n"), func(path string) bool { return path == "" }), err
-}
-
 // checkReads fails if a compile read a file whose changes Bazel would miss, as the C++ rules do. Like
 // them, it takes the system's headers on trust. job adds those that the driver chose for its options.
 func (d declaredFiles) checkReads(e *env, source string, job clang.Job, read, alsoDeclared []string) error {
-	headers, err := readList(d.HeaderList)
+	headers, err := files.ReadList(d.HeaderList)
 	if err != nil {
 		return err
 	}
-	ofTools, err := readList(d.ToolList)
+	ofTools, err := files.ReadList(d.ToolList)
 	if err != nil {
 		return err
 	}
@@ -87,7 +79,7 @@ func (d declaredFiles) listUnused(e *env, read []string) error {
 	if d.UnusedList == "" {
 		return nil
 	}
-	headers, err := readList(d.HeaderList)
+	headers, err := files.ReadList(d.HeaderList)
 	if err != nil {
 		return err
 	}

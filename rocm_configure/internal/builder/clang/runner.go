@@ -64,9 +64,21 @@ func (r Runner) Write(name, content string) (string, error) {
 	return path, os.WriteFile(path, []byte(content), 0o666)
 }
 
-func (r Runner) command(job Job) (*exec.Cmd, error) {
+// Variables returns these in the form of Runner.Env.
+func Variables(values map[string]string) (env []string) {
+	for name, value := range values {
+		env = append(env, name+"="+value)
+	}
+	return env
+}
+
+// IsLong reports whether a job's arguments must go through a file.
+func (j Job) IsLong() bool { return len(strings.Join(j, " ")) >= longestCommand }
+
+// Command returns a job's process, which is not yet started.
+func (r Runner) Command(job Job) (*exec.Cmd, error) {
 	cmd := exec.Command(job[0], job[1:]...)
-	if len(strings.Join(job, " ")) > longestCommand {
+	if job.IsLong() {
 		file, err := os.CreateTemp(r.Dir, "arguments")
 		if err != nil {
 			return nil, err
@@ -92,7 +104,7 @@ func (r Runner) Run(job Job, input string) error {
 	if r.Verbose {
 		fmt.Fprintln(r.Messages, job)
 	}
-	cmd, err := r.command(job)
+	cmd, err := r.Command(job)
 	if err != nil {
 		return err
 	}
@@ -109,7 +121,7 @@ func (r Runner) Run(job Job, input string) error {
 // Stream gives read each line that a job prints, and ends the job once that returns false. With cpuSeconds
 // above 0, the job is killed after so much work.
 func (r Runner) Stream(job Job, cpuSeconds int, read func(line string) bool) error {
-	cmd, err := r.command(job)
+	cmd, err := r.Command(job)
 	if err != nil {
 		return err
 	}

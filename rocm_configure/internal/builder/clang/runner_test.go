@@ -19,7 +19,7 @@ func TestStreamEndsAJobThatHasSaidEnough(t *testing.T) {
 func TestALongCommandKeepsItsModeOutOfTheFile(t *testing.T) {
 	long := strings.Repeat("x", longestCommand)
 	for want, job := range map[string]Job{"clang -cc1 @": {"clang", "-cc1", "-O3", long}, "lld -flavor gnu @": {"lld", "-flavor", "gnu", long}} {
-		cmd, err := Runner{Dir: t.TempDir()}.command(job)
+		cmd, err := Runner{Dir: t.TempDir()}.Command(job)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 )
 
 // Suffix follows the name of the rule's program to give that of its description.
@@ -51,7 +52,7 @@ type entry struct {
 func Run(program, workspace string, messages io.Writer) error {
 	var d description
 	program, err := filepath.Abs(program)
-	if err := errors.Join(err, readJSON(program+Suffix, &d)); err != nil {
+	if err := errors.Join(err, files.ReadJSON(program+Suffix, &d)); err != nil {
 		return err
 	}
 	at := strings.LastIndex(program, "/"+d.BinDir+"/")
@@ -62,16 +63,12 @@ func Run(program, workspace string, messages io.Writer) error {
 	if err := errors.Join(err, os.Chdir(execRoot)); err != nil {
 		return err
 	}
-	for name, value := range d.Env {
-		if err := os.Setenv(name, value); err != nil {
-			return err
-		}
-	}
 	runner, err := clang.NewRunner(d.Clang, messages)
 	if err != nil {
 		return err
 	}
 	defer runner.Close()
+	runner.Env = clang.Variables(d.Env)
 	entries, err := d.entries(newTranslator(runner), newPlaces(execRoot, workspace, d.ROCm))
 	if err != nil {
 		return err
@@ -86,14 +83,14 @@ func Run(program, workspace string, messages io.Writer) error {
 
 // entries has one for each file. Of several commands for it, the first HIP one is taken.
 func (d description) entries(t *translator, p places) ([]entry, error) {
-	files, filesErr := readLines(d.Files)
+	inputs, inputsErr := files.ReadList(d.Files)
 	hip, hipErr := readCommands(d.HIP)
 	others, othersErr := readCommands(d.Others)
 	var generic []Command
-	if err := errors.Join(filesErr, hipErr, othersErr, readJSON(d.Generic, &generic)); err != nil {
+	if err := errors.Join(inputsErr, hipErr, othersErr, files.ReadJSON(d.Generic, &generic)); err != nil {
 		return nil, err
 	}
-	if err := p.fill(files); err != nil {
+	if err := p.fill(inputs); err != nil {
 		return nil, err
 	}
 	t.generic = generic[0].Arguments
@@ -113,24 +110,11 @@ func (d description) entries(t *translator, p places) ([]entry, error) {
 	return slices.SortedFunc(maps.Values(entries), func(a, b entry) int { return strings.Compare(a.File, b.File) }), nil
 }
 
-func readJSON[T description | []Command](path string, value *T) error {
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(content, value)
-}
-
-func readLines(path string) ([]string, error) {
-	content, err := os.ReadFile(path)
-	return strings.FieldsFunc(string(content), func(c rune) bool { return c == '\n' }), err
-}
-
 func readCommands(list string) (all []Command, err error) {
-	paths, err := readLines(list)
+	paths, err := files.ReadList(list)
 	for i := 0; i < len(paths) && err == nil; i++ {
 		var commands []Command
-		err = readJSON(paths[i], &commands)
+		err = files.ReadJSON(paths[i], &commands)
 		all = append(all, commands...)
 	}
 	return all, err

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
 )
 
@@ -36,9 +37,9 @@ func (p places) mirrored(path string) string {
 }
 
 // fill replaces the mirror of an earlier run.
-func (p places) fill(files []string) error {
+func (p places) fill(inputs []string) error {
 	errs := []error{os.RemoveAll(p.mirror)}
-	for _, file := range slices.Compact(slices.Sorted(slices.Values(files))) {
+	for _, file := range slices.Compact(slices.Sorted(slices.Values(inputs))) {
 		if place := p.mirrored(file); place != "" {
 			errs = append(errs, p.add(file, place))
 		}
@@ -62,11 +63,7 @@ func (p places) add(file, place string) error {
 		}
 		return errors.Join(errs...)
 	}
-	content, err := os.ReadFile(target)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(place, content, 0o444)
+	return errors.Join(files.Copy(target, place), os.Chmod(place, 0o444))
 }
 
 // of returns the place of a file or directory. One of the workspace stays relative.

@@ -14,12 +14,12 @@ import (
 var (
 	// withValue are options whose value may be the next argument.
 	withValue = []string{"-D", "-U", "-I", "-iquote", "-isystem", "-idirafter", "-include", "-imacros", "-x", "-o", "-MF", "-MT"}
-	// ofTheBuild name results, files that only a compile makes, or another clang's own headers.
-	ofTheBuild = []string{"-frandom-seed=", "-fmodule-", "-fmodules", "-resource-dir=", "-fprofile-use", "-fprofile-instr-use", "-fauto-profile", "-save-temps", "--save-temps"}
-	// forHeaders keep clang from faulting a header for not being a source.
+	// buildOnly name results, files that only a compile makes, or another clang's own headers.
+	buildOnly = []string{"-frandom-seed=", "-fmodule-", "-fmodules", "-resource-dir=", "-fprofile-use", "-fprofile-instr-use", "-fauto-profile", "-save-temps", "--save-temps"}
+	// forHeaders silence the warnings that a header gets for not being a source.
 	forHeaders = []string{"-Wno-pragma-once-outside-header", "-Wno-unused-function", "-Wno-unused-const-variable"}
-	// ofHIP is what no C++ compiler takes.
-	ofHIP = regexp.MustCompile(`\b__(global|device|shared|constant)__\b`)
+	// hipKeyword matches what no C++ compiler takes.
+	hipKeyword = regexp.MustCompile(`\b__(global|device|shared|constant)__\b`)
 )
 
 // translator turns a build's commands into ones that clangd and clang-tidy take.
@@ -42,7 +42,7 @@ func parse(args []string) (options clang.Options) {
 		if len(all) > 1 && (slices.Contains(withValue, option[0]) || option[0] == "-c") {
 			option, all = slices.Concat(option, all[1]), all[1:]
 		}
-		if !slices.Contains([]string{"-c", "-o", "-MD", "-MMD", "-MF", "-MT"}, option[0]) && !option[len(option)-1:].Is(ofTheBuild...) {
+		if !slices.Contains([]string{"-c", "-o", "-MD", "-MMD", "-MF", "-MT"}, option[0]) && !option[len(option)-1:].Is(buildOnly...) {
 			options = append(options, option)
 		}
 	}
@@ -84,7 +84,7 @@ func (t *translator) translate(arguments []string, file string, isHeader bool) [
 
 func isHIP(header string) bool {
 	content, _ := os.ReadFile(header)
-	return ofHIP.Match(content)
+	return hipKeyword.Match(content)
 }
 
 // withoutRefused leaves out the options that only gcc takes. clang is asked only where one is new.

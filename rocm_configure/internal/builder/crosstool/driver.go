@@ -1,3 +1,4 @@
+// Package crosstool is the compiler driver of the C++ toolchain for XLA's builds.
 package crosstool
 
 import (
@@ -5,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,9 +23,6 @@ const (
 
 	// configVariable is how the toolchain tells the driver its commands.
 	configVariable = "RULES_ROCM_CROSSTOOL"
-
-	// longestCommand is how many bytes of arguments a compiler gets directly. Linux takes no longer argument.
-	longestCommand = 128<<10 - 1
 )
 
 type config struct {
@@ -73,13 +70,11 @@ func Exec(args []string, lookupEnv func(string) (string, bool)) error {
 			return err
 		}
 	}
-	if c.Object != "" || isLong(c.Argv) {
+	if c.Object != "" || clang.Job(c.Argv).IsLong() {
 		return run(c)
 	}
 	return fmt.Errorf("cannot start %s: %w", c.Argv[0], unix.Exec(c.Argv[0], c.Argv, os.Environ()))
 }
-
-func isLong(argv []string) bool { return len(strings.Join(argv, " ")) > longestCommand }
 
 // run waits for the compiler, since its object is to be completed or its argument file removed.
 func run(c command) (err error) {
@@ -88,15 +83,10 @@ func run(c command) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, r.Close()) }()
-	args := c.Argv[1:]
-	if isLong(c.Argv) {
-		file, err := r.Write("command", clang.JoinArgs(args))
-		if err != nil {
-			return err
-		}
-		args = []string{"@" + file}
+	cmd, err := r.Command(c.Argv)
+	if err != nil {
+		return err
 	}
-	cmd := exec.Command(c.Argv[0], args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("%s: %w", filepath.Base(c.Argv[0]), err)

@@ -3,12 +3,14 @@
 package hipcxx
 
 import (
-	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 )
 
 // Suffix follows the program's name to give that of its config.
@@ -28,18 +30,11 @@ type config struct {
 // Exec becomes clang++. program is the path that this one was started by.
 func Exec(program string, args []string) error {
 	var c config
-	content, err := os.ReadFile(program + Suffix)
-	if err == nil {
-		err = json.Unmarshal(content, &c)
-	}
-	if err != nil {
-		return err
-	}
 	execRoot, err := filepath.Abs(filepath.Dir(program))
 	if err == nil {
 		execRoot, err = filepath.EvalSymlinks(execRoot)
 	}
-	if err != nil {
+	if err := errors.Join(err, files.ReadJSON(program+Suffix, &c)); err != nil {
 		return err
 	}
 	execRoot += strings.Repeat("/..", strings.Count(c.Dir, "/")+1)

@@ -8,12 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/elffile"
 )
 
@@ -54,11 +54,7 @@ func Add(r clang.Runner, options clang.Options, source, output string, others ..
 	if err := r.Run(slices.Concat(clang.Job{r.Sibling("ld.lld"), "-r", "-o", joined}, others, []string{compiled}), ""); err != nil {
 		return err
 	}
-	content, err := os.ReadFile(joined)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(output, content, 0o666)
+	return files.Copy(joined, output)
 }
 
 // Undefined returns the symbols that an object uses and does not define. What is no machine code has none.

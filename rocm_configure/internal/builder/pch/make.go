@@ -1,7 +1,6 @@
 package pch
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -11,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 )
 
 // clang emits the definitions of a precompiled header by name, if they lie in a block. Its implicit
@@ -160,7 +160,4 @@ func (h *Header) compile(r clang.Runner, rest clang.Job) error {
 	return nil
 }
 
-func (h *Header) save() error {
-	content, err := json.Marshal(h)
-	return errors.Join(err, os.WriteFile(h.Path+recordSuffix, content, 0o666))
-}
+func (h *Header) save() error { return files.WriteJSON(h.Path+recordSuffix, h) }

@@ -8,7 +8,6 @@ package pch
 
 import (
 	"bytes"
-	"encoding/json"
 	"hash/crc32"
 	"os"
 	"path/filepath"
@@ -16,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 )
 
 // runtimeHeader is what most sources include first.
@@ -84,8 +84,7 @@ func Choose(job clang.Job, dirs []string) *Header {
 	for _, dir := range dirs {
 		for _, name := range []string{ownName, runtimeName, implicitName} {
 			var h Header
-			content, err := os.ReadFile(filepath.Join(dir, name+recordSuffix))
-			if err == nil && json.Unmarshal(content, &h) == nil && h.fits(s, job.Input()) {
+			if files.ReadJSON(filepath.Join(dir, name+recordSuffix), &h) == nil && h.fits(s, job.Input()) {
 				return &h
 			}
 		}

@@ -1,7 +1,6 @@
 package bridge
 
 import (
-	"encoding/json"
 	"errors"
 	"os"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/stub"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/cli/buildenv"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/lock/unpack"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/repogen"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/repogen/repodir"
@@ -52,30 +52,22 @@ func rejectTargets(args []string) error {
 	return errors.New(text(diagnostics))
 }
 
-func readEnvironment(file string) (config buildenv.Config, err error) {
-	content, err := os.ReadFile(file)
-	if err == nil && json.Unmarshal(content, &config) != nil {
-		err = errMismatch
-	}
-	return config, err
-}
-
 func writeEnvironment(args []string) error {
-	config, err := readEnvironment(args[1])
-	if err != nil {
+	var config buildenv.Config
+	if err := files.ReadJSON(args[1], &config); err != nil {
 		return err
 	}
 	return write(args[0], buildenv.Formats["sh"](config))
 }
 
 func writeCMakeFiles(args []string) error {
-	config, err := readEnvironment(args[1])
-	if err != nil {
+	var config buildenv.Config
+	if err := files.ReadJSON(args[1], &config); err != nil {
 		return err
 	}
-	var files []repogen.File
+	var made []repogen.File
 	for path, content := range config.CMakeFiles(args[0]) {
-		files = append(files, repogen.File{Path: path, Content: []byte(content)})
+		made = append(made, repogen.File{Path: path, Content: []byte(content)})
 	}
-	return repodir.Fill(args[0], files)
+	return repodir.Fill(args[0], made)
 }

@@ -7,12 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/cli/report"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/diag"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe/settings"
 )
@@ -75,17 +75,15 @@ func Run(args []string) error {
 }
 
 // call runs an action whose arguments are a list in JSON, or in an @FILE of that. So no command line limits their length.
-func call(list string) error {
-	content := []byte(list)
-	if file, found := strings.CutPrefix(list, "@"); found {
-		var err error
-		if content, err = os.ReadFile(file); err != nil {
-			return err
-		}
-	}
+func call(list string) (err error) {
 	var args []string
-	if json.Unmarshal(content, &args) != nil {
-		return errMismatch
+	if file, found := strings.CutPrefix(list, "@"); found {
+		err = files.ReadJSON(file, &args)
+	} else {
+		err = json.Unmarshal([]byte(list), &args)
+	}
+	if err != nil {
+		return err
 	}
 	return Run(args)
 }
@@ -94,12 +92,8 @@ func call(list string) error {
 // are, and may recode those of arguments, variables and output.
 func runStep(run func(*step) error, file string) error {
 	var s step
-	content, err := os.ReadFile(file)
-	if err != nil {
+	if err := files.ReadJSON(file, &s.request); err != nil {
 		return err
-	}
-	if json.Unmarshal(content, &s.request) != nil {
-		return errMismatch
 	}
 	s.host = host.New("", func(name string) (string, bool) {
 		value, set := s.Environ[name]
@@ -122,10 +116,7 @@ func runStep(run func(*step) error, file string) error {
 		}
 	}
 	s.Inputs.Paths = append(s.Inputs.Paths, slices.Sorted(maps.Keys(s.Inputs.Stamps))...)
-	if content, err = json.Marshal(s.response); err != nil {
-		return err
-	}
-	return os.WriteFile(file, content, 0o666)
+	return files.WriteJSON(file, s.response)
 }
 
 func text(diagnostics diag.List) string {

@@ -2,7 +2,6 @@ package bridge
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/variables"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/diag/secret"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe/settings"
 )
 
@@ -46,24 +46,16 @@ func (s *step) writeContext() error {
 			c.Variables[name] = &value
 		}
 	}
-	content, err := json.Marshal(c)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(s.Dir, "context.json"), content, 0o666)
+	return files.WriteJSON(filepath.Join(s.Dir, "context.json"), c)
 }
 
 // ReadContext returns the context that lies beside program. It is empty outside Bazel.
 func ReadContext(program string) (Context, error) {
 	var c Context
-	content, err := os.ReadFile(program + contextSuffix)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	if err := files.ReadJSON(program+contextSuffix, &c); errors.Is(err, fs.ErrNotExist) {
 		return c, nil
-	case err != nil:
+	} else if err != nil {
 		return c, err
-	case json.Unmarshal(content, &c) != nil:
-		return c, errMismatch
 	}
 	selected, err := os.ReadFile(program + selectedSuffix)
 	c.Selected = string(selected)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
 )
 
@@ -39,11 +39,7 @@ func (w watcher) take(inputs *host.Inputs, problems map[string]error) error {
 		r.Listings[dir] = digestOfNames(dir)
 	}
 	inputs.Stamps, inputs.Listings = nil, []string{}
-	content, err := json.Marshal(r)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(w.RecordFile, content, 0o666)
+	return files.WriteJSON(w.RecordFile, r)
 }
 
 func (r record) holds() bool {
@@ -75,8 +71,7 @@ func digestOfNames(dir string) string {
 // writeToken keeps the token only where a record shows that nothing has changed. Another Bazel may take no shortcuts.
 func writeToken(recordFile, bazel, tick string) error {
 	var r record
-	content, err := os.ReadFile(recordFile)
-	if err != nil || json.Unmarshal(content, &r) != nil || r.Bazel != bazel || !r.holds() {
+	if files.ReadJSON(recordFile, &r) != nil || r.Bazel != bazel || !r.holds() {
 		r.Token = rand.Text()
 	}
 	return errors.Join(write("token", r.Token), writeTick(tick))

@@ -2,14 +2,13 @@
 package resources
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"regexp"
 	"slices"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/gputest"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/kernels"
@@ -42,12 +41,8 @@ var figures = []figure{
 
 // Run runs the test that a file describes.
 func Run(h *host.Host, description string, out io.Writer) error {
-	content, err := os.ReadFile(description)
-	if err != nil {
-		return err
-	}
 	var t Test
-	if err := json.Unmarshal(content, &t); err != nil {
+	if err := files.ReadJSON(description, &t); err != nil {
 		return err
 	}
 	return t.run(h, out)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/elffile"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/messagepack"
 )
 
 // codeObjectTarget returns the one target of a bare code object, from e_flags as AMDGPUUsage describes them.
@@ -60,26 +61,11 @@ func metadataTarget(r *io.SectionReader, machine uint8) ([]gpu.Target, error) {
 			return nil, err
 		}
 		_, value, _ := bytes.Cut(tail, []byte("\xadamdhsa.target"))
-		if targets, err := appendTarget(nil, messagePackString(value)); err != nil || targets != nil {
+		id, _ := messagepack.NewDecoder(bytes.NewReader(value)).Text(maxIDLength)
+		if targets, err := appendTarget(nil, id); err != nil || targets != nil {
 			return targets, err
 		}
 		break
 	}
 	return nil, fmt.Errorf("it is a code object for GPU number %#x, which its metadata does not name; a newer rules_rocm may know it", machine)
-}
-
-// messagePackString returns the string of up to 255 bytes that data starts with, or "".
-func messagePackString(data []byte) string {
-	const fixstr, str8 = 0xa0, 0xd9
-	var length int
-	switch {
-	case len(data) > 1 && data[0] == str8:
-		length, data = int(data[1]), data[2:]
-	case len(data) > 0 && data[0]&0xe0 == fixstr:
-		length, data = int(data[0]&0x1f), data[1:]
-	}
-	if length > len(data) {
-		return ""
-	}
-	return string(data[:length])
 }

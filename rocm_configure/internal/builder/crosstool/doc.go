@@ -1,2 +1,0 @@
-// Package crosstool is the compiler driver of the C++ toolchain for XLA's builds.
-package crosstool
