@@ -77,7 +77,7 @@ def _compile(ctx, options, action, own, setup, source, precompiled, output, more
     files = [file for file in [source.file if source else None, precompiled.own, precompiled.shared] if file]
     return _run(ctx, options, action, own, depset(files, transitive = [setup.inputs]), output, more_outputs, unused_inputs_list = unused, **kwargs)
 
-def precompile(ctx, options, setup, target, shared, output, of_target):
+def precompile(ctx, options, setup, target, shared, output):
     """Precompiles the setup's header or, without one, the headers that most sources start with.
 
     Args:
@@ -87,10 +87,9 @@ def precompile(ctx, options, setup, target, shared, output, of_target):
         target: The GPU target, or None for the host.
         shared: The output of this function for all targets, from which it may start, or None.
         output: The directory to fill.
-        of_target: Whether it is for one target, and not for all.
     """
     precompiled = struct(own = None, shared = shared)
-    own = _compile_arguments(ctx, options, setup, target, precompiled).add_all(["--of-target"] if of_target else [])
+    own = _compile_arguments(ctx, options, setup, target, precompiled)
     message = "Precompiling the headers of %{label} for " + (target or "the host")
     _compile(ctx, options, "precompile", own, setup, None, precompiled, output, progress_message = message)
 

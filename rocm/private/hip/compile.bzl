@@ -57,7 +57,7 @@ def _precompiled(ctx, options, setup, sources, rdc):
         shared = ctx.attr._shared[SharedInfo].precompiled.get((target, rdc)) if enabled else None
         if enabled and (ctx.file.pch or len(sources.hip) >= _SOURCES_WORTH_OWN_HEADERS):
             own = declare(ctx, "_pch." + file_name(target or "host"), directory = True)
-            precompile(ctx, options, setup, target, shared, own, of_target = True)
+            precompile(ctx, options, setup, target, shared, own)
         precompiled[target] = struct(own = own, shared = shared)
     return precompiled
 

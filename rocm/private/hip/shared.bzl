@@ -32,7 +32,7 @@ def _shared_impl(ctx):
         setup = new_setup(options, compat, ctx.attr._runtime[CcInfo].compilation_context, rdc)
         for target in [None] + options.targets:
             precompiled[target, rdc] = ctx.actions.declare_directory("pch{}/{}".format("_rdc" if rdc else "", file_name(target or "host")))
-            precompile(ctx, options, setup, target, None, precompiled[target, rdc], of_target = False)
+            precompile(ctx, options, setup, target, None, precompiled[target, rdc])
     return [SharedInfo(compat = compat, precompiled = precompiled, tool_list = tool_list)]
 
 hip_shared = rule(implementation = _shared_impl, doc = "Gives SharedInfo.", attrs = OPTION_ATTRIBUTES, **RULE_OPTIONS)

@@ -52,8 +52,7 @@ func (a *commands) arguments(e *env, header string) []string {
 
 // readFirst returns the files that are read ahead of any source, or nil if that fails.
 func readFirst(e *env, arguments []string) []string {
-	u := clang.Unit{Source: os.DevNull}
-	plan, _, err := e.plan(nil, clang.Parse(arguments[1:]), u, "-E", u.Source, "-o", filepath.Join(e.Dir, "first"))
+	plan, _, err := e.plan(clang.Parse(arguments[1:]), "-E", os.DevNull, "-o", filepath.Join(e.Dir, "first"))
 	reads := filepath.Join(e.Dir, "first.d")
 	if err != nil {
 		return nil

@@ -99,8 +99,8 @@ func (a *compilers) run(e *env) error {
 	foreign := make(chan []string, 1)
 	go func() {
 		// An option that neither compiler takes is for a compile to report.
-		u := clang.Unit{Source: os.DevNull, Output: e.Dir + "/asked.o", ID: "asked"}
-		_, options, _ := e.plan(nil, e.complete(call{}, e.sections.options(forHost, nil)), u, hostArgs(u)...)
+		u := unit{Source: os.DevNull, Output: e.Dir + "/asked.o", ID: "asked"}
+		_, options, _ := e.plan(e.complete(call{}, e.sections.options(forHost, nil)), hostArgs(u)...)
 		foreign <- options
 	}()
 	f.SystemDirs = append(a.SystemDirs, e.clangsOwnDirs()...)

@@ -3,7 +3,6 @@ package builder
 import (
 	"fmt"
 
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 )
 
@@ -17,14 +16,10 @@ type deviceCompile struct {
 }
 
 func (a *deviceCompile) run(e *env) error {
-	c, err := a.call(e)
-	if err != nil {
-		return err
-	}
-	return a.eachUnit(e, e.Output, func(u clang.Unit) error { return a.compileUnit(e, c, u) }, nil)
+	return a.eachUnit(e, e.Output, func(u unit) error { return a.compileUnit(e, a.call(e), u) }, nil)
 }
 
-func (a *deviceCompile) compileUnit(e *env, c call, u clang.Unit) error {
+func (a *deviceCompile) compileUnit(e *env, c call, u unit) error {
 	jobs, err := e.planDevice(c, a.Target, u, "-c")
 	if err != nil {
 		return err

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/fatbin"
 )
 
@@ -31,7 +30,7 @@ func (a *emptyCode) run(e *env) error {
 		{fromROCm, e.sections.of(fromROCm)},
 		{forDevice, append(e.sections.options(forDevice, nil).Only(formatOptions...).Args(), "-nogpuinc")},
 	}}
-	return a.eachUnit(e, e.Output, func(u clang.Unit) error {
+	return a.eachUnit(e, e.Output, func(u unit) error {
 		source, err := a.managedVariables(strings.TrimPrefix(u.Output, e.Output))
 		if err != nil {
 			return err

@@ -23,15 +23,12 @@ type hostCompile struct {
 }
 
 func (a *hostCompile) run(e *env) error {
-	c, err := a.call(e)
-	if err != nil {
-		return err
-	}
+	c := a.call(e)
 	c.coverage = a.Notes != ""
-	return a.eachUnit(e, e.Output, func(u clang.Unit) error { return a.compileHIP(e, c, u) }, func(u clang.Unit) error { return a.compileC(e, u) })
+	return a.eachUnit(e, e.Output, func(u unit) error { return a.compileHIP(e, c, u) }, func(u unit) error { return a.compileC(e, u) })
 }
 
-func (a *hostCompile) compileHIP(e *env, c call, u clang.Unit) error {
+func (a *hostCompile) compileHIP(e *env, c call, u unit) error {
 	options, mixesOpenMP := e.hostOptions(c), e.mixesOpenMP(c.sections.options(forHost, nil))
 	plan, foreign, err := e.planHost(c, options, u)
 	if err != nil {
@@ -77,7 +74,7 @@ func (a *hostCompile) compileHIP(e *env, c call, u clang.Unit) error {
 }
 
 // compileC has the toolchain compile a C or assembly file of a directory.
-func (a *hostCompile) compileC(e *env, u clang.Unit) error {
+func (a *hostCompile) compileC(e *env, u unit) error {
 	options := clang.Parse(e.sections.of(forC)).Without(slices.Concat(clang.LinkTime, clang.Gcov)...)
 	dependencies := filepath.Join(e.Dir, "reads.d")
 	// A file that is only assembled leaves it empty.

@@ -41,7 +41,7 @@ func openMPCalls(object string) ([]string, error) {
 }
 
 // openMPGuard returns the routine that an object needs if it uses OpenMP, and fails where the link cannot serve it.
-func (f openMPFlags) openMPGuard(e *env, u clang.Unit) ([]string, error) {
+func (f openMPFlags) openMPGuard(e *env, u unit) ([]string, error) {
 	calls, err := openMPCalls(u.Output)
 	switch {
 	case err != nil || len(calls) == 0:

@@ -7,53 +7,25 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/pch"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 )
 
 func init() { actions["precompile"] = func() action { return new(precompile) } }
 
-const (
-	// templateName is the file in which a target's precompile leaves the driver's plan for its compiles.
-	templateName = "job_template.json"
-	// unfitName is the one in which it says why there is no header.
-	unfitName = "unfit"
-)
+// unfitName is the file in which precompile says why there is no header.
+const unfitName = "unfit"
 
 // precompile fills a directory for the host or one GPU: with the target's header if it has one, and otherwise with the common ones.
 type precompile struct {
 	compileFlags
 	// Target is empty for the host.
 	Target string `flag:"offload-arch"`
-	// OfTarget says that these are the very options of some compiles, which can so be left a template.
-	OfTarget bool `flag:"of-target"`
 }
 
 func (a *precompile) run(e *env) error {
-	c, err := a.call(e)
-	if err := errors.Join(err, os.MkdirAll(e.Output, 0o777)); err != nil {
+	if err := os.MkdirAll(e.Output, 0o777); err != nil {
 		return err
 	}
-	ask := func(u clang.Unit) (plan clang.Plan, err error) {
-		if a.Target == "" {
-			plan, _, err = e.planHost(c, e.hostOptions(c), u)
-			return plan, err
-		}
-		jobs, err := e.planDevice(c, a.Target, u, "-c")
-		return jobs.plan, err
-	}
-	if a.OfTarget {
-		c.template = e.Record(ask)
-		if err := files.WriteJSON(filepath.Join(e.Output, templateName), c.template); err != nil {
-			return err
-		}
-	}
-	// A call that the driver refuses is for the compiles to report.
-	plan, _ := ask(clang.Unit{Source: os.DevNull, Output: filepath.Join(e.Dir, "pch.o"), ID: "pch"})
-	jobs := plan.Jobs
-	if a.Target != "" {
-		jobs = sortJobs(plan).compiles
-	}
-	header, err := a.makeHeader(e, jobs)
+	header, err := a.makeHeader(e, a.compiles(e))
 	if unfit := pch.Unfit(""); errors.As(err, &unfit) {
 		err = os.WriteFile(filepath.Join(e.Output, unfitName), []byte(unfit), 0o666)
 	}
@@ -61,6 +33,17 @@ func (a *precompile) run(e *env) error {
 		return err
 	}
 	return a.listUnused(e, header.Files())
+}
+
+// compiles returns the jobs of an empty source. A call that the driver refuses has none, and is for the real compiles to report.
+func (a *precompile) compiles(e *env) []clang.Job {
+	c, u := a.call(e), unit{Source: os.DevNull, Output: filepath.Join(e.Dir, "pch.o"), ID: "pch"}
+	if a.Target == "" {
+		plan, _, _ := e.planHost(c, e.hostOptions(c), u)
+		return plan.Jobs
+	}
+	jobs, _ := e.planDevice(c, a.Target, u, "-c")
+	return jobs.compiles
 }
 
 func (a *precompile) makeHeader(e *env, jobs []clang.Job) (*pch.Header, error) {

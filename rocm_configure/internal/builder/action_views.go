@@ -54,7 +54,7 @@ func (a *compileView) run(e *env) error {
 	c := call{sections: withoutSavedFiles(e.sections), mode: e.Mode, rdc: a.RDC, header: a.Header}
 	// A view's text has places in the source, which a precompiled header would number otherwise.
 	plain := compileFlags{Header: a.Header, declaredFiles: declaredFiles{HeaderList: a.HeaderList, ToolList: a.ToolList, Inputs: a.Inputs}}
-	return a.eachUnit(e, a.beside(e.Output), func(u clang.Unit) error {
+	return a.eachUnit(e, a.beside(e.Output), func(u unit) error {
 		if a.Shards > 0 {
 			u.Output = a.beside(u.Output)
 		}

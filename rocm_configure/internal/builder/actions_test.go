@@ -109,7 +109,7 @@ func (r execRoot) codeIn(file string) (all string) {
 	return all
 }
 
-const unit = "--source=a.hip --id=a --header-list=headers "
+const oneUnit = "--source=a.hip --id=a --header-list=headers "
 
 func TestWrongCommandLines(t *testing.T) {
 	r := newExecRoot(t)
@@ -121,8 +121,8 @@ func TestWrongCommandLines(t *testing.T) {
 
 func TestAUnitGetsTheCodeOfEachGPU(t *testing.T) {
 	r := newExecRoot(t)
-	r.succeed("host_compile", unit+"--output=host.o")
-	r.succeed("device_compile", unit+"--offload-arch=gfx90a --output=one --unused-list=unused")
+	r.succeed("host_compile", oneUnit+"--output=host.o")
+	r.succeed("device_compile", oneUnit+"--offload-arch=gfx90a --output=one --unused-list=unused")
 	r.succeed("empty_code", "--source=a.hip --object=host.o --offload-arch=gfx906 --output=two [user] -DDEVICE=clash")
 	const both = "--offload-arch=gfx90a --offload-arch=gfx906 --code=one --code=two --hip-version=6.4.0 "
 	r.succeed("bundle", both+"--object=host.o --output=a.o")
@@ -135,15 +135,15 @@ func TestAUnitGetsTheCodeOfEachGPU(t *testing.T) {
 	}
 	r.fail("bundle", both+"--hip-version=5.2.0 --output=module [user] --offload-compress", "HIP 5.2.0 loads no compressed bundle")
 
-	r.succeed("assembly", unit+"--offload-arch=gfx90a --output=a.hsaco")
-	r.succeed("ir", unit+"--offload-arch=gfx90a --output=a.hsaco")
+	r.succeed("assembly", oneUnit+"--offload-arch=gfx90a --output=a.hsaco")
+	r.succeed("ir", oneUnit+"--offload-arch=gfx90a --output=a.hsaco")
 	r.holds(r.read("a.s")+r.read("a.ll"), "-S gfx90a: kernel 7\n-emit-llvm gfx90a: kernel 7\n")
 }
 
 func TestRelocatableUnitsAreLinkedAndEmbedded(t *testing.T) {
 	r := newExecRoot(t)
-	r.succeed("host_compile", unit+"--rdc --output=host.o")
-	r.succeed("device_compile", unit+"--rdc --offload-arch=gfx90a --output=a.bc")
+	r.succeed("host_compile", oneUnit+"--rdc --output=host.o")
+	r.succeed("device_compile", oneUnit+"--rdc --offload-arch=gfx90a --output=a.bc")
 	r.write("b.bc", "more\n", "main.c", "int main() {}")
 	const link = "--offload-arch=gfx90a --bitcode=a.bc --bitcode=b.bc --output=linked.hsaco"
 	r.succeed("device_link", link)
@@ -176,18 +176,18 @@ func TestDirectoriesOfSources(t *testing.T) {
 func TestCompilesThatFail(t *testing.T) {
 	r := newExecRoot(t)
 	r.fail("device_compile", "--source=a.hip --offload-arch=gfx90a --output=out", "//:target does not declare", "\n  read.h\n")
-	r.fail("host_compile", unit+"--output=out [user] -fgcc-typo", "unknown argument: '-fgcc-typo'")
-	r.holds(r.succeed("host_compile", unit+"--output=out [user] -fno-tree-pre"), "HIP sources are compiled without -fno-tree-pre")
+	r.fail("host_compile", oneUnit+"--output=out [user] -fgcc-typo", "unknown argument: '-fgcc-typo'")
+	r.holds(r.succeed("host_compile", oneUnit+"--output=out [user] -fno-tree-pre"), "HIP sources are compiled without -fno-tree-pre")
 	r.write("read.h", "#error no good\n")
-	r.fail("device_compile", unit+"--offload-arch=gfx90a --output=out", "no good", "a.hip does not compile for gfx90a")
+	r.fail("device_compile", oneUnit+"--offload-arch=gfx90a --output=out", "no good", "a.hip does not compile for gfx90a")
 }
 
 func TestOpenMPNeedsLLVMsLibrary(t *testing.T) {
 	r := newExecRoot(t)
 	r.write("a.hip", "void __kmpc_fork_call(void); void loop(void) { __kmpc_fork_call(); }\n")
-	r.fail("host_compile", unit+"--output=a.o [user] -fopenmp", "the link of //:target would not know")
-	r.fail("host_compile", unit+"--output=a.o --openmp=none [user] -fopenmp", "libomp, which this ROCm lacks")
-	r.succeed("host_compile", unit+"--output=a.o --openmp=lib/libomp.so.5 [user] -fopenmp")
+	r.fail("host_compile", oneUnit+"--output=a.o [user] -fopenmp", "the link of //:target would not know")
+	r.fail("host_compile", oneUnit+"--output=a.o --openmp=none [user] -fopenmp", "libomp, which this ROCm lacks")
+	r.succeed("host_compile", oneUnit+"--output=a.o --openmp=lib/libomp.so.5 [user] -fopenmp")
 	for options, want := range map[string]string{"-fopenmp": "EXTERN(__kmpc_fork_call)\nINPUT(\"libomp.so.5\" -ldl)\n", "-fopenmp -fno-openmp": "!<arch>\n"} {
 		r.succeed("openmp", "--object=a.o --openmp=lib/libomp.so.5 --output=archive [user] "+options)
 		r.holds(r.read("archive"), want)
@@ -196,11 +196,11 @@ func TestOpenMPNeedsLLVMsLibrary(t *testing.T) {
 
 func TestAHeaderThatIsNotPrecompiledIsReported(t *testing.T) {
 	r := newExecRoot(t)
-	r.succeed("precompile", "--header=read.h --of-target --output=host [user] -fgcc-typo")
-	r.succeed("precompile", "--header=read.h --of-target --offload-arch=gfx90a --output=gpu [user] -fgcc-typo")
+	r.succeed("precompile", "--header=read.h --output=host [user] -fgcc-typo")
+	r.succeed("precompile", "--header=read.h --offload-arch=gfx90a --output=gpu [user] -fgcc-typo")
 	r.holds(r.succeed("precompile_report", "--header=read.h --name=CPU --own-pch=host --name=gfx90a --own-pch=gpu --output=checked"),
 		"read.h is included and not precompiled for CPU, gfx90a: clang refuses the options.\n")
-	r.succeed("device_compile", unit+"--own-pch=gpu --offload-arch=gfx90a --output=out")
+	r.succeed("device_compile", oneUnit+"--own-pch=gpu --offload-arch=gfx90a --output=out")
 	r.holds(r.read("out"), "kernel 7")
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/pch"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 )
 
 // compileFlags are what all compiles of a target have.
@@ -27,12 +26,8 @@ func (f compileFlags) precompiled() []string {
 	return slices.DeleteFunc([]string{f.OwnPCH, f.SharedPCH}, func(dir string) bool { return dir == "" })
 }
 
-func (f compileFlags) call(e *env) (c call, err error) {
-	c = call{sections: e.sections, mode: e.Mode, rdc: f.RDC, header: f.Header}
-	if f.OwnPCH != "" {
-		err = files.ReadJSON(filepath.Join(f.OwnPCH, templateName), &c.template)
-	}
-	return c, err
+func (f compileFlags) call(e *env) call {
+	return call{sections: e.sections, mode: e.Mode, rdc: f.RDC, header: f.Header}
 }
 
 // compile runs the compiles for the host or one GPU, with more options for the compiler proper. There are several

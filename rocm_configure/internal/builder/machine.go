@@ -78,5 +78,8 @@ func (e *env) clangsOwnDirs() []string {
 		}
 	}
 	// An archive's are inputs, and lie elsewhere in each checkout.
-	return slices.DeleteFunc(dirs, func(dir string) bool { return !filepath.IsAbs(dir) || strings.HasPrefix(dir, e.LLVMRoot()) })
+	compiler, _ := filepath.Abs(e.Path)
+	compiler, _ = filepath.EvalSymlinks(compiler)
+	llvm := filepath.Dir(filepath.Dir(compiler)) + "/"
+	return slices.DeleteFunc(dirs, func(dir string) bool { return !filepath.IsAbs(dir) || strings.HasPrefix(dir, llvm) })
 }

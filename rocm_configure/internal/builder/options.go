@@ -47,8 +47,6 @@ type call struct {
 	coverage bool
 	// forEditor is set where another clang is to read the options.
 	forEditor bool
-	// template may spare asking the driver.
-	template *clang.JobTemplate
 }
 
 func (c call) relocation() string {

@@ -12,13 +12,9 @@ import (
 
 // plan asks the driver for its jobs. It also returns the options that it left out, because only
 // the toolchain's compiler takes them.
-func (e *env) plan(template *clang.JobTemplate, options clang.Options, u clang.Unit, args ...string) (plan clang.Plan, foreign []string, err error) {
+func (e *env) plan(options clang.Options, args ...string) (plan clang.Plan, foreign []string, err error) {
 	for {
-		all := append(options.Args(), args...)
-		if plan, known := e.Expand(template, u, all); known {
-			return plan, foreign, nil
-		}
-		plan, err = e.Plan(all)
+		plan, err = e.Plan(append(options.Args(), args...))
 		var refusal clang.Refusal
 		if !errors.As(err, &refusal) {
 			return plan, foreign, err
@@ -55,17 +51,17 @@ func (e *env) reportForeign(foreign []string) {
 }
 
 // hostArgs names no GPU, so that the host's object serves every list of targets.
-func hostArgs(u clang.Unit) []string {
+func hostArgs(u unit) []string {
 	// Up to clang 19, the driver gives the ID only to a call that has a GPU. It warns of what the GPU ignores even without one.
 	return []string{"--cuda-host-only", "-Wno-option-ignored", "-cuid=" + u.ID, "-Xclang", "-cuid=" + u.ID, "-c", "-x", "hip", u.Source, "-o", u.Output}
 }
 
 // planHost returns the host's jobs. The first reads the source.
-func (e *env) planHost(c call, options clang.Options, u clang.Unit) (clang.Plan, []string, error) {
+func (e *env) planHost(c call, options clang.Options, u unit) (clang.Plan, []string, error) {
 	if err := e.checkReserved(c, forHost); err != nil {
 		return clang.Plan{}, nil, err
 	}
-	plan, foreign, err := e.plan(c.template, options, u, hostArgs(u)...)
+	plan, foreign, err := e.plan(options, hostArgs(u)...)
 	for i, job := range plan.Jobs {
 		if !c.rdc {
 			// Such an object registers its own bundle. The new driver of clang 21 would leave that to a link.
@@ -87,12 +83,12 @@ type deviceJobs struct {
 }
 
 // planDevice asks for a whole call. With --cuda-device-only, the new driver would take other steps.
-func (e *env) planDevice(c call, target string, u clang.Unit, args ...string) (deviceJobs, error) {
+func (e *env) planDevice(c call, target string, u unit, args ...string) (deviceJobs, error) {
 	if err := e.checkReserved(c, forDevice); err != nil {
 		return deviceJobs{}, err
 	}
 	args = slices.Concat([]string{"--offload-arch=" + target, "-o", e.Dir + "/whole.o", "-cuid=" + u.ID}, args, []string{"-x", "hip", u.Source})
-	plan, _, err := e.plan(c.template, e.deviceOptions(c, target), u, args...)
+	plan, _, err := e.plan(e.deviceOptions(c, target), args...)
 	if err != nil {
 		return deviceJobs{}, err
 	}
@@ -132,5 +128,5 @@ func (e *env) planLink(sections sections, target string, args ...string) (device
 	if e.Mode != "dbg" {
 		c.mode = e.Mode
 	}
-	return e.planDevice(c, target, clang.Unit{Source: os.DevNull, ID: "link"}, append(args, "--hip-link")...)
+	return e.planDevice(c, target, unit{Source: os.DevNull, ID: "link"}, append(args, "--hip-link")...)
 }

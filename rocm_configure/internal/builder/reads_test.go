@@ -17,16 +17,16 @@ func TestShardsTakeEachSourceOnce(t *testing.T) {
 			t.Fatal(name, err)
 		}
 	}
-	var got []clang.Unit
+	var got []unit
 	for _, shard := range []string{"0", "1"} {
 		var a deviceCompile
 		e := envOf(t, &a, compilerCompat{}, "--source=in --id=id --shards=2 --hip-extensions=hip --c-extensions=c --header-extensions=h", "--output=out"+shard, "--shard="+shard)
-		record := func(u clang.Unit) error { got = append(got, u); return nil }
+		record := func(u unit) error { got = append(got, u); return nil }
 		if err := a.eachUnit(e, e.Output, record, record); err != nil {
 			t.Fatal(err)
 		}
 	}
-	want := []clang.Unit{
+	want := []unit{
 		{Source: "in/a.hip", Output: "out0/a.hip.o", ID: "id/a.hip"},
 		{Source: "in/d/e.hip", Output: "out0/d/e.hip.o", ID: "id/d/e.hip"},
 		{Source: "in/c.c", Output: "out1/c.c.o", ID: "id/c.c"},

@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
 )
 
 // extensionFlags sort the files of a directory as the rules sort those of srcs. Each is a list with commas.
@@ -23,6 +21,13 @@ func hasExtension(name, extensions string) bool {
 	return extensions != "" && slices.Contains(strings.Split(extensions, ","), strings.TrimPrefix(filepath.Ext(name), "."))
 }
 
+// unit is one source, and what a compile makes of it.
+type unit struct {
+	Source, Output string
+	// ID makes the names of static kernels unique, and is the same for host and device.
+	ID string
+}
+
 // sourceFlags name a file, or a directory of which the action takes every Shards-th file.
 type sourceFlags struct {
 	extensionFlags
@@ -34,9 +39,9 @@ type sourceFlags struct {
 
 // eachUnit compiles the source, or this action's share of a directory of them, into output. The
 // files of a directory that are for the C++ toolchain go to compileC, unless that is nil.
-func (f sourceFlags) eachUnit(e *env, output string, compileHIP, compileC func(clang.Unit) error) error {
+func (f sourceFlags) eachUnit(e *env, output string, compileHIP, compileC func(unit) error) error {
 	if f.Shards == 0 {
-		return compileHIP(clang.Unit{Source: f.Source, Output: output, ID: f.ID})
+		return compileHIP(unit{Source: f.Source, Output: output, ID: f.ID})
 	}
 	names, err := filesIn(f.Source)
 	if err != nil {
@@ -46,7 +51,7 @@ func (f sourceFlags) eachUnit(e *env, output string, compileHIP, compileC func(c
 		return hasExtension(name, f.HeaderExtensions) || hasExtension(name, f.FragmentExtensions)
 	})
 	for i := f.Shard; i < len(names) && err == nil; i += f.Shards {
-		u := clang.Unit{Source: filepath.Join(f.Source, names[i]), Output: filepath.Join(output, names[i]+".o"), ID: f.ID + "/" + names[i]}
+		u := unit{Source: filepath.Join(f.Source, names[i]), Output: filepath.Join(output, names[i]+".o"), ID: f.ID + "/" + names[i]}
 		switch err = os.MkdirAll(filepath.Dir(u.Output), 0o777); {
 		case err != nil:
 		case hasExtension(u.Source, f.HIPExtensions):

@@ -11,8 +11,6 @@ import (
 
 // Plan is what the driver would do.
 type Plan struct {
-	// Args are what it was asked.
-	Args []string
 	Jobs []Job
 	// Warnings are the driver's own.
 	Warnings string
@@ -44,7 +42,7 @@ func (r Runner) Plan(args []string) (Plan, error) {
 	if err != nil || len(jobs) == 0 {
 		return Plan{}, errors.Join(fmt.Errorf("%s does not say what it would run:\n%s", r.Path, strings.TrimSpace(printed)), err)
 	}
-	return Plan{args, r.reproducible(jobs, args), messages("warning: ")}, nil
+	return Plan{r.reproducible(jobs, args), messages("warning: ")}, nil
 }
 
 // reproducible names the temporary files that the driver has made up at random by their order. Where a job
