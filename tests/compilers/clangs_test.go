@@ -27,10 +27,10 @@ type compiler struct {
 	flags, options []string
 }
 
-// newerClang is for a project of kernels.txtar on onCompilers, whose HIP is older than some of its clangs.
-func newerClang(t *testing.T, p *harness.Project, major int, options ...string) compiler {
+// newerClang is for a project of kernels.txtar on harness.OnCompilers, whose HIP is older than some of its clangs.
+func newerClang(t *testing.T, major int) compiler {
 	t.Helper()
-	c := compiler{major: major, llvm: fmt.Sprintf("/usr/lib/llvm-%d/bin", major), options: options}
+	c := compiler{major: major, llvm: fmt.Sprintf("/usr/lib/llvm-%d/bin", major)}
 	c.flags = []string{harness.PinOne, "--repo_env=LLVM_PATH=" + c.llvm}
 	if major < 21 {
 		// A clang cannot read the bitcode of a newer one.
@@ -123,7 +123,7 @@ func TestNewerClangs(t *testing.T) {
 		t.Run(fmt.Sprint(major), func(t *testing.T) {
 			t.Parallel()
 			p := harness.NewProject(t, harness.OnCompilers(t), "kernels", "losses", "parity").Precompiling(t)
-			c := newerClang(t, p, major)
+			c := newerClang(t, major)
 			t.Run("kernels", func(t *testing.T) { checkClang(t, p, c) })
 			t.Run("losses", func(t *testing.T) { checkLosses(t, p, c) })
 			t.Run("parity", func(t *testing.T) { checkParity(t, p, c) })

@@ -186,11 +186,12 @@ func checkLongCommands(t *testing.T, p *harness.Project, c compiler) {
     hip_binary(
         name = name,
         srcs = ["long.hip"],
-        copts = ["-DSUM=42" + "+0-0" * 40000] + ["-DMACRO_%d=%s" % (n, "x" * 1000) for n in range(2000)] + ["-Xoffload-linker --undefined-glob=%s%d" % ("x" * 1000, n) for n in range(200)],
+        copts = ["-DSUM=42" + "+0-0" * 40000] + ["-DMACRO_%d=%s" % (n, "x" * 1000) for n in range(first, 2000)] + ["-Xoffload-linker --undefined-glob=%s%d" % ("x" * 1000, n) for n in range(200)],
         rdc = name == "relocatable",
         deps = ["//parity:answer"],
     )
-    for name in ["whole", "relocatable"]
+    # One is too long for any command line. Each has a macro that is too long for an argument.
+    for name, first in {"whole": 1999, "relocatable": 0}.items()
 ]
 `)
 	p.Write(t, "long/long.hip", `#include "parity/answer.h"

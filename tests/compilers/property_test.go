@@ -220,7 +220,7 @@ func TestPrecompiledHeadersAtLength(t *testing.T) {
 				machine := map[bool]func(*testing.T) devenv.Machine{true: harness.OnHost, false: harness.OnCompilers}[major == 0]
 				p, c := harness.NewProject(t, machine(t)).Precompiling(t), compiler{flags: []string{harness.PinOne}}
 				if major > 0 {
-					c = newerClang(t, p, major)
+					c = newerClang(t, major)
 				}
 				if round == 0 {
 					checkWatched(t, p, c.flags...)

@@ -17,7 +17,7 @@ import (
 func TestRepositoryRules(t *testing.T) {
 	harness.Slow(t)
 	p := harness.NewProject(t, harness.OnHost(t), "kernel")
-	external := func(t *testing.T) string { return filepath.Join(p.Server.OutputBase(), "external") }
+	external := filepath.Join(p.Server.OutputBase(), "external")
 
 	t.Run("a program below /tmp runs in the sandbox", func(t *testing.T) {
 		dir, err := os.MkdirTemp("/tmp", "rules_rocm")
@@ -25,7 +25,7 @@ func TestRepositoryRules(t *testing.T) {
 		defer func() { check.NoError(t, os.RemoveAll(dir)) }()
 		p.Run(t, "cp", harness.Program, dir)
 		p.Bazel(t, "build", "--repo_env=ROCM_CONFIGURE_TOOL="+filepath.Join(dir, filepath.Base(harness.Program)), "@rules_rocm//rocm:env")
-		copies, err := filepath.Glob(filepath.Join(external(t), "*rules_rocm_program", "rocm_configure"))
+		copies, err := filepath.Glob(filepath.Join(external, "*rules_rocm_program", "rocm_configure"))
 		check.NoError(t, err)
 		info, err := os.Lstat(strings.Join(copies, " "))
 		check.NoError(t, err)
@@ -39,7 +39,7 @@ func TestRepositoryRules(t *testing.T) {
 			"--repo_env=HSA_OVERRIDE_GFX_VERSION_1=9.0.6", harness.PinOne, "//:cpu"), "failed with status 7")
 		check.Mentions(t, harness.ReadFile(t, request), "TF_ROCM_AMDGPU_TARGETS", "HSA_OVERRIDE_GFX_VERSION_1")
 		check.Omits(t, harness.ReadFile(t, request), "DEPLOY_TOKEN", "hunter2")
-		check.Equal(t, "what is left", p.Run(t, "find", external(t), "-name", "step.json"), "")
+		check.Equal(t, "what is left", p.Run(t, "find", external, "-name", "step.json"), "")
 	})
 	t.Run("a program of another release is refused", func(t *testing.T) {
 		// Those that came before the check have today's version, and fail on an action that they do not know.

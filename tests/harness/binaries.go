@@ -105,6 +105,7 @@ func LoadedFrom(t *testing.T, loaded map[string]string, dir string, stems ...str
 	}
 }
 
+// Kernels returns what `inspect --kernels` says of a file.
 func (p *Project) Kernels(t *testing.T, file string) []readelf.Kernel {
 	t.Helper()
 	var result struct {

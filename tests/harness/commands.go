@@ -7,6 +7,7 @@ import (
 	"testing"
 )
 
+// Succeeds runs a command that must succeed, and returns all that it printed.
 func Succeeds(t *testing.T, cmd *exec.Cmd) string {
 	t.Helper()
 	output, err := cmd.CombinedOutput()
@@ -16,6 +17,7 @@ func Succeeds(t *testing.T, cmd *exec.Cmd) string {
 	return string(output)
 }
 
+// Fails runs a command that must fail, and returns all that it printed.
 func Fails(t *testing.T, cmd *exec.Cmd) string {
 	t.Helper()
 	output, err := cmd.CombinedOutput()
@@ -25,6 +27,7 @@ func Fails(t *testing.T, cmd *exec.Cmd) string {
 	return string(output)
 }
 
+// Stdout is Succeeds for the standard output alone.
 func Stdout(t *testing.T, cmd *exec.Cmd) string {
 	t.Helper()
 	var messages strings.Builder

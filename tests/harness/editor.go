@@ -6,6 +6,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/tests/harness/check"
 )
 
+// The editor's tools.
 const (
 	Clangd    = "clangd-21"
 	ClangTidy = "clang-tidy-21"

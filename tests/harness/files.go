@@ -10,11 +10,13 @@ import (
 	"github.com/rules-rocm/rules_rocm/tools/devenv"
 )
 
+// Exists reports whether there is a file or directory.
 func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }
 
+// Resolved returns a path with its links followed.
 func Resolved(t *testing.T, path string) string {
 	t.Helper()
 	target, err := filepath.EvalSymlinks(path)
@@ -22,6 +24,7 @@ func Resolved(t *testing.T, path string) string {
 	return target
 }
 
+// TempDir returns a directory that every machine sees, until the test ends.
 func TempDir(t *testing.T) string {
 	t.Helper()
 	dir, err := os.MkdirTemp(Scratch, "")
@@ -30,6 +33,7 @@ func TempDir(t *testing.T) string {
 	return dir
 }
 
+// ReadFile returns a file's content.
 func ReadFile(t *testing.T, path string) string {
 	t.Helper()
 	content, err := os.ReadFile(path)
@@ -48,6 +52,7 @@ func WriteFile(t *testing.T, path, content string) {
 	check.NoError(t, os.WriteFile(path, []byte(content), mode))
 }
 
+// ReplaceInFile edits a file, which must have the old text.
 func ReplaceInFile(t *testing.T, path, old, replacement string) {
 	t.Helper()
 	content := ReadFile(t, path)

@@ -32,6 +32,7 @@ type Install struct {
 	machine devenv.Machine
 }
 
+// Probe returns the ROCm that the program finds on a machine.
 func Probe(t *testing.T, m devenv.Machine) Install {
 	t.Helper()
 	in := Install{machine: m}
@@ -83,6 +84,7 @@ func (in Install) NeedsOf(t *testing.T, files ...string) []string {
 	return slices.Collect(maps.Values(paths))
 }
 
+// RuntimeLibraries are those of C and C++, which every system has.
 var RuntimeLibraries = []string{"ld-linux-x86-64", "ld-linux-aarch64", "libc", "libdl", "libgcc_s", "libm", "libpthread", "librt", "libstdc++"}
 
 // CopyLLVM makes prefix an LLVM that needs nothing of the install's machine but its C and C++ runtimes.

@@ -6,6 +6,7 @@ import (
 	"strings"
 )
 
+// HIPCopts starts the flag that gives every HIP compile an option, such as NewDriver.
 const (
 	HIPCopts  = "--@rules_rocm//rocm:copts="
 	NewDriver = "--offload-new-driver"

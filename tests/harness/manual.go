@@ -97,10 +97,12 @@ func Matches(pattern *regexp.Regexp, text string) []string {
 	return SortedKeys(found)
 }
 
+// SortedKeys returns the keys of a map in order.
 func SortedKeys[V bool | []string | json.RawMessage](m map[string]V) []string {
 	return slices.Sorted(maps.Keys(m))
 }
 
+// LoadStarlark runs a file without Bazel.
 func LoadStarlark(t *testing.T, loader *bzl.Loader, name string) starlark.StringDict {
 	t.Helper()
 	globals, err := loader.Load(name)

@@ -27,8 +27,10 @@ func (p *Project) Logged(t *testing.T, args ...string) []Spawn {
 	return p.Spawns(t)
 }
 
+// ExecutionLog returns the path for Bazel's execution log.
 func (p *Project) ExecutionLog() string { return filepath.Join(filepath.Dir(p.Dir), "execution.json") }
 
+// Spawns reads that log.
 func (p *Project) Spawns(t *testing.T) []Spawn {
 	t.Helper()
 	var spawns []Spawn
@@ -40,6 +42,7 @@ func (p *Project) Spawns(t *testing.T) []Spawn {
 	return spawns
 }
 
+// Ran returns the spawns that were no cache hit.
 func Ran(spawns []Spawn) []Spawn {
 	return slices.DeleteFunc(slices.Clone(spawns), func(s Spawn) bool { return s.CacheHit })
 }

@@ -67,7 +67,7 @@ func TestRulesHaveTheSurfaceOfTheCcRules(t *testing.T) {
 	})
 	t.Run("options stay text in a file of arguments", func(t *testing.T) { p.Bazel(t, "run", "//:backslash") })
 	t.Run("the flags for all HIP compiles", func(t *testing.T) {
-		p.Bazel(t, "build", harness.HIPCopts+"-DFIRST", harness.HIPCopts+"-DSECOND=1,2", "--@rules_rocm//rocm:host_copts=-DON_HOST", "--@rules_rocm//rocm:device_copts=-DON_DEVICE", "//:flags", "//:no_flags")
+		p.Bazel(t, "build", harness.Plainly, harness.HIPCopts+"-DFIRST", harness.HIPCopts+"-DSECOND=1,2", "--@rules_rocm//rocm:host_copts=-DON_HOST", "--@rules_rocm//rocm:device_copts=-DON_DEVICE", "//:flags", "//:no_flags")
 	})
 	t.Run("the actions", func(t *testing.T) {
 		for target, want := range map[string]string{

@@ -39,10 +39,10 @@ func become(program string, args ...string) error {
 }
 
 func modelClang(args []string) error {
-	switch {
-	case args[0] == "-###":
+	switch args[0] {
+	case "-###":
 		return modelDriver(clang.Parse(args[1:]), append(clang.Job{""}, args...))
-	case args[0] == "-cc1":
+	case "-cc1":
 		return modelCompiler(os.Args)
 	}
 	return become("gcc", args...)

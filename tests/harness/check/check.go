@@ -1,3 +1,4 @@
+// Package check has the assertions of the end-to-end tests.
 package check
 
 import (
@@ -9,6 +10,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/tools/devenv"
 )
 
+// NoError ends the test on an error. Outside CI, a tool that cannot be installed skips it.
 func NoError(t *testing.T, err error) {
 	t.Helper()
 	if devenv.MaySkip(err) {
@@ -19,6 +21,7 @@ func NoError(t *testing.T, err error) {
 	}
 }
 
+// Equal reports a difference, under the name what.
 func Equal[T string | int | bool | []string](t *testing.T, what string, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -26,6 +29,7 @@ func Equal[T string | int | bool | []string](t *testing.T, what string, got, wan
 	}
 }
 
+// Mentions reports each part that the text lacks.
 func Mentions(t *testing.T, text string, wanted ...string) {
 	t.Helper()
 	for _, want := range wanted {
@@ -35,6 +39,7 @@ func Mentions(t *testing.T, text string, wanted ...string) {
 	}
 }
 
+// Omits reports each part that the text has.
 func Omits(t *testing.T, text string, unwanted ...string) {
 	t.Helper()
 	for _, word := range unwanted {
