@@ -55,8 +55,11 @@ rocm.install(name = "next_archive", rocm_paths = ["/nonexistent"])
 	t.Run("by the flag, and the others are not looked for", func(t *testing.T) {
 		p.Bazel(t, "build", "//:app")
 		runsOn(t, "app", host, prefix)
-		p.Bazel(t, "build", installFlag+"next", "--repo_env=ROCM_PATH=/nonexistent", "--repo_env=LLVM_PATH=/nonexistent", "//:app")
+		p.Bazel(t, "build", installFlag+"next", "//:app")
 		runsOn(t, "app", next, tree)
+		// Bazel looks up the files that an action read last time, whichever repository they are in.
+		p.Bazel(t, "clean")
+		p.Bazel(t, "build", installFlag+"next", "--repo_env=ROCM_PATH=/nonexistent", "--repo_env=LLVM_PATH=/nonexistent", "//:app")
 		check.Equal(t, "the repositories of the unused install", len(p.External(t, "*rocm_next_archive_install")), 0)
 	})
 	t.Run("conditions follow the flag, and constants do not", func(t *testing.T) {
