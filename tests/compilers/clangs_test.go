@@ -97,6 +97,7 @@ func TestOldestClang(t *testing.T) {
 	c := compiler{llvm: harness.Probe(t, p.Machine).LLVM.BinDir, flags: []string{harness.PinOne}}
 	t.Run("kernels", func(t *testing.T) { checkClang(t, p, c) })
 	t.Run("losses", func(t *testing.T) { checkLosses(t, p, c) })
+	t.Run("time traces", func(t *testing.T) { checkTimeTraces(t, p, c) })
 	t.Run("parity", func(t *testing.T) { checkParity(t, p, c) })
 	t.Run("rocPRIM", func(t *testing.T) {
 		for name, result := range sameWithoutPrecompiling(t, p, harness.PinOne, "//prim") {
@@ -126,6 +127,7 @@ func TestNewerClangs(t *testing.T) {
 			c := newerClang(t, major)
 			t.Run("kernels", func(t *testing.T) { checkClang(t, p, c) })
 			t.Run("losses", func(t *testing.T) { checkLosses(t, p, c) })
+			t.Run("time traces", func(t *testing.T) { checkTimeTraces(t, p, c) })
 			t.Run("parity", func(t *testing.T) { checkParity(t, p, c) })
 			t.Run("options", func(t *testing.T) { optionsFollowTheDriver(t, p, c) })
 			for name, test := range map[int]map[string]func(*testing.T, *harness.Project, compiler){
@@ -148,6 +150,7 @@ func runsWithNewDriver(t *testing.T, p *harness.Project, c compiler) {
 	output := runsKernels(t, p, c, harness.HIPCopts+"-v")
 	check.Mentions(t, strings.Join(harness.JobsOf(output, "Linking //kernels:calls for gfx90a"), " "), "clang-linker-wrapper")
 	checkViews(t, p, c, harness.HIPCopts+"-v")
+	checkTimeTraces(t, p, c)
 	optionsFollowTheDriver(t, p, c)
 	if c.major == 21 {
 		checkLongCommands(t, p, c)

@@ -8,6 +8,22 @@ import (
 	"github.com/rules-rocm/rules_rocm/tools/readelf"
 )
 
+// checkTimeTraces finds a template in the trace of each kind of compile.
+func checkTimeTraces(t *testing.T, p *harness.Project, c compiler) {
+	t.Helper()
+	p.Write(t, "traced/a.hip", harness.BareSource+"template <int N> constexpr int slow() { return N; }\nint seven = slow<7>();\n")
+	p.Write(t, "traced/BUILD.bazel", `load("@rules_rocm//rocm:defs.bzl", "hip_binary", "hip_code_object", "hip_library")
+COPTS = ["-nogpuinc", "-ftime-trace-granularity=0"]
+hip_library(name = "whole", srcs = ["a.hip"], copts = COPTS + ["-save-temps"])
+hip_binary(name = "relocatable", srcs = ["a.hip"], copts = COPTS, rdc = True)
+hip_code_object(name = "module", srcs = ["a.hip"], copts = COPTS)
+`)
+	p.Bazel(t, c.command("build", harness.Plainly, "--output_groups=time_trace", "//traced:all")...)
+	for _, trace := range []string{"whole/traced/a.hip.gfx90a", "whole/traced/a.hip.host", "relocatable/traced/a.hip.gfx90a", "relocatable/traced/a.hip.host", "module/traced/a.hip.gfx90a"} {
+		check.Mentions(t, harness.ReadFile(t, p.Path("bazel-bin/traced/_objs/"+trace+".json")), `"name":"InstantiateFunction","args":{"detail":"slow<7>"`)
+	}
+}
+
 // checkViews holds the output groups and `inspect --kernels` against the code that a binary really has.
 func checkViews(t *testing.T, p *harness.Project, c compiler, more ...string) {
 	t.Helper()

@@ -43,7 +43,7 @@ func Page(t *testing.T, name string) string { return ReadFile(t, filepath.Join(C
 // Follow does what a page says: it writes each snippet that starts with a file's name, and runs its commands.
 func (p *Project) Follow(t *testing.T, text string) (output string) {
 	t.Helper()
-	programs := map[string]string{"clang-tidy": ClangTidy, "clangd": Clangd, "grep": "grep", "sed": "sed"}
+	programs := map[string]string{"clang-tidy": ClangTidy, "clangd": Clangd}
 	for _, block := range Fenced.FindAllStringSubmatch(text, -1) {
 		first, _, _ := strings.Cut(block[1], "\n")
 		if name, isFile := strings.CutPrefix(strings.Replace(first, "// ", "# ", 1), "# "); isFile {
@@ -62,6 +62,8 @@ func (p *Project) Follow(t *testing.T, text string) (output string) {
 				output += p.BazelFails(t, words[1:]...)
 			case words[0] == "bazel":
 				output += p.Bazel(t, words[1:]...)
+			case words[0] == "grep" || words[0] == "sed":
+				output += p.Run(t, "sh", "-c", command)
 			case programs[words[0]] != "":
 				output += p.Run(t, append([]string{programs[words[0]]}, words[1:]...)...)
 			}

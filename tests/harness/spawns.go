@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rules-rocm/rules_rocm/tests/harness/check"
 )
@@ -18,6 +19,18 @@ type Spawn struct {
 	EnvironmentVariables []struct{ Name, Value string }
 	Inputs               []struct{ Path string }
 	CacheHit             bool
+	Metrics              struct {
+		StartTime         time.Time
+		ExecutionWallTime string
+	}
+}
+
+// Interval returns when the spawn's process started and ended.
+func (s Spawn) Interval(t *testing.T) (start, end time.Time) {
+	t.Helper()
+	duration, err := time.ParseDuration(s.Metrics.ExecutionWallTime)
+	check.NoError(t, err)
+	return s.Metrics.StartTime, s.Metrics.StartTime.Add(duration)
 }
 
 // Logged builds, and returns what Bazel ran or took from a cache other than its output directory.

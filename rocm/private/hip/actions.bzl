@@ -22,8 +22,9 @@ def _run_action(ctx, options, action, own, **kwargs):
     )
 
 # Each has an output group, an action and an extension.
-_IR = ("llvm_ir", "ir", ".ll")
-_COMPILE_VIEWS = [("isa", "assembly", ".s"), _IR]
+_TIME_TRACE = ("time_trace", "time_trace", ".json")
+_BITCODE_VIEWS = [("llvm_ir", "ir", ".ll"), _TIME_TRACE]
+_COMPILE_VIEWS = [("isa", "assembly", ".s")] + _BITCODE_VIEWS
 _LINK_VIEWS = [("isa", "linked_assembly", ".s"), ("llvm_ir", "linked_ir", ".ll")]
 
 def _run(ctx, options, action, own, inputs, output, more_outputs = [], views = [], **kwargs):
@@ -34,7 +35,7 @@ def _run(ctx, options, action, own, inputs, output, more_outputs = [], views = [
     for group, view_action, extension in views:
         declare = ctx.actions.declare_directory if output.is_directory else ctx.actions.declare_file
         file = declare(output.basename.rpartition(".")[0] + extension, sibling = output)
-        _run_action(ctx, options, view_action, own, inputs = inputs, outputs = [file], progress_message = "Writing %{output}")
+        _run_action(ctx, options, view_action, own, inputs = inputs, outputs = [file], resource_set = options.memory, progress_message = "Writing %{output}")
         made.append((group, file))
     return made
 
@@ -75,7 +76,7 @@ def _compile(ctx, options, action, own, setup, source, precompiled, output, more
         own.add(unused, format = "--unused-list=%s")
         more_outputs = more_outputs + [unused]
     files = [file for file in [source.file if source else None, precompiled.own, precompiled.shared] if file]
-    return _run(ctx, options, action, own, depset(files, transitive = [setup.inputs]), output, more_outputs, unused_inputs_list = unused, **kwargs)
+    return _run(ctx, options, action, own, depset(files, transitive = [setup.inputs]), output, more_outputs, resource_set = options.memory, unused_inputs_list = unused, **kwargs)
 
 def precompile(ctx, options, setup, target, shared, output):
     """Precompiles the setup's header or, without one, the headers that most sources start with.
@@ -124,7 +125,7 @@ def device_compile(ctx, options, setup, source, target, precompiled, output):
     """
     message = "Compiling {} for {}".format(source.file.short_path, target)
     own = _compile_arguments(ctx, options, setup, target, precompiled)
-    views = [_IR] if setup.rdc else _COMPILE_VIEWS
+    views = _BITCODE_VIEWS if setup.rdc else _COMPILE_VIEWS
     return _compile(ctx, options, "device_compile", own, setup, source, precompiled, output, views = views, progress_message = message)
 
 def empty_code(ctx, options, compat, source, target, rdc, host, output):
@@ -180,12 +181,16 @@ def host_compile(ctx, options, setup, source, c_flags, precompiled, output, note
         precompiled: A struct with two outputs of precompile: the target's `own` and the `shared` one. Each may be None.
         output: The file to make, or for a directory of sources the directory.
         notes: gcov's file, where Bazel collects this source's coverage.
+
+    Returns:
+        Pairs of an output group and its file.
     """
     message = "Compiling {} for the host".format(source.file.short_path)
     own = _compile_arguments(ctx, options, setup, None, precompiled, c_flags)
     add_file(own, "--notes=%s", notes)
     _add_openmp(own, options)
-    _compile(ctx, options, "host_compile", own, setup, source, precompiled, output, [notes] if notes else [], progress_message = message)
+    views = [("time_trace", "time_trace", ".host.json") if setup.rdc else _TIME_TRACE]
+    return _compile(ctx, options, "host_compile", own, setup, source, precompiled, output, [notes] if notes else [], views = views, progress_message = message)
 
 def _link_arguments(ctx, parts, compat, targets):
     own = new_arguments(ctx, parts).add_all(targets, format_each = "--offload-arch=%s")
@@ -209,7 +214,7 @@ def device_link(ctx, options, compat, bitcode, target, output):
     own = _link_arguments(ctx, [options.common, options.device], compat, [target]).add_all(bitcode, format_each = "--bitcode=%s")
     inputs = depset(bitcode + [compat], transitive = [options.tools, options.rocm.bitcode])
     message = "Linking %{label} for " + target
-    return _run(ctx, options, "device_link", own, inputs, output, views = _LINK_VIEWS, progress_message = message)
+    return _run(ctx, options, "device_link", own, inputs, output, views = _LINK_VIEWS, resource_set = options.memory, progress_message = message)
 
 def _bundle_arguments(ctx, options, parts, compat, code):
     own = _link_arguments(ctx, parts, compat, options.targets).add(options.rocm.hip_version, format = "--hip-version=%s")

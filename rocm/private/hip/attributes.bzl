@@ -4,6 +4,7 @@ load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load(":gpu_targets.bzl", "COMPATIBILITY_DEP_ATTRIBUTE")
 load(":libraries.bzl", "LINKER_SCRIPTS")
 load(":library_kernels.bzl", "OTHER_KERNELS_ATTRIBUTE")
+load(":memory.bzl", "DEFAULT_MEMORY_GB")
 load(":options.bzl", "OPTION_ATTRIBUTES")
 load(":rdc.bzl", "collect_units")
 
@@ -13,6 +14,7 @@ COMPILE_ATTRIBUTES = OPTION_ATTRIBUTES | {
     "additional_compiler_inputs": attr.label_list(allow_files = True, doc = "Further files that the compiles may read."),
     "amdgpu_only": attr.string_list(doc = "Restricts the GPUs to these, for sources that only some can compile."),
     "amdgpu_targets": attr.string_list(doc = "The GPUs for this target's own sources, in place of the build's."),
+    "compile_memory_gb": attr.int(default = DEFAULT_MEMORY_GB, doc = "What one compile of this target may need, so that Bazel runs no more at once than fit."),
     "copts": attr.string_list(doc = "Options for both host and device, and for C sources."),
     "cxxopts": attr.string_list(doc = "Options for both host and device, and not for C sources."),
     "defines": attr.string_list(doc = "Macros for this target and all that depend on it."),

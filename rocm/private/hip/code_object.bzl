@@ -9,7 +9,7 @@ load(":library_kernels.bzl", "with_library_kernels")
 load(":options.bzl", "RULE_OPTIONS", "read_options")
 load(":rdc.bzl", "units_below")
 load(":sources.bzl", "sort_sources")
-load(":views.bzl", "view_groups")
+load(":views.bzl", "before_link", "view_groups")
 
 visibility("//rocm")
 
@@ -25,6 +25,7 @@ def _hip_code_object_impl(ctx):
     compiled = [] if options.error else [compile_for_gpus(ctx, options, prepared, source) for source in sources.hip]
     if linked or options.error:
         views = link_units(ctx, options, [unit_of(ctx, options, device.code, None) for device in compiled] + units, output)
+        views += before_link([view for device in compiled for view in device.views])
     else:
         views = compiled[0].views
         bundle(ctx, options, prepared.setup.compat, compiled[0].code, output)

@@ -182,7 +182,7 @@ def compile_sources(ctx, options, prepared):
         host = objects[-1] if prepared.rdc else declare(ctx, stem + ".o", directory)
         note = declare(ctx, stem + ".gcno") if ctx.coverage_instrumented() and not directory else None
         notes += [note] if note else []
-        host_compile(ctx, options, prepared.setup, source, prepared.c_flags, prepared.precompiled[None], host, note)
+        views += host_compile(ctx, options, prepared.setup, source, prepared.c_flags, prepared.precompiled[None], host, note)
         hosts.append(host)
         device = compile_for_gpus(ctx, options, prepared, source, host)
         views += device.views

@@ -18,7 +18,7 @@ load(":options.bzl", "RULE_OPTIONS", "read_options")
 load(":rdc.bzl", "units_below")
 load(":runfiles.bzl", "collect_runfiles", "libraries_in_data", "loaded_libraries")
 load(":sources.bzl", "sort_sources")
-load(":views.bzl", "view_groups")
+load(":views.bzl", "before_link", "view_groups")
 
 visibility("private")
 
@@ -68,7 +68,7 @@ def build_binary(ctx, name, shared = False):
     prepared = prepare(ctx, cc, options, sources, ctx.attr.rdc)
     compiled = compile_sources(ctx, options, prepared)
     objects, units = list(compiled.objects), compiled.units + units_below(ctx.attr.deps).to_list()
-    views = [] if compiled.units else compiled.views
+    views = before_link(compiled.views) if compiled.units else compiled.views
     if units:
         objects.append(declare(ctx, "_linked.o"))
         views = views + link_units(ctx, options, units, objects[-1])

@@ -10,6 +10,7 @@ load("//rocm/private:toolchain.bzl", "NO_TARGETS", "find_hip_toolchain", "use_ro
 load(":arguments.bzl", "section")
 load(":expand.bzl", "expand_list")
 load(":gpu_targets.bzl", "targets_of")
+load(":memory.bzl", "memory_of")
 
 visibility("//rocm/...")
 
@@ -103,6 +104,7 @@ def read_options(ctx, cc):
         env = _environment(cc),
         error = _error(ctx, rocm, targets),
         host = host,
+        memory = memory_of(ctx),
         openmp = _openmp(ctx, flags + host),
         pic = pic,
         rocm = rocm,

@@ -2,11 +2,15 @@
 
 visibility("private")
 
-_GROUPS = ["code_objects", "isa", "llvm_ir"]
+_GROUPS = ["code_objects", "isa", "llvm_ir", "time_trace"]
 
 def failing_views(file):
     """Returns views that say why nothing can be compiled, as `file` does."""
     return [(group, file) for group in _GROUPS]
+
+def before_link(views):
+    """Returns those of the compiles that a device link does not replace with its own."""
+    return [(group, file) for group, file in views if group == "time_trace"]
 
 def view_groups(views):
     """Returns keyword arguments for OutputGroupInfo."""

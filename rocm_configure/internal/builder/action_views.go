@@ -39,9 +39,15 @@ func (v view) beside(output string) string {
 
 func withoutSavedFiles(all sections) (kept sections) {
 	for _, s := range all {
-		kept = append(kept, section{s.origin, clang.Parse(s.args).Without("-save-temps", "--save-temps").Args()})
+		kept = append(kept, section{s.origin, clang.Parse(s.args).Without("-save-temps", "--save-temps", "-ftime-trace=").Args()})
 	}
 	return kept
+}
+
+// plainly returns the flags for a view's compile. Its text has places in the source, which a precompiled header would number otherwise.
+func (f compileFlags) plainly() compileFlags {
+	f.OwnPCH, f.SharedPCH, f.UnusedList = "", "", ""
+	return f
 }
 
 // compileView is the view of a deviceCompile.
@@ -51,9 +57,8 @@ type compileView struct {
 }
 
 func (a *compileView) run(e *env) error {
-	c := call{sections: withoutSavedFiles(e.sections), mode: e.Mode, rdc: a.RDC, header: a.Header}
-	// A view's text has places in the source, which a precompiled header would number otherwise.
-	plain := compileFlags{Header: a.Header, declaredFiles: declaredFiles{HeaderList: a.HeaderList, ToolList: a.ToolList, Inputs: a.Inputs}}
+	c := a.call(e)
+	c.sections = withoutSavedFiles(c.sections)
 	return a.eachUnit(e, a.beside(e.Output), func(u unit) error {
 		if a.Shards > 0 {
 			u.Output = a.beside(u.Output)
@@ -68,7 +73,7 @@ func (a *compileView) run(e *env) error {
 		if !byLink {
 			*last = last.Replace("-emit-obj", a.emit).Replace("-emit-llvm-bc", a.emit).Replace("-emit-llvm-uselists").Replace(jobs.compiled(), u.Output)
 		}
-		if err := plain.compile(e, a.Source, jobs.compiles); err != nil {
+		if err := a.plainly().compile(e, a.Source, jobs.compiles); err != nil {
 			return fmt.Errorf("%s does not compile for %s: %w", u.Source, a.Target, err)
 		}
 		if byLink {

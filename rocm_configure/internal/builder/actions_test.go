@@ -215,3 +215,13 @@ func TestCommandsForAnEditor(t *testing.T) {
 	r.succeed("commands", files+"--header=read.h")
 	r.holds(r.read("commands"), `"-include","read.h"`, `"--cuda-host-only"`)
 }
+
+func TestAKilledCompileNamesTheAttributeForMemory(t *testing.T) {
+	r := newExecRoot(t)
+	for action, flags := range map[string]string{"host_compile": "", "device_compile": "--offload-arch=gfx90a "} {
+		r.fail(action, oneUnit+flags+"--output=out [user] -DKILLED", "signal: killed", "Set compile_memory_gb on //:target")
+	}
+	if printed, err := r.run("host_compile", "--source=absent.hip --output=out"); err == nil || strings.Contains(printed, "memory") {
+		t.Errorf("a compile that only fails says:\n%s", printed)
+	}
+}

@@ -9,10 +9,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/pflag"
 
@@ -58,7 +60,16 @@ func Run(args []string, messages io.Writer) error {
 		return fmt.Errorf("%s: %w", args[0], err)
 	}
 	clang.FixAddresses()
-	return errors.Join(a.run(e), e.Close())
+	if err = a.run(e); wasKilled(err) {
+		err = fmt.Errorf("%w\nThe machine may have run out of memory. Set compile_memory_gb on %s to what one of its compiles needs, so that Bazel runs fewer at once", err, e.Label)
+	}
+	return errors.Join(err, e.Close())
+}
+
+// wasKilled reports whether a program has ended by the signal with which Linux frees memory.
+func wasKilled(err error) bool {
+	var exit *exec.ExitError
+	return errors.As(err, &exit) && exit.Sys().(syscall.WaitStatus).Signal() == syscall.SIGKILL
 }
 
 // newEnv reads the command line, and fills in the action's flags.

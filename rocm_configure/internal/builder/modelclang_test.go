@@ -80,6 +80,9 @@ func modelCompiler(job clang.Job) error {
 	if file := job.Value("-dependency-file"); file != "" {
 		options = append(options, "-MD", "-MF", file, "-MT", "reads")
 	}
+	if slices.Contains(options, "-DKILLED") {
+		return syscall.Kill(os.Getpid(), syscall.SIGKILL)
+	}
 	if slices.Contains(job, "-emit-pch") {
 		return errors.New("the model precompiles nothing")
 	}

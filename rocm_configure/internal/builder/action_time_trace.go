@@ -1,0 +1,61 @@
+package builder
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
+)
+
+func init() { actions["time_trace"] = func() action { return new(timeTrace) } }
+
+// timeTrace writes clang's -ftime-trace file. It is a view of a hostCompile or a deviceCompile.
+type timeTrace struct {
+	hostCompile
+	// Target is empty for the host.
+	Target string `flag:"offload-arch"`
+}
+
+func (a *timeTrace) run(e *env) error {
+	v := view{extension: ".json"}
+	if a.Target == "" && a.RDC {
+		// Without rdc, the host's object has this in its name already.
+		v.extension = ".host.json"
+	}
+	return a.eachUnit(e, v.beside(e.Output), func(u unit) error {
+		trace := u.Output
+		if a.Shards > 0 {
+			trace = strings.TrimSuffix(trace, ".o") + ".json"
+		}
+		u.Output = filepath.Join(e.Dir, "traced.o")
+		jobs, err := a.jobs(e, u)
+		if err != nil {
+			return err
+		}
+		// Up to clang 16, the option takes no file, and the trace lies beside the output.
+		job, written := jobs[0], view{extension: ".json"}.beside(jobs[0].Value("-o"))
+		if !slices.Contains(job, "-ftime-trace") {
+			// The driver may have given the GPU's compile none of these options.
+			given := e.sections.options(forDevice, nil).Only("-ftime-trace-").Args()
+			job = job.With(append(given, "-ftime-trace="+written)...)
+		}
+		if err := a.plainly().compile(e, a.Source, []clang.Job{job}); err != nil {
+			return fmt.Errorf("%s does not compile: %w", u.Source, err)
+		}
+		return files.Copy(written, trace)
+	}, nil)
+}
+
+func (a *timeTrace) jobs(e *env, u unit) ([]clang.Job, error) {
+	c := a.call(e)
+	c.sections = append(withoutSavedFiles(c.sections), section{fromUser, []string{"-ftime-trace"}})
+	if a.Target == "" {
+		plan, _, err := e.planHost(c, e.hostOptions(c), u)
+		return plan.Jobs, err
+	}
+	jobs, err := e.planDevice(c, a.Target, u, "-c")
+	return jobs.compiles, err
+}
