@@ -57,7 +57,14 @@ _SIZES = {
 DEFAULT_MEMORY_GB = 1
 
 def memory_of(ctx):
-    """Returns the resource_set of the least size that covers a target's compile_memory_gb."""
+    """Reads a target's compile_memory_gb.
+
+    Args:
+        ctx: The context of a rule or an aspect.
+
+    Returns:
+        The resource_set of the least size that covers it.
+    """
     wanted = getattr(ctx.attr, "compile_memory_gb", DEFAULT_MEMORY_GB)
     if wanted < 1 or wanted > max(_SIZES):
         fail("compile_memory_gb of {} is {}. Give a number of gigabytes from 1 to {}.".format(ctx.label, wanted, max(_SIZES)))
