@@ -1,4 +1,4 @@
-"""One function for each action of package builder, under the same name."""
+"""One function for each action of package builder, which knows it by its mnemonic."""
 
 load(":arguments.bzl", "add_file", "new_arguments")
 load(":sources.bzl", "C_EXTENSIONS_FLAG", "EXTENSION_FLAGS")
@@ -8,33 +8,30 @@ visibility("private")
 def file_name(target):
     return target.replace(":", "_")
 
-def _mnemonic(action):
-    return "Hip" + action.title().replace("_", "")
-
 def _run_action(ctx, options, action, own, **kwargs):
     ctx.actions.run(
         executable = options.rocm.helper,
         arguments = ["internal", "hip", action, own],
         env = options.env,
-        mnemonic = _mnemonic(action),
+        mnemonic = action,
         use_default_shell_env = True,
         **kwargs
     )
 
 # Each has an output group, an action and an extension.
-_TIME_TRACE = ("time_trace", "time_trace", ".json")
-_BITCODE_VIEWS = [("llvm_ir", "ir", ".ll"), _TIME_TRACE]
-_COMPILE_VIEWS = [("isa", "assembly", ".s")] + _BITCODE_VIEWS
-_LINK_VIEWS = [("isa", "linked_assembly", ".s"), ("llvm_ir", "linked_ir", ".ll")]
+_TIME_TRACE = ("time_trace", "HipTimeTrace", ".json")
+_BITCODE_VIEWS = [("llvm_ir", "HipIr", ".ll"), _TIME_TRACE]
+_COMPILE_VIEWS = [("isa", "HipAssembly", ".s")] + _BITCODE_VIEWS
+_LINK_VIEWS = [("isa", "HipLinkedAssembly", ".s"), ("llvm_ir", "HipLinkedIr", ".ll")]
 
 def _run(ctx, options, action, own, inputs, output, more_outputs = [], views = [], **kwargs):
     """Returns a pair of an output group and a file for each of `views`. Those share all that they can with the action, to keep analysis cheap."""
     add_file(own, "--output=%s", output)
     _run_action(ctx, options, action, own, inputs = inputs, outputs = [output] + more_outputs, **kwargs)
-    made = []
+    declare = ctx.actions.declare_directory if output.is_directory else ctx.actions.declare_file
+    stem, made = output.basename.rpartition(".")[0], []
     for group, view_action, extension in views:
-        declare = ctx.actions.declare_directory if output.is_directory else ctx.actions.declare_file
-        file = declare(output.basename.rpartition(".")[0] + extension, sibling = output)
+        file = declare(stem + extension, sibling = output)
         _run_action(ctx, options, view_action, own, inputs = inputs, outputs = [file], resource_set = options.memory, progress_message = "Writing %{output}")
         made.append((group, file))
     return made
@@ -51,7 +48,7 @@ def compilers(ctx, options, compiler, system_dirs, output):
     """
     own = new_arguments(ctx, [options.common, options.host]).add(compiler, format = "--cc=%s").add_all(system_dirs, format_each = "--system-dir=%s")
     inputs = depset(transitive = [options.tools, options.rocm.headers])
-    _run(ctx, options, "compilers", own, inputs, output, progress_message = "Comparing the compilers")
+    _run(ctx, options, "HipCompilers", own, inputs, output, progress_message = "Comparing the compilers")
 
 def _add_source(own, source):
     own.add(source.id, format = "--id=%s")
@@ -92,7 +89,7 @@ def precompile(ctx, options, setup, target, shared, output):
     precompiled = struct(own = None, shared = shared)
     own = _compile_arguments(ctx, options, setup, target, precompiled)
     message = "Precompiling the headers of %{label} for " + (target or "the host")
-    _compile(ctx, options, "precompile", own, setup, None, precompiled, output, progress_message = message)
+    _compile(ctx, options, "HipPrecompile", own, setup, None, precompiled, output, progress_message = message)
 
 def precompile_report(ctx, options, header, precompiled, output):
     """Says in one line why a target's header is not precompiled, if it is not.
@@ -106,7 +103,7 @@ def precompile_report(ctx, options, header, precompiled, output):
     """
     own = new_arguments(ctx, []).add(header, format = "--header=%s").add_all([target or "the host" for target in precompiled], format_each = "--name=%s")
     own.add_all(precompiled.values(), format_each = "--own-pch=%s", expand_directories = False)
-    _run(ctx, options, "precompile_report", own, precompiled.values(), output, progress_message = "Checking the precompiled headers of %{label}")
+    _run(ctx, options, "HipPrecompileReport", own, precompiled.values(), output, progress_message = "Checking the precompiled headers of %{label}")
 
 def device_compile(ctx, options, setup, source, target, precompiled, output):
     """Makes a code object, or with rdc bitcode. Nothing of the other targets may enter this action.
@@ -126,7 +123,7 @@ def device_compile(ctx, options, setup, source, target, precompiled, output):
     message = "Compiling {} for {}".format(source.file.short_path, target)
     own = _compile_arguments(ctx, options, setup, target, precompiled)
     views = _BITCODE_VIEWS if setup.rdc else _COMPILE_VIEWS
-    return _compile(ctx, options, "device_compile", own, setup, source, precompiled, output, views = views, progress_message = message)
+    return _compile(ctx, options, "HipDeviceCompile", own, setup, source, precompiled, output, views = views, progress_message = message)
 
 def empty_code(ctx, options, compat, source, target, rdc, host, output):
     """Makes what device_compile would of a source without kernels.
@@ -147,7 +144,7 @@ def empty_code(ctx, options, compat, source, target, rdc, host, output):
     files = [compat] + ([host] if host else []) + ([source.file] if source.file.is_directory else []) + ctx.files.additional_compiler_inputs
     inputs = depset(files, transitive = [options.tools, options.rocm.bitcode])
     message = "Leaving out {} for {}".format(source.file.short_path, target)
-    _run(ctx, options, "empty_code", own, inputs, output, progress_message = message)
+    _run(ctx, options, "HipEmptyCode", own, inputs, output, progress_message = message)
 
 def commands(ctx, options, setup, files, output):
     """Writes how an editor is to read a target's files.
@@ -163,7 +160,7 @@ def commands(ctx, options, setup, files, output):
     own = new_arguments(ctx, [setup, options.common, options.host, options.device])
     own.add_all(gpus, format_each = "--offload-arch=%s").add_all(EXTENSION_FLAGS).add_all(files, format_each = "--file=%s")
     inputs = depset([file for file in files if file.is_directory], transitive = [setup.inputs])
-    _run(ctx, options, "commands", own, inputs, output, progress_message = "Writing the commands of %{label}")
+    _run(ctx, options, "HipCommands", own, inputs, output, progress_message = "Writing the commands of %{label}")
 
 def _add_openmp(own, options):
     if options.openmp:
@@ -189,8 +186,8 @@ def host_compile(ctx, options, setup, source, c_flags, precompiled, output, note
     own = _compile_arguments(ctx, options, setup, None, precompiled, c_flags)
     add_file(own, "--notes=%s", notes)
     _add_openmp(own, options)
-    views = [("time_trace", "time_trace", ".host.json") if setup.rdc else _TIME_TRACE]
-    return _compile(ctx, options, "host_compile", own, setup, source, precompiled, output, [notes] if notes else [], views = views, progress_message = message)
+    views = [("time_trace", "HipTimeTrace", ".host.json") if setup.rdc else _TIME_TRACE]
+    return _compile(ctx, options, "HipHostCompile", own, setup, source, precompiled, output, [notes] if notes else [], views = views, progress_message = message)
 
 def _link_arguments(ctx, parts, compat, targets):
     own = new_arguments(ctx, parts).add_all(targets, format_each = "--offload-arch=%s")
@@ -214,7 +211,7 @@ def device_link(ctx, options, compat, bitcode, target, output):
     own = _link_arguments(ctx, [options.common, options.device], compat, [target]).add_all(bitcode, format_each = "--bitcode=%s")
     inputs = depset(bitcode + [compat], transitive = [options.tools, options.rocm.bitcode])
     message = "Linking %{label} for " + target
-    return _run(ctx, options, "device_link", own, inputs, output, views = _LINK_VIEWS, resource_set = options.memory, progress_message = message)
+    return _run(ctx, options, "HipDeviceLink", own, inputs, output, views = _LINK_VIEWS, resource_set = options.memory, progress_message = message)
 
 def _bundle_arguments(ctx, options, parts, compat, code):
     own = _link_arguments(ctx, parts, compat, options.targets).add(options.rocm.hip_version, format = "--hip-version=%s")
@@ -236,7 +233,7 @@ def bundle(ctx, options, compat, code, output, host = None):
     if output.is_directory:
         own.add(C_EXTENSIONS_FLAG)
     inputs = depset(code + [compat] + ([host] if host else []), transitive = [options.rocm.program_files])
-    _run(ctx, options, "bundle", own, inputs, output, progress_message = "Bundling %{output}")
+    _run(ctx, options, "HipBundle", own, inputs, output, progress_message = "Bundling %{output}")
 
 def join(ctx, options, compat, directories, output):
     """Links the objects in directories into one.
@@ -250,7 +247,7 @@ def join(ctx, options, compat, directories, output):
     """
     own = _link_arguments(ctx, [options.common, options.host], compat, []).add_all(directories, format_each = "--object=%s")
     inputs = depset(directories + [compat], transitive = [options.rocm.program_files])
-    _run(ctx, options, "join", own, inputs, output, progress_message = "Joining the objects of %{label}")
+    _run(ctx, options, "HipJoin", own, inputs, output, progress_message = "Joining the objects of %{label}")
 
 def openmp(ctx, options, compat, objects, output):
     """Makes the archive that brings LLVM's OpenMP library into a link, if the objects need it.
@@ -265,7 +262,7 @@ def openmp(ctx, options, compat, objects, output):
     own = _link_arguments(ctx, [options.common, options.host], compat, []).add_all(objects, format_each = "--object=%s")
     _add_openmp(own, options)
     inputs = objects + [compat] + ctx.files.additional_compiler_inputs
-    _run(ctx, options, "openmp", own, inputs, output, progress_message = "Choosing the OpenMP library of %{label}")
+    _run(ctx, options, "HipOpenmp", own, inputs, output, progress_message = "Choosing the OpenMP library of %{label}")
 
 def embed(ctx, options, compat, code, hosts, output):
     """Makes the object that gives the result of a device link to the host's objects.
@@ -281,4 +278,4 @@ def embed(ctx, options, compat, code, hosts, output):
     own = _bundle_arguments(ctx, options, [options.common, options.host, options.device], compat, code)
     own.add_all(hosts, format_each = "--object=%s")
     inputs = depset(code + hosts + [compat], transitive = [options.tools, options.rocm.bitcode])
-    _run(ctx, options, "embed", own, inputs, output, progress_message = "Embedding the device code of %{label}")
+    _run(ctx, options, "HipEmbed", own, inputs, output, progress_message = "Embedding the device code of %{label}")

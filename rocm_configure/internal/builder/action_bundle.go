@@ -8,7 +8,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 )
 
-func init() { actions["bundle"] = func() action { return new(bundle) } }
+func init() { actions["HipBundle"] = func() action { return new(bundle) } }
 
 // bundle writes a bundle of device code or, given a unit's host object, that object with the bundle in it.
 type bundle struct {

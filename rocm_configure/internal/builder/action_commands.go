@@ -10,7 +10,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 )
 
-func init() { actions["commands"] = func() action { return new(commands) } }
+func init() { actions["HipCommands"] = func() action { return new(commands) } }
 
 // commands tells an editor how a target's files are compiled.
 type commands struct {

@@ -14,7 +14,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
 )
 
-func init() { actions["compilers"] = func() action { return new(compilers) } }
+func init() { actions["HipCompilers"] = func() action { return new(compilers) } }
 
 // compilerCompat is how ROCm's clang differs from the C++ toolchain's compiler.
 type compilerCompat struct {

@@ -6,7 +6,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 )
 
-func init() { actions["device_compile"] = func() action { return new(deviceCompile) } }
+func init() { actions["HipDeviceCompile"] = func() action { return new(deviceCompile) } }
 
 // deviceCompile makes a code object for one GPU, or with rdc bitcode.
 type deviceCompile struct {

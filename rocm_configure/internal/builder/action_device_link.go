@@ -1,6 +1,6 @@
 package builder
 
-func init() { actions["device_link"] = func() action { return new(deviceLink) } }
+func init() { actions["HipDeviceLink"] = func() action { return new(deviceLink) } }
 
 // deviceLink makes one code object of the bitcode of relocatable units.
 type deviceLink struct {

@@ -8,7 +8,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/hostlib"
 )
 
-func init() { actions["embed"] = func() action { return new(embed) } }
+func init() { actions["HipEmbed"] = func() action { return new(embed) } }
 
 // embed makes the object that gives the result of a device link to the host objects of its units.
 type embed struct {

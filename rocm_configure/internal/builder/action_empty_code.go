@@ -9,7 +9,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/fatbin"
 )
 
-func init() { actions["empty_code"] = func() action { return new(emptyCode) } }
+func init() { actions["HipEmptyCode"] = func() action { return new(emptyCode) } }
 
 // formatOptions are the options on which all code of a bundle or a device link must agree.
 var formatOptions = []string{"-mcode-object-version", "-mprintf-kind", "-fshort-wchar", "--offload-new-driver", "--no-offload-new-driver"}

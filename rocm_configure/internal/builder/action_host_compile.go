@@ -11,7 +11,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/hostlib"
 )
 
-func init() { actions["host_compile"] = func() action { return new(hostCompile) } }
+func init() { actions["HipHostCompile"] = func() action { return new(hostCompile) } }
 
 // hostCompile makes the host's object. Without rdc, that has a placeholder for its bundle.
 type hostCompile struct {

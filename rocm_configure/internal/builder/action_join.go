@@ -2,7 +2,7 @@ package builder
 
 import "github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/hostlib"
 
-func init() { actions["join"] = func() action { return new(join) } }
+func init() { actions["HipJoin"] = func() action { return new(join) } }
 
 // join links the objects of generated directories into one.
 type join struct {

@@ -11,7 +11,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/hostlib"
 )
 
-func init() { actions["openmp"] = func() action { return new(openMP) } }
+func init() { actions["HipOpenmp"] = func() action { return new(openMP) } }
 
 // clang's code for OpenMP calls LLVM's library, and gcc's calls libgomp. With both in a program, neither knows of the
 // other's threads, and results are wrong. LLVM's also serves gcc's code, so a program with both kinds gets only that one.

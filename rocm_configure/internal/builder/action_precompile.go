@@ -9,7 +9,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/pch"
 )
 
-func init() { actions["precompile"] = func() action { return new(precompile) } }
+func init() { actions["HipPrecompile"] = func() action { return new(precompile) } }
 
 // unfitName is the file in which precompile says why there is no header.
 const unfitName = "unfit"

@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-func init() { actions["precompile_report"] = func() action { return new(precompileReport) } }
+func init() { actions["HipPrecompileReport"] = func() action { return new(precompileReport) } }
 
 // precompileReport says in one line why a target's header is not precompiled. Its output is empty.
 type precompileReport struct {

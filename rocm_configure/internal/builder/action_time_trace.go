@@ -10,7 +10,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 )
 
-func init() { actions["time_trace"] = func() action { return new(timeTrace) } }
+func init() { actions["HipTimeTrace"] = func() action { return new(timeTrace) } }
 
 // timeTrace writes clang's -ftime-trace file. It is a view of a hostCompile or a deviceCompile.
 type timeTrace struct {

@@ -17,11 +17,11 @@ import (
 func init() {
 	for name, v := range map[string]view{
 		// Up to LLVM 16, the linker writes the assembly in place of its output.
-		"assembly": {".s", "-S", "--lto-emit-asm", regexp.MustCompile(`\.lto(\.\d+)?\.s$|/linked$`)},
-		"ir":       {".ll", "-emit-llvm", "--save-temps", regexp.MustCompile(`\.0\.4\.opt\.bc$`)},
+		"Assembly": {".s", "-S", "--lto-emit-asm", regexp.MustCompile(`\.lto(\.\d+)?\.s$|/linked$`)},
+		"Ir":       {".ll", "-emit-llvm", "--save-temps", regexp.MustCompile(`\.0\.4\.opt\.bc$`)},
 	} {
-		actions[name] = func() action { return &compileView{view: v} }
-		actions["linked_"+name] = func() action { return &linkView{view: v} }
+		actions["Hip"+name] = func() action { return &compileView{view: v} }
+		actions["HipLinked"+name] = func() action { return &linkView{view: v} }
 	}
 }
 

@@ -40,7 +40,7 @@ func newExecRoot(t *testing.T) execRoot {
 	for name := range modelPrograms {
 		modelgpu.Must(t, os.Symlink(self, "llvm/bin/"+name))
 	}
-	r.succeed("compilers", "--cc=gcc --system-dir=/usr --output=compat")
+	r.succeed("HipCompilers", "--cc=gcc --system-dir=/usr --output=compat")
 	return r
 }
 
@@ -60,7 +60,7 @@ func (r execRoot) read(name string) string {
 // run returns what an action printed, followed by its error.
 func (r execRoot) run(action, line string) (string, error) {
 	args := []string{action, "--clang=llvm/bin/clang", "--label=//:target"}
-	if action != "compilers" {
+	if action != "HipCompilers" {
 		args = append(args, "--compat=compat")
 	}
 	var messages strings.Builder
@@ -114,43 +114,43 @@ const oneUnit = "--source=a.hip --id=a --header-list=headers "
 func TestWrongCommandLines(t *testing.T) {
 	r := newExecRoot(t)
 	r.fail("link_everything", "", "there is no action link_everything")
-	r.fail("join", "--output=out --source=a.hip", "join: unknown flag: --source")
-	r.fail("join", "--output=out stray", `"stray" is no flag`)
-	r.fail("join", "--output=out [linker] -s", `there is no section "linker"`)
+	r.fail("HipJoin", "--output=out --source=a.hip", "HipJoin: unknown flag: --source")
+	r.fail("HipJoin", "--output=out stray", `"stray" is no flag`)
+	r.fail("HipJoin", "--output=out [linker] -s", `there is no section "linker"`)
 }
 
 func TestAUnitGetsTheCodeOfEachGPU(t *testing.T) {
 	r := newExecRoot(t)
-	r.succeed("host_compile", oneUnit+"--output=host.o")
-	r.succeed("device_compile", oneUnit+"--offload-arch=gfx90a --output=one --unused-list=unused")
-	r.succeed("empty_code", "--source=a.hip --object=host.o --offload-arch=gfx906 --output=two [user] -DDEVICE=clash")
+	r.succeed("HipHostCompile", oneUnit+"--output=host.o")
+	r.succeed("HipDeviceCompile", oneUnit+"--offload-arch=gfx90a --output=one --unused-list=unused")
+	r.succeed("HipEmptyCode", "--source=a.hip --object=host.o --offload-arch=gfx906 --output=two [user] -DDEVICE=clash")
 	const both = "--offload-arch=gfx90a --offload-arch=gfx906 --code=one --code=two --hip-version=6.4.0 "
-	r.succeed("bundle", both+"--object=host.o --output=a.o")
-	r.succeed("bundle", both+"--output=module")
+	r.succeed("HipBundle", both+"--object=host.o --output=a.o")
+	r.succeed("HipBundle", both+"--output=module")
 	for _, file := range []string{"a.o", "module"} {
 		r.holds(r.codeIn(file), "gfx90a has -emit-obj gfx90a: kernel 7\n", `gfx906 has -emit-obj gfx906: __attribute__((device, used, weak)) void* managed_0 __asm__("counter");`)
 	}
 	if got := r.read("unused"); got != "unread.h" {
 		t.Errorf("the unused headers are %q", got)
 	}
-	r.fail("bundle", both+"--hip-version=5.2.0 --output=module [user] --offload-compress", "HIP 5.2.0 loads no compressed bundle")
+	r.fail("HipBundle", both+"--hip-version=5.2.0 --output=module [user] --offload-compress", "HIP 5.2.0 loads no compressed bundle")
 
-	r.succeed("assembly", oneUnit+"--offload-arch=gfx90a --output=a.hsaco")
-	r.succeed("ir", oneUnit+"--offload-arch=gfx90a --output=a.hsaco")
+	r.succeed("HipAssembly", oneUnit+"--offload-arch=gfx90a --output=a.hsaco")
+	r.succeed("HipIr", oneUnit+"--offload-arch=gfx90a --output=a.hsaco")
 	r.holds(r.read("a.s")+r.read("a.ll"), "-S gfx90a: kernel 7\n-emit-llvm gfx90a: kernel 7\n")
 }
 
 func TestRelocatableUnitsAreLinkedAndEmbedded(t *testing.T) {
 	r := newExecRoot(t)
-	r.succeed("host_compile", oneUnit+"--rdc --output=host.o")
-	r.succeed("device_compile", oneUnit+"--rdc --offload-arch=gfx90a --output=a.bc")
+	r.succeed("HipHostCompile", oneUnit+"--rdc --output=host.o")
+	r.succeed("HipDeviceCompile", oneUnit+"--rdc --offload-arch=gfx90a --output=a.bc")
 	r.write("b.bc", "more\n", "main.c", "int main() {}")
 	const link = "--offload-arch=gfx90a --bitcode=a.bc --bitcode=b.bc --output=linked.hsaco"
-	r.succeed("device_link", link)
-	r.succeed("linked_assembly", link)
+	r.succeed("HipDeviceLink", link)
+	r.succeed("HipLinkedAssembly", link)
 	r.holds(r.read("linked.s"), "more\nas assembly")
-	r.succeed("embed", "--offload-arch=gfx90a --code=linked.hsaco --object=host.o --output=embedded.o")
-	r.succeed("join", "--object=host.o --object=embedded.o --output=joined.o")
+	r.succeed("HipEmbed", "--offload-arch=gfx90a --code=linked.hsaco --object=host.o --output=embedded.o")
+	r.succeed("HipJoin", "--object=host.o --object=embedded.o --output=joined.o")
 
 	printed, _ := exec.Command("gcc", "main.c", "host.o").CombinedOutput()
 	r.holds(string(printed), "rdc_library_must_be_linked_by_hip_binary_or_hip_test")
@@ -164,64 +164,64 @@ func TestDirectoriesOfSources(t *testing.T) {
 	r := newExecRoot(t)
 	r.write("tree/a.hip", kernelSource, "tree/read.h", "#define NUMBER 8\n", "tree/deep/c.c", "int from_c = ONLY_C + OF_TARGET;\n")
 	const tree = "--source=tree --id=tree --shards=1 --hip-extensions=hip --c-extensions=c --header-extensions=h "
-	r.succeed("host_compile", tree+"--output=host [target] -DOF_TARGET=1 [c] -DONLY_C=1")
-	r.succeed("device_compile", tree+"--offload-arch=gfx90a --output=code")
-	r.succeed("bundle", "--offload-arch=gfx90a --code=code --object=host --c-extensions=c --output=objects")
+	r.succeed("HipHostCompile", tree+"--output=host [target] -DOF_TARGET=1 [c] -DONLY_C=1")
+	r.succeed("HipDeviceCompile", tree+"--offload-arch=gfx90a --output=code")
+	r.succeed("HipBundle", "--offload-arch=gfx90a --code=code --object=host --c-extensions=c --output=objects")
 	r.holds(r.codeIn("objects/a.hip.o"), "kernel 8")
 	r.holds(r.read("objects/deep/c.c.o"), "from_c")
 	r.write("tree/notes.txt", "")
-	r.fail("device_compile", tree+"--offload-arch=gfx90a --output=code", "tree/notes.txt in its srcs, which is neither a source nor a header")
+	r.fail("HipDeviceCompile", tree+"--offload-arch=gfx90a --output=code", "tree/notes.txt in its srcs, which is neither a source nor a header")
 }
 
 func TestCompilesThatFail(t *testing.T) {
 	r := newExecRoot(t)
-	r.fail("device_compile", "--source=a.hip --offload-arch=gfx90a --output=out", "//:target does not declare", "\n  read.h\n")
-	r.fail("host_compile", oneUnit+"--output=out [user] -fgcc-typo", "unknown argument: '-fgcc-typo'")
-	r.holds(r.succeed("host_compile", oneUnit+"--output=out [user] -fno-tree-pre"), "HIP sources are compiled without -fno-tree-pre")
+	r.fail("HipDeviceCompile", "--source=a.hip --offload-arch=gfx90a --output=out", "//:target does not declare", "\n  read.h\n")
+	r.fail("HipHostCompile", oneUnit+"--output=out [user] -fgcc-typo", "unknown argument: '-fgcc-typo'")
+	r.holds(r.succeed("HipHostCompile", oneUnit+"--output=out [user] -fno-tree-pre"), "HIP sources are compiled without -fno-tree-pre")
 	r.write("read.h", "#error no good\n")
-	r.fail("device_compile", oneUnit+"--offload-arch=gfx90a --output=out", "no good", "a.hip does not compile for gfx90a")
+	r.fail("HipDeviceCompile", oneUnit+"--offload-arch=gfx90a --output=out", "no good", "a.hip does not compile for gfx90a")
 }
 
 func TestOpenMPNeedsLLVMsLibrary(t *testing.T) {
 	r := newExecRoot(t)
 	r.write("a.hip", "void __kmpc_fork_call(void); void loop(void) { __kmpc_fork_call(); }\n")
-	r.fail("host_compile", oneUnit+"--output=a.o [user] -fopenmp", "the link of //:target would not know")
-	r.fail("host_compile", oneUnit+"--output=a.o --openmp=none [user] -fopenmp", "libomp, which this ROCm lacks")
-	r.succeed("host_compile", oneUnit+"--output=a.o --openmp=lib/libomp.so.5 [user] -fopenmp")
+	r.fail("HipHostCompile", oneUnit+"--output=a.o [user] -fopenmp", "the link of //:target would not know")
+	r.fail("HipHostCompile", oneUnit+"--output=a.o --openmp=none [user] -fopenmp", "libomp, which this ROCm lacks")
+	r.succeed("HipHostCompile", oneUnit+"--output=a.o --openmp=lib/libomp.so.5 [user] -fopenmp")
 	for options, want := range map[string]string{"-fopenmp": "EXTERN(__kmpc_fork_call)\nINPUT(\"libomp.so.5\" -ldl)\n", "-fopenmp -fno-openmp": "!<arch>\n"} {
-		r.succeed("openmp", "--object=a.o --openmp=lib/libomp.so.5 --output=archive [user] "+options)
+		r.succeed("HipOpenmp", "--object=a.o --openmp=lib/libomp.so.5 --output=archive [user] "+options)
 		r.holds(r.read("archive"), want)
 	}
 }
 
 func TestAHeaderThatIsNotPrecompiledIsReported(t *testing.T) {
 	r := newExecRoot(t)
-	r.succeed("precompile", "--header=read.h --output=host [user] -fgcc-typo")
-	r.succeed("precompile", "--header=read.h --offload-arch=gfx90a --output=gpu [user] -fgcc-typo")
-	r.holds(r.succeed("precompile_report", "--header=read.h --name=CPU --own-pch=host --name=gfx90a --own-pch=gpu --output=checked"),
+	r.succeed("HipPrecompile", "--header=read.h --output=host [user] -fgcc-typo")
+	r.succeed("HipPrecompile", "--header=read.h --offload-arch=gfx90a --output=gpu [user] -fgcc-typo")
+	r.holds(r.succeed("HipPrecompileReport", "--header=read.h --name=CPU --own-pch=host --name=gfx90a --own-pch=gpu --output=checked"),
 		"read.h is included and not precompiled for CPU, gfx90a: clang refuses the options.\n")
-	r.succeed("device_compile", oneUnit+"--own-pch=gpu --offload-arch=gfx90a --output=out")
+	r.succeed("HipDeviceCompile", oneUnit+"--own-pch=gpu --offload-arch=gfx90a --output=out")
 	r.holds(r.read("out"), "kernel 7")
 }
 
 func TestCommandsForAnEditor(t *testing.T) {
 	r := newExecRoot(t)
 	const files = "--hip-extensions=hip --header-extensions=h --file=a.hip --file=unread.h --file=headers --output=commands "
-	r.succeed("commands", files+"--offload-arch=gfx90a [device] -DON_GPU")
+	r.succeed("HipCommands", files+"--offload-arch=gfx90a [device] -DON_GPU")
 	r.holds(r.read("commands"), `"-DON_GPU"`, `"--cuda-device-only","--offload-arch=gfx90a"`, `"Sources":["a.hip"]`, `"Headers":["unread.h"]`)
 	if strings.Contains(r.read("commands"), "compat/include") {
 		t.Error("the editor's clang gets headers that would clash with its own")
 	}
-	r.succeed("commands", files+"--header=read.h")
+	r.succeed("HipCommands", files+"--header=read.h")
 	r.holds(r.read("commands"), `"-include","read.h"`, `"--cuda-host-only"`)
 }
 
 func TestAKilledCompileNamesTheAttributeForMemory(t *testing.T) {
 	r := newExecRoot(t)
-	for action, flags := range map[string]string{"host_compile": "", "device_compile": "--offload-arch=gfx90a "} {
+	for action, flags := range map[string]string{"HipHostCompile": "", "HipDeviceCompile": "--offload-arch=gfx90a "} {
 		r.fail(action, oneUnit+flags+"--output=out [user] -DKILLED", "signal: killed", "Set compile_memory_gb on //:target")
 	}
-	if printed, err := r.run("host_compile", "--source=absent.hip --output=out"); err == nil || strings.Contains(printed, "memory") {
+	if printed, err := r.run("HipHostCompile", "--source=absent.hip --output=out"); err == nil || strings.Contains(printed, "memory") {
 		t.Errorf("a compile that only fails says:\n%s", printed)
 	}
 }

@@ -25,7 +25,7 @@ import (
 // action is one kind of Bazel action. Its fields with a `flag` tag are its flags, those of embedded structs too.
 type action interface{ run(*env) error }
 
-// actions are named as their Starlark functions are, and as their mnemonics are after "Hip". Each file adds its own.
+// actions are named by their mnemonics. Each file adds its own.
 var actions = map[string]func() action{}
 
 // env is what every action has.
