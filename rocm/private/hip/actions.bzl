@@ -1,6 +1,6 @@
 """One function for each action of package builder, which knows it by its mnemonic."""
 
-load(":arguments.bzl", "add_file", "new_arguments")
+load(":arguments.bzl", "add_file", "new_arguments", "section", "source_flags")
 load(":sources.bzl", "C_EXTENSIONS_FLAG", "EXTENSION_FLAGS")
 
 visibility("private")
@@ -8,33 +8,48 @@ visibility("private")
 def file_name(target):
     return target.replace(":", "_")
 
-def _run_action(ctx, options, action, own, **kwargs):
-    ctx.actions.run(
-        executable = options.rocm.helper,
-        arguments = ["internal", "hip", action, own],
-        env = options.env,
-        mnemonic = action,
-        use_default_shell_env = True,
-        **kwargs
-    )
-
 # Each has an output group, an action and an extension.
 _TIME_TRACE = ("time_trace", "HipTimeTrace", ".json")
 _BITCODE_VIEWS = [("llvm_ir", "HipIr", ".ll"), _TIME_TRACE]
 _COMPILE_VIEWS = [("isa", "HipAssembly", ".s")] + _BITCODE_VIEWS
 _LINK_VIEWS = [("isa", "HipLinkedAssembly", ".s"), ("llvm_ir", "HipLinkedIr", ".ll")]
 
-def _run(ctx, options, action, own, inputs, output, more_outputs = [], views = [], **kwargs):
+def _declare_actions(ctx, options, action, own, inputs, outputs, progress_message, views = [], resource_set = None, unused_inputs_list = None):
     """Returns a pair of an output group and a file for each of `views`. Those share all that they can with the action, to keep analysis cheap."""
-    add_file(own, "--output=%s", output)
-    _run_action(ctx, options, action, own, inputs = inputs, outputs = [output] + more_outputs, **kwargs)
+    run, helper, env, output = ctx.actions.run, options.rocm.helper, options.env, outputs[0]
+    run(
+        arguments = ["internal", "hip", action, own],
+        env = env,
+        executable = helper,
+        inputs = inputs,
+        mnemonic = action,
+        outputs = outputs,
+        progress_message = progress_message,
+        resource_set = resource_set,
+        unused_inputs_list = unused_inputs_list,
+        use_default_shell_env = True,
+    )
     declare = ctx.actions.declare_directory if output.is_directory else ctx.actions.declare_file
     stem, made = output.basename.rpartition(".")[0], []
-    for group, view_action, extension in views:
+    for group, view, extension in views:
         file = declare(stem + extension, sibling = output)
-        _run_action(ctx, options, view_action, own, inputs = inputs, outputs = [file], resource_set = options.memory, progress_message = "Writing %{output}")
+        run(
+            arguments = ["internal", "hip", view, own],
+            env = env,
+            executable = helper,
+            inputs = inputs,
+            mnemonic = view,
+            outputs = [file],
+            progress_message = "Writing %{output}",
+            resource_set = resource_set,
+            use_default_shell_env = True,
+        )
         made.append((group, file))
     return made
+
+def _run(ctx, options, action, own, inputs, output, **kwargs):
+    add_file(own, "--output=%s", output)
+    return _declare_actions(ctx, options, action, own, inputs, [output], **kwargs)
 
 def compilers(ctx, options, compiler, system_dirs, output):
     """Asks ROCm's clang and the C++ toolchain's compiler how they differ.
@@ -50,30 +65,15 @@ def compilers(ctx, options, compiler, system_dirs, output):
     inputs = depset(transitive = [options.tools, options.rocm.headers])
     _run(ctx, options, "HipCompilers", own, inputs, output, progress_message = "Comparing the compilers")
 
-def _add_source(own, source):
-    own.add(source.id, format = "--id=%s")
-    add_file(own, "--source=%s", source.file)
-    if source.file.is_directory:
-        own.add_all(EXTENSION_FLAGS).add(source.shard, format = "--shard=%s").add(source.shards, format = "--shards=%s")
-
-def _compile_arguments(ctx, options, setup, target, precompiled, more_parts = []):
-    own = new_arguments(ctx, [setup, options.common, options.device if target else options.host] + more_parts)
-    if target:
-        own.add(target, format = "--offload-arch=%s")
-    add_file(own, "--own-pch=%s", precompiled.own)
-    add_file(own, "--shared-pch=%s", precompiled.shared)
-    return own
-
-def _compile(ctx, options, action, own, setup, source, precompiled, output, more_outputs = [], **kwargs):
-    unused = None
-    if source:
-        _add_source(own, source)
-    if setup.prune and not (source and source.file.is_directory):
+def _compile(ctx, options, action, setup, source, target, precompiled, output, message, views = [], more_parts = [], more_outputs = []):
+    file, outputs, unused = source.file if source else None, [output] + more_outputs, None
+    if setup.prune and not (file and file.is_directory):
         unused = ctx.actions.declare_file(output.basename + ".unused", sibling = output)
-        own.add(unused, format = "--unused-list=%s")
-        more_outputs = more_outputs + [unused]
-    files = [file for file in [source.file if source else None, precompiled.own, precompiled.shared] if file]
-    return _run(ctx, options, action, own, depset(files, transitive = [setup.inputs]), output, more_outputs, resource_set = options.memory, unused_inputs_list = unused, **kwargs)
+        outputs.append(unused)
+    compile = (source, target, precompiled, output, unused)
+    own = new_arguments(ctx, [setup, options.common, options.device if target else options.host, compile] + more_parts)
+    inputs = depset([input for input in (file, precompiled.own, precompiled.shared) if input], transitive = [setup.inputs])
+    return _declare_actions(ctx, options, action, own, inputs, outputs, message, views, options.memory, unused)
 
 def precompile(ctx, options, setup, target, shared, output):
     """Precompiles the setup's header or, without one, the headers that most sources start with.
@@ -86,10 +86,8 @@ def precompile(ctx, options, setup, target, shared, output):
         shared: The output of this function for all targets, from which it may start, or None.
         output: The directory to fill.
     """
-    precompiled = struct(own = None, shared = shared)
-    own = _compile_arguments(ctx, options, setup, target, precompiled)
     message = "Precompiling the headers of %{label} for " + (target or "the host")
-    _compile(ctx, options, "HipPrecompile", own, setup, None, precompiled, output, progress_message = message)
+    _compile(ctx, options, "HipPrecompile", setup, None, target, struct(own = None, shared = shared), output, message)
 
 def precompile_report(ctx, options, header, precompiled, output):
     """Says in one line why a target's header is not precompiled, if it is not.
@@ -120,10 +118,8 @@ def device_compile(ctx, options, setup, source, target, precompiled, output):
     Returns:
         Pairs of an output group and its file.
     """
-    message = "Compiling {} for {}".format(source.file.short_path, target)
-    own = _compile_arguments(ctx, options, setup, target, precompiled)
-    views = _BITCODE_VIEWS if setup.rdc else _COMPILE_VIEWS
-    return _compile(ctx, options, "HipDeviceCompile", own, setup, source, precompiled, output, views = views, progress_message = message)
+    message = "Compiling " + source.file.short_path + " for " + target
+    return _compile(ctx, options, "HipDeviceCompile", setup, source, target, precompiled, output, message, _BITCODE_VIEWS if setup.rdc else _COMPILE_VIEWS)
 
 def empty_code(ctx, options, compat, source, target, rdc, host, output):
     """Makes what device_compile would of a source without kernels.
@@ -139,7 +135,7 @@ def empty_code(ctx, options, compat, source, target, rdc, host, output):
         output: The file to make, or for a directory of sources the directory.
     """
     own = _link_arguments(ctx, [options.common, options.device], compat, [target]).add_all(["--rdc"] if rdc else [])
-    _add_source(own, source)
+    own.add_all(source_flags(source))
     add_file(own, "--object=%s", host)
     files = [compat] + ([host] if host else []) + ([source.file] if source.file.is_directory else []) + ctx.files.additional_compiler_inputs
     inputs = depset(files, transitive = [options.tools, options.rocm.bitcode])
@@ -162,9 +158,10 @@ def commands(ctx, options, setup, files, output):
     inputs = depset([file for file in files if file.is_directory], transitive = [setup.inputs])
     _run(ctx, options, "HipCommands", own, inputs, output, progress_message = "Writing the commands of %{label}")
 
-def _add_openmp(own, options):
-    if options.openmp:
-        own.add(options.openmp.file or "none", format = "--openmp=%s")
+def _openmp_flags(options):
+    if not options.openmp:
+        return []
+    return ["--openmp=" + (options.openmp.file.path if options.openmp.file else "none")]
 
 def host_compile(ctx, options, setup, source, c_flags, precompiled, output, notes):
     """Makes the host's object, without its device code. No GPU target may enter this action.
@@ -183,11 +180,9 @@ def host_compile(ctx, options, setup, source, c_flags, precompiled, output, note
         Pairs of an output group and its file.
     """
     message = "Compiling {} for the host".format(source.file.short_path)
-    own = _compile_arguments(ctx, options, setup, None, precompiled, c_flags)
-    add_file(own, "--notes=%s", notes)
-    _add_openmp(own, options)
+    flags = section("flags", (["--notes=" + notes.path] if notes else []) + _openmp_flags(options))
     views = [("time_trace", "HipTimeTrace", ".host.json") if setup.rdc else _TIME_TRACE]
-    return _compile(ctx, options, "HipHostCompile", own, setup, source, precompiled, output, [notes] if notes else [], views = views, progress_message = message)
+    return _compile(ctx, options, "HipHostCompile", setup, source, None, precompiled, output, message, views, c_flags + [flags], [notes] if notes else [])
 
 def _link_arguments(ctx, parts, compat, targets):
     own = new_arguments(ctx, parts).add_all(targets, format_each = "--offload-arch=%s")
@@ -260,7 +255,7 @@ def openmp(ctx, options, compat, objects, output):
         output: The archive to make.
     """
     own = _link_arguments(ctx, [options.common, options.host], compat, []).add_all(objects, format_each = "--object=%s")
-    _add_openmp(own, options)
+    own.add_all(_openmp_flags(options))
     inputs = objects + [compat] + ctx.files.additional_compiler_inputs
     _run(ctx, options, "HipOpenmp", own, inputs, output, progress_message = "Choosing the OpenMP library of %{label}")
 

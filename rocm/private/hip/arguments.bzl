@@ -1,8 +1,10 @@
 """The command line of package builder, which has sections.
 
-Bazel copies the content of an Args into each action that takes it. So what actions share is a part: a section, or the
-result of new_setup. An action refers to it, and expands it only when it runs.
+Bazel copies the content of an Args into each action that takes it. So what actions share is a part: a section, the
+result of new_setup, or the tuple of one compile. An action refers to it, and expands it only when it runs.
 """
+
+load(":sources.bzl", "EXTENSION_FLAGS")
 
 visibility("private")
 
@@ -25,7 +27,19 @@ def _args_of_setup(setup):
         _each_after("-isystem", context.external_includes)
     ))
 
+def source_flags(source):
+    """Returns those for one of the `hip` sources from sort_sources."""
+    shard = EXTENSION_FLAGS + ["--shard={}".format(source.shard), "--shards={}".format(source.shards)] if source.file.is_directory else []
+    return ["--id=" + source.id, "--source=" + source.file.path] + shard
+
+def _args_of_compile(source, target, precompiled, output, unused):
+    files = {"--output=": output, "--own-pch=": precompiled.own, "--shared-pch=": precompiled.shared, "--unused-list=": unused}
+    flags = [flag + file.path for flag, file in files.items() if file]
+    return section("flags", flags + (source_flags(source) if source else []) + (["--offload-arch=" + target] if target else []))
+
 def _args(part):
+    if type(part) == "tuple":
+        return _args_of_compile(*part)
     return _args_of_setup(part) if type(part) == "struct" else part
 
 def new_arguments(ctx, parts):

@@ -25,9 +25,12 @@ CompilesInfo = provider(
 # A target with this many sources precompiles HIP's headers itself, if its options rule out the shared ones.
 _SOURCES_WORTH_OWN_HEADERS = 6
 
+def _own_path(ctx, name):
+    return "_objs/" + ctx.label.name + "/" + name
+
 def declare(ctx, name, directory = False):
     """Declares a file or directory that only this target's actions use."""
-    return (ctx.actions.declare_directory if directory else ctx.actions.declare_file)("_objs/{}/{}".format(ctx.label.name, name))
+    return (ctx.actions.declare_directory if directory else ctx.actions.declare_file)(_own_path(ctx, name))
 
 def _include_dirs(ctx):
     # With --experimental_sibling_repository_layout, each repository has an output directory of its own.
@@ -52,10 +55,11 @@ def _precompiled(ctx, options, setup, sources, rdc):
     # A code object has no host code.
     host = [None] if hasattr(ctx.attr, "host_copts") else []
     enabled, precompiled = "hip_pch" not in ctx.disabled_features, {}
+    all_shared = ctx.attr._shared[SharedInfo].precompiled if enabled else {}
+    has_own = enabled and (ctx.file.pch or len(sources.hip) >= _SOURCES_WORTH_OWN_HEADERS)
     for target in host + [target for target in options.targets if target not in options.empty]:
-        own = None
-        shared = ctx.attr._shared[SharedInfo].precompiled.get((target, rdc)) if enabled else None
-        if enabled and (ctx.file.pch or len(sources.hip) >= _SOURCES_WORTH_OWN_HEADERS):
+        own, shared = None, all_shared.get((target, rdc))
+        if has_own:
             own = declare(ctx, "_pch." + file_name(target or "host"), directory = True)
             precompile(ctx, options, setup, target, shared, own)
         precompiled[target] = struct(own = own, shared = shared)
@@ -144,11 +148,13 @@ def compile_for_gpus(ctx, options, prepared, source, host = None):
         A struct. `code` has for each target its code object, or with rdc its bitcode. `views` are as in views.bzl.
     """
     code, views = [], []
+    declare_code = ctx.actions.declare_directory if source.file.is_directory else ctx.actions.declare_file
+    stem, extension = _own_path(ctx, source.name + "."), ".bc" if prepared.rdc else ".hsaco"
     for target in options.targets:
-        name = "{}.{}{}.{}".format(source.name, file_name(target), ".empty" if target in options.empty else "", "bc" if prepared.rdc else "hsaco")
-        file = declare(ctx, name, source.file.is_directory)
+        is_empty = target in options.empty
+        file = declare_code(stem + file_name(target) + (".empty" if is_empty else "") + extension)
         code.append(file)
-        if target in options.empty:
+        if is_empty:
             empty_code(ctx, options, ctx.attr._shared[SharedInfo].compat, source, target, prepared.rdc, host, file)
             continue
         views += device_compile(ctx, options, prepared.setup, source, target, prepared.precompiled[target], file)

@@ -66,6 +66,8 @@ def memory_of(ctx):
         The resource_set of the least size that covers it.
     """
     wanted = getattr(ctx.attr, "compile_memory_gb", DEFAULT_MEMORY_GB)
+    if wanted in _SIZES:
+        return _SIZES[wanted]
     if wanted < 1 or wanted > max(_SIZES):
         fail("compile_memory_gb of {} is {}. Give a number of gigabytes from 1 to {}.".format(ctx.label, wanted, max(_SIZES)))
     return _SIZES[min([size for size in _SIZES if size >= wanted])]

@@ -14,4 +14,7 @@ def before_link(views):
 
 def view_groups(views):
     """Returns keyword arguments for OutputGroupInfo."""
-    return {group: [file for name, file in views if name == group] for group in _GROUPS}
+    groups = {group: [] for group in _GROUPS}
+    for group, file in views:
+        groups[group].append(file)
+    return groups
