@@ -66,11 +66,12 @@ def compilers(ctx, options, compiler, system_dirs, output):
     _run(ctx, options, "HipCompilers", own, inputs, output, progress_message = "Comparing the compilers")
 
 def _compile(ctx, options, action, setup, source, target, precompiled, output, message, views = [], more_parts = [], more_outputs = []):
-    file, outputs, unused = source.file if source else None, [output] + more_outputs, None
+    file = source.file if source else None
+    outputs, unused = [output] + more_outputs, None
     if setup.prune and not (file and file.is_directory):
         unused = ctx.actions.declare_file(output.basename + ".unused", sibling = output)
         outputs.append(unused)
-    compile = (source, target, precompiled, output, unused)
+    compile = (source, target, precompiled.own, precompiled.shared, output, unused)
     own = new_arguments(ctx, [setup, options.common, options.device if target else options.host, compile] + more_parts)
     inputs = depset([input for input in (file, precompiled.own, precompiled.shared) if input], transitive = [setup.inputs])
     return _declare_actions(ctx, options, action, own, inputs, outputs, message, views, options.memory, unused)

@@ -149,7 +149,8 @@ def compile_for_gpus(ctx, options, prepared, source, host = None):
     """
     code, views = [], []
     declare_code = ctx.actions.declare_directory if source.file.is_directory else ctx.actions.declare_file
-    stem, extension = _own_path(ctx, source.name + "."), ".bc" if prepared.rdc else ".hsaco"
+    stem = _own_path(ctx, source.name + ".")
+    extension = ".bc" if prepared.rdc else ".hsaco"
     for target in options.targets:
         is_empty = target in options.empty
         file = declare_code(stem + file_name(target) + (".empty" if is_empty else "") + extension)

@@ -13,7 +13,14 @@ def before_link(views):
     return [(group, file) for group, file in views if group == "time_trace"]
 
 def view_groups(views):
-    """Returns keyword arguments for OutputGroupInfo."""
+    """Sorts views by their group.
+
+    Args:
+        views: Pairs of a group and a file.
+
+    Returns:
+        Keyword arguments for OutputGroupInfo.
+    """
     groups = {group: [] for group in _GROUPS}
     for group, file in views:
         groups[group].append(file)
