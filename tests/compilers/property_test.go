@@ -179,12 +179,19 @@ func checkGenerated(t *testing.T, p *harness.Project, seed uint64, headers int, 
 	}
 }
 
+// hostClasses are like a real project's. Host code may use them after a precompiled header.
+const hostClasses = `#include <unordered_map>
+struct Pool { virtual ~Pool() = default; };
+struct Context { std::unordered_map<int, int> sizes; Pool* pool = nullptr; };
+inline Context* new_context() { return new Context; }
+`
+
 // checkWatched has one header with the start of each construct that a precompiled header loses a part of, and a source with each one's end.
 func checkWatched(t *testing.T, p *harness.Project, flags ...string) {
 	t.Helper()
 	stock := harness.Fixture(t, "constructs")
 	isWatched := regexp.MustCompile(`^(wrong (call|con|de|throw|var|ass|op|name|string)|members by side|unused field|warning in a deduction|lambda named|places)`)
-	header, wrong := "#include <hip/hip_runtime.h>\n", 0
+	header, wrong := "#include <hip/hip_runtime.h>\n"+hostClasses, 0
 	for i, file := range stock {
 		if isWatched.MatchString(file.Name) {
 			text := strings.ReplaceAll(string(file.Data), "@", strconv.Itoa(i))
@@ -194,7 +201,7 @@ func checkWatched(t *testing.T, p *harness.Project, flags ...string) {
 		}
 	}
 	p.Write(t, "watched/all.h", header)
-	p.Write(t, "watched/harmless.hip", "__global__ void kernel(float* x) { *x = sqrtf(*x); }\n")
+	p.Write(t, "watched/harmless.hip", "__global__ void kernel(float* x) { *x = sqrtf(*x); }\nint use(Context& c) { delete c.pool; return c.sizes[1]; }\n")
 	p.Write(t, "watched/BUILD.bazel", `load("@rules_rocm//rocm:defs.bzl", "hip_library")
 hip_library(name = "watched", srcs = glob(["*.hip"]), pch = "all.h")`)
 	results, failed := sameWithoutPrecompiling(t, p, append(slices.Clone(flags), "//watched")...), map[string]bool{}

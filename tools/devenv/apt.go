@@ -90,11 +90,16 @@ func acquireSettings() ([]string, error) {
 
 // withSid lets use run apt-get on Debian sid, in the directory state and as on a system with nothing
 // installed. The host's apt state is left alone.
-func withSid(use func(state string, aptGet func(args ...string) error) error) (err error) {
+func withSid(use func(state string, aptGet func(args ...string) error) error) error {
 	source, err := sidSource()
 	if err != nil {
 		return err
 	}
+	return withSource(source, use)
+}
+
+// withSource is withSid for any line of a sources.list.
+func withSource(source string, use func(state string, aptGet func(args ...string) error) error) (err error) {
 	state, err := ScratchDir("apt")
 	if err != nil {
 		return err

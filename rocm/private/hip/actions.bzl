@@ -8,48 +8,51 @@ visibility("private")
 def file_name(target):
     return target.replace(":", "_")
 
-# Each has an output group, an action and an extension.
-_TIME_TRACE = ("time_trace", "HipTimeTrace", ".json")
-_BITCODE_VIEWS = [("llvm_ir", "HipIr", ".ll"), _TIME_TRACE]
-_COMPILE_VIEWS = [("isa", "HipAssembly", ".s")] + _BITCODE_VIEWS
-_LINK_VIEWS = [("isa", "HipLinkedAssembly", ".s"), ("llvm_ir", "HipLinkedIr", ".ll")]
-
-def _declare_actions(ctx, options, action, own, inputs, outputs, progress_message, views = [], resource_set = None, unused_inputs_list = None):
-    """Returns a pair of an output group and a file for each of `views`. Those share all that they can with the action, to keep analysis cheap."""
-    run, helper, env, output = ctx.actions.run, options.rocm.helper, options.env, outputs[0]
-    run(
-        arguments = ["internal", "hip", action, own],
-        env = env,
-        executable = helper,
+def _declare(ctx, options, action, arguments, inputs, outputs, progress_message, resource_set = None, unused_inputs_list = None):
+    ctx.actions.run(
+        arguments = ["internal", "hip", action] + arguments,
+        env = options.env,
+        executable = options.rocm.helper,
         inputs = inputs,
         mnemonic = action,
-        outputs = outputs,
+        outputs = outputs + [unused_inputs_list] if unused_inputs_list else outputs,
         progress_message = progress_message,
         resource_set = resource_set,
         unused_inputs_list = unused_inputs_list,
         use_default_shell_env = True,
     )
-    declare = ctx.actions.declare_directory if output.is_directory else ctx.actions.declare_file
-    stem, made = output.basename.rpartition(".")[0], []
-    for group, view, extension in views:
-        file = declare(stem + extension, sibling = output)
-        run(
-            arguments = ["internal", "hip", view, own],
-            env = env,
-            executable = helper,
-            inputs = inputs,
-            mnemonic = view,
-            outputs = [file],
-            progress_message = "Writing %{output}",
-            resource_set = resource_set,
-            use_default_shell_env = True,
-        )
-        made.append((group, file))
-    return made
 
-def _run(ctx, options, action, own, inputs, output, **kwargs):
+def _run(ctx, options, action, own, inputs, output, progress_message, resource_set = None):
     add_file(own, "--output=%s", output)
-    return _declare_actions(ctx, options, action, own, inputs, [output], **kwargs)
+    _declare(ctx, options, action, [own], inputs, [output], progress_message, resource_set)
+
+def view(ctx, options, action, extension, shown, inputs):
+    """Writes a readable form of what some compiles or links make, each in turn.
+
+    Args:
+        ctx: The rule's context.
+        options: The result of read_options.
+        action: The mnemonic.
+        extension: That of the files to make.
+        shown: Has the Args and the output of each of those actions. To share the Args keeps analysis cheap.
+        inputs: What they read, less precompiled headers.
+
+    Returns:
+        The files.
+    """
+    declare = ctx.actions.declare_directory if shown[0][1].is_directory else ctx.actions.declare_file
+    files, arguments = [], []
+    for own, output in shown:
+        files.append(declare(output.basename.rpartition(".")[0] + extension, sibling = output))
+        arguments += ["--rules_rocm_next", own]
+    _declare(ctx, options, action, arguments[1:], inputs, files, "Writing %{output}", options.memory)
+    return files
+
+def _beside(ctx, file, suffix):
+    return ctx.actions.declare_file(file.basename + suffix, sibling = file)
+
+def _unused_list(ctx, setup, output):
+    return _beside(ctx, output, ".unused") if setup.prune else None
 
 def compilers(ctx, options, compiler, system_dirs, output):
     """Asks ROCm's clang and the C++ toolchain's compiler how they differ.
@@ -65,16 +68,64 @@ def compilers(ctx, options, compiler, system_dirs, output):
     inputs = depset(transitive = [options.tools, options.rocm.headers])
     _run(ctx, options, "HipCompilers", own, inputs, output, progress_message = "Comparing the compilers")
 
-def _compile(ctx, options, action, setup, source, target, precompiled, output, message, views = [], more_parts = [], more_outputs = []):
-    file = source.file if source else None
-    outputs, unused = [output] + more_outputs, None
-    if setup.prune and not (file and file.is_directory):
-        unused = ctx.actions.declare_file(output.basename + ".unused", sibling = output)
-        outputs.append(unused)
-    compile = (source, target, precompiled.own, precompiled.shared, output, unused)
+def split_check(ctx, options, compat, output):
+    """Asks ROCm's clang whether it makes the same code in two steps as in one.
+
+    Args:
+        ctx: The rule's context.
+        options: The result of read_options.
+        compat: The output of compilers.
+        output: The file to make.
+    """
+    own = _link_arguments(ctx, [options.common], compat, [])
+    inputs = depset([compat], transitive = [options.tools, options.rocm.bitcode])
+    _run(ctx, options, "HipSplitCheck", own, inputs, output, progress_message = "Checking that compiles can be split")
+
+def back_end(ctx, options, setup, front_end, output):
+    """Makes machine code of bitcode. No header, macro or include path may enter this action.
+
+    Args:
+        ctx: The rule's context.
+        options: The result of read_options.
+        setup: The result of new_setup.
+        front_end: The outputs of a compile's first action.
+        output: The result of the whole compile.
+
+    Returns:
+        The file that it makes.
+    """
+    made = _beside(ctx, output, ".backend")
+    arguments = options.compiler_flags + ["--output=" + output.path] + (["--prune"] if setup.prune else [])
+    inputs = depset(front_end, transitive = [options.rocm.program_files, options.rocm.bitcode])
+    _declare(ctx, options, "HipBackEnd", arguments, inputs, [made], "Making %{output}", options.memory, _unused_list(ctx, setup, made))
+    return made
+
+def diagnostics(ctx, options, setup, own, files, output):
+    """Passes on the code of back_end, and has clang place that action's messages in the source.
+
+    Args:
+        ctx: The rule's context.
+        options: The result of read_options.
+        setup: The result of new_setup.
+        own: The Args of the compile's first action.
+        files: The source, the order that stands for it, and the output of back_end.
+        output: The file to make.
+    """
+    inputs = depset(files, transitive = [setup.inputs])
+    _declare(ctx, options, "HipDiagnostics", [own], inputs, [output], "Finishing %{output}", options.memory, _unused_list(ctx, setup, output))
+
+def _compile(ctx, options, action, setup, source, target, precompiled, output, may_split, more_parts = [], more_outputs = []):
+    file = source.file
+    check = setup.split_check if may_split and not file.is_directory else None
+    outputs = [_beside(ctx, output, ".frontend"), _beside(ctx, output, ".order")] if check else [output] + more_outputs
+    unused = None if file.is_directory else _unused_list(ctx, setup, outputs[0])
+    compile = (source, target, precompiled.own, precompiled.shared, check, output, unused)
     own = new_arguments(ctx, [setup, options.common, options.device if target else options.host, compile] + more_parts)
-    inputs = depset([input for input in (file, precompiled.own, precompiled.shared) if input], transitive = [setup.inputs])
-    return _declare_actions(ctx, options, action, own, inputs, outputs, message, views, options.memory, unused)
+    inputs = depset([input for input in (file, precompiled.own, precompiled.shared, check) if input], transitive = [setup.inputs])
+    _declare(ctx, options, action, [own], inputs, outputs, "Compiling " + file.short_path + " for " + (target or "the host"), options.memory, unused)
+    if check:
+        diagnostics(ctx, options, setup, own, [file, outputs[1], back_end(ctx, options, setup, outputs, output)], output)
+    return own, output
 
 def precompile(ctx, options, setup, target, shared, output):
     """Precompiles the setup's header or, without one, the headers that most sources start with.
@@ -88,7 +139,10 @@ def precompile(ctx, options, setup, target, shared, output):
         output: The directory to fill.
     """
     message = "Precompiling the headers of %{label} for " + (target or "the host")
-    _compile(ctx, options, "HipPrecompile", setup, None, target, struct(own = None, shared = shared), output, message)
+    unused = _unused_list(ctx, setup, output)
+    own = new_arguments(ctx, [setup, options.common, options.device if target else options.host, (None, target, None, shared, None, output, unused)])
+    inputs = depset([shared] if shared else [], transitive = [setup.inputs])
+    _declare(ctx, options, "HipPrecompile", [own], inputs, [output], message, options.memory, unused)
 
 def precompile_report(ctx, options, header, precompiled, output):
     """Says in one line why a target's header is not precompiled, if it is not.
@@ -117,10 +171,11 @@ def device_compile(ctx, options, setup, source, target, precompiled, output):
         output: The file to make, or for a directory of sources the directory.
 
     Returns:
-        Pairs of an output group and its file.
+        Its Args and its output, for view.
     """
-    message = "Compiling " + source.file.short_path + " for " + target
-    return _compile(ctx, options, "HipDeviceCompile", setup, source, target, precompiled, output, message, _BITCODE_VIEWS if setup.rdc else _COMPILE_VIEWS)
+
+    # Where bitcode is the result, a back end of its own would give that names which clang otherwise discards.
+    return _compile(ctx, options, "HipDeviceCompile", setup, source, target, precompiled, output, not setup.rdc)
 
 def empty_code(ctx, options, compat, source, target, rdc, host, output):
     """Makes what device_compile would of a source without kernels.
@@ -178,12 +233,10 @@ def host_compile(ctx, options, setup, source, c_flags, precompiled, output, note
         notes: gcov's file, where Bazel collects this source's coverage.
 
     Returns:
-        Pairs of an output group and its file.
+        Its Args and its output, for view.
     """
-    message = "Compiling {} for the host".format(source.file.short_path)
     flags = section("flags", (["--notes=" + notes.path] if notes else []) + _openmp_flags(options))
-    views = [("time_trace", "HipTimeTrace", ".host.json") if setup.rdc else _TIME_TRACE]
-    return _compile(ctx, options, "HipHostCompile", setup, source, None, precompiled, output, message, views, c_flags + [flags], [notes] if notes else [])
+    return _compile(ctx, options, "HipHostCompile", setup, source, None, precompiled, output, not notes, c_flags + [flags], [notes] if notes else [])
 
 def _link_arguments(ctx, parts, compat, targets):
     own = new_arguments(ctx, parts).add_all(targets, format_each = "--offload-arch=%s")
@@ -202,12 +255,15 @@ def device_link(ctx, options, compat, bitcode, target, output):
         output: The file to make.
 
     Returns:
-        Pairs of an output group and its file.
+        Its views.
     """
     own = _link_arguments(ctx, [options.common, options.device], compat, [target]).add_all(bitcode, format_each = "--bitcode=%s")
     inputs = depset(bitcode + [compat], transitive = [options.tools, options.rocm.bitcode])
-    message = "Linking %{label} for " + target
-    return _run(ctx, options, "HipDeviceLink", own, inputs, output, views = _LINK_VIEWS, resource_set = options.memory, progress_message = message)
+    _run(ctx, options, "HipDeviceLink", own, inputs, output, "Linking %{label} for " + target, options.memory)
+    return {
+        "isa": view(ctx, options, "HipLinkedAssembly", ".s", [(own, output)], inputs),
+        "llvm_ir": view(ctx, options, "HipLinkedIr", ".ll", [(own, output)], inputs),
+    }
 
 def _bundle_arguments(ctx, options, parts, compat, code):
     own = _link_arguments(ctx, parts, compat, options.targets).add(options.rocm.hip_version, format = "--hip-version=%s")

@@ -32,8 +32,8 @@ def source_flags(source):
     shard = EXTENSION_FLAGS + ["--shard={}".format(source.shard), "--shards={}".format(source.shards)] if source.file.is_directory else []
     return ["--id=" + source.id, "--source=" + source.file.path] + shard
 
-def _args_of_compile(source, target, own_pch, shared_pch, output, unused):
-    files = {"--output=": output, "--own-pch=": own_pch, "--shared-pch=": shared_pch, "--unused-list=": unused}
+def _args_of_compile(source, target, own_pch, shared_pch, split_check, output, unused):
+    files = {"--output=": output, "--own-pch=": own_pch, "--shared-pch=": shared_pch, "--split-check=": split_check, "--unused-list=": unused}
     flags = [flag + file.path for flag, file in files.items() if file]
     return section("flags", flags + (source_flags(source) if source else []) + (["--offload-arch=" + target] if target else []))
 

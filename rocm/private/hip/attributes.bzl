@@ -48,3 +48,13 @@ LINK_ATTRIBUTES = COMPILE_ATTRIBUTES | {
     # Only a rule of Bazel's own can tell a test where the toolchain's gcov is.
     "_coverage_tools": attr.label(default = ":coverage_tools"),
 }
+
+LIBRARY_ATTRIBUTES = LINK_ATTRIBUTES | {
+    "alwayslink": attr.bool(doc = "Links all of its objects, whether or not a program refers to them."),
+    "hdrs": attr.label_list(allow_files = True, doc = "Public headers, and generated directories of them."),
+    "implementation_deps": attr.label_list(providers = [CcInfo], doc = "Libraries whose headers only this target sees."),
+    "include_prefix": attr.string(doc = "A prefix to add to the paths of hdrs."),
+    "linkstatic": attr.bool(doc = "Makes no shared form of the library."),
+    "strip_include_prefix": attr.string(doc = "A prefix to take off the paths of hdrs."),
+    "textual_hdrs": attr.label_list(allow_files = True, doc = "Public headers that do not compile on their own."),
+}

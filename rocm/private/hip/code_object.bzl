@@ -25,9 +25,9 @@ def _hip_code_object_impl(ctx):
     compiled = [] if options.error else [compile_for_gpus(ctx, options, prepared, source) for source in sources.hip]
     if linked or options.error:
         views = link_units(ctx, options, [unit_of(ctx, options, device.code, None) for device in compiled] + units, output)
-        views += before_link([view for device in compiled for view in device.views])
+        views += [before_link(device.views) for device in compiled]
     else:
-        views = compiled[0].views
+        views = [compiled[0].views]
         bundle(ctx, options, prepared.setup.compat, compiled[0].code, output)
     runfiles = with_library_kernels(ctx, options, ctx.runfiles([output]))
     return [DefaultInfo(files = depset([output]), runfiles = runfiles), OutputGroupInfo(**view_groups(views)), prepared.info]

@@ -13,7 +13,7 @@ load(":options.bzl", "toolchain_flags")
 load(":setup.bzl", "new_setup", "with_input")
 load(":shared.bzl", "SharedInfo")
 load(":sources.bzl", "sort_headers")
-load(":views.bzl", "failing_views")
+load(":views.bzl", "device_views", "failing_views", "host_views")
 
 visibility("private")
 
@@ -113,7 +113,8 @@ def prepare(ctx, cc, options, sources, rdc):
 
     # A test that a rule of another kind depends on is analysed twice, and Bazel cannot share actions that list unused inputs.
     prune, shared = not hasattr(ctx.attr, "shard_count"), ctx.attr._shared[SharedInfo]
-    setup = new_setup(options, shared.compat, own, rdc, local_defines, ctx.files.additional_compiler_inputs, ctx.file.pch, header_list, shared.tool_list, prune)
+    split_check = None if "hip_split" in ctx.disabled_features else shared.split_check
+    setup = new_setup(options, shared.compat, own, rdc, local_defines, ctx.files.additional_compiler_inputs, ctx.file.pch, header_list, shared.tool_list, prune, split_check)
     precompiled = _precompiled(ctx, options, setup, sources, rdc) if compiles else {}
     compiling, own_headers = setup, {target: headers.own for target, headers in precompiled.items() if headers.own}
     if ctx.file.pch and own_headers:
@@ -147,7 +148,7 @@ def compile_for_gpus(ctx, options, prepared, source, host = None):
     Returns:
         A struct. `code` has for each target its code object, or with rdc its bitcode. `views` are as in views.bzl.
     """
-    code, views = [], []
+    code, compiles = [], []
     declare_code = ctx.actions.declare_directory if source.file.is_directory else ctx.actions.declare_file
     stem = _own_path(ctx, source.name + ".")
     extension = ".bc" if prepared.rdc else ".hsaco"
@@ -157,10 +158,9 @@ def compile_for_gpus(ctx, options, prepared, source, host = None):
         code.append(file)
         if is_empty:
             empty_code(ctx, options, ctx.attr._shared[SharedInfo].compat, source, target, prepared.rdc, host, file)
-            continue
-        views += device_compile(ctx, options, prepared.setup, source, target, prepared.precompiled[target], file)
-        views += [] if prepared.rdc else [("code_objects", file)]
-    return struct(code = code, views = views)
+        else:
+            compiles.append(device_compile(ctx, options, prepared.setup, source, target, prepared.precompiled[target], file))
+    return struct(code = code, views = device_views(ctx, options, prepared.info.setup, source, compiles))
 
 def unit_of(ctx, options, bitcode, host):
     """Returns a unit, as OwnUnitsInfo has them."""
@@ -175,7 +175,7 @@ def compile_sources(ctx, options, prepared):
         prepared: The result of prepare.
 
     Returns:
-        A struct with the host's `objects`, the outputs of host_compile as `hosts`, the `units` that still need a device link, gcov's `notes`, and `views`.
+        A struct with the host's `objects`, the outputs of host_compile as `hosts`, the `units` that still need a device link, gcov's `notes`, and a list of `views`.
     """
     objects, hosts, units, notes, views = list(prepared.sources.objects), [], [], [], []
     for source in prepared.sources.hip:
@@ -183,16 +183,16 @@ def compile_sources(ctx, options, prepared):
         objects.append(declare(ctx, source.name + ".o", directory))
         if options.error:
             run_helper(ctx, options.rocm.helper, objects[-1:], options.error)
-            views += failing_views(objects[-1])
+            views.append(failing_views(objects[-1]))
             continue
         stem = source.name if prepared.rdc else source.name + ".host"
         host = objects[-1] if prepared.rdc else declare(ctx, stem + ".o", directory)
         note = declare(ctx, stem + ".gcno") if ctx.coverage_instrumented() and not directory else None
         notes += [note] if note else []
-        views += host_compile(ctx, options, prepared.setup, source, prepared.c_flags, prepared.precompiled[None], host, note)
+        compile = host_compile(ctx, options, prepared.setup, source, prepared.c_flags, prepared.precompiled[None], host, note)
         hosts.append(host)
         device = compile_for_gpus(ctx, options, prepared, source, host)
-        views += device.views
+        views += [host_views(ctx, options, prepared.info.setup, source, compile), device.views]
         if prepared.rdc:
             units.append(unit_of(ctx, options, device.code, host))
         else:

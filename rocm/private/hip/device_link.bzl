@@ -26,18 +26,18 @@ def link_units(ctx, options, units, output):
         output: The object for a binary, whose name ends in .o, or the bundle to make.
 
     Returns:
-        The views of the link.
+        A list of the views of the link.
     """
     error = options.error or _error(ctx, options, units)
     if error:
         run_helper(ctx, options.rocm.helper, [output], error)
-        return failing_views(output)
+        return [failing_views(output)]
     compat, bitcode = ctx.attr._shared[SharedInfo].compat, [dict(unit.bitcode) for unit in units]
     code = [declare(ctx, "_linked.{}.hsaco".format(file_name(target))) for target in options.targets]
     views = []
     for target, file in zip(options.targets, code):
         linked = device_link(ctx, options, compat, [files[target] for files in bitcode], target, file)
-        views += linked + [("code_objects", file)] if any([target not in unit.empty for unit in units]) else []
+        views += [linked | {"code_objects": [file]}] if any([target not in unit.empty for unit in units]) else []
     if output.extension == "o":
         embed(ctx, options, compat, code, [unit.host for unit in units], output)
     else:

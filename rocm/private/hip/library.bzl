@@ -3,7 +3,7 @@
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "configure_cc", "link_info", "merge_infos")
-load(":attributes.bzl", "LINK_ATTRIBUTES")
+load(":attributes.bzl", "LIBRARY_ATTRIBUTES")
 load(":compile.bzl", "compilation_outputs", "compile_sources", "prepare")
 load(":coverage.bzl", "coverage_info")
 load(":expand.bzl", "expand_list")
@@ -64,15 +64,7 @@ def _hip_library_impl(ctx):
 hip_library = rule(
     implementation = _hip_library_impl,
     doc = "A cc_library whose C++ sources are HIP.",
-    attrs = LINK_ATTRIBUTES | {
-        "alwayslink": attr.bool(doc = "Links all of its objects, whether or not a program refers to them."),
-        "hdrs": attr.label_list(allow_files = True, doc = "Public headers, and generated directories of them."),
-        "implementation_deps": attr.label_list(providers = [CcInfo], doc = "Libraries whose headers only this target sees."),
-        "include_prefix": attr.string(doc = "A prefix to add to the paths of hdrs."),
-        "linkstatic": attr.bool(doc = "Makes no shared form of the library."),
-        "strip_include_prefix": attr.string(doc = "A prefix to take off the paths of hdrs."),
-        "textual_hdrs": attr.label_list(allow_files = True, doc = "Public headers that do not compile on their own."),
-    },
+    attrs = LIBRARY_ATTRIBUTES,
     provides = [CcInfo],
     **RULE_OPTIONS
 )

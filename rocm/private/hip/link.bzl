@@ -68,7 +68,7 @@ def build_binary(ctx, name, shared = False):
     prepared = prepare(ctx, cc, options, sources, ctx.attr.rdc)
     compiled = compile_sources(ctx, options, prepared)
     objects, units = list(compiled.objects), compiled.units + units_below(ctx.attr.deps).to_list()
-    views = before_link(compiled.views) if compiled.units else compiled.views
+    views = [before_link(own) for own in compiled.views] if compiled.units else compiled.views
     if units:
         objects.append(declare(ctx, "_linked.o"))
         views = views + link_units(ctx, options, units, objects[-1])

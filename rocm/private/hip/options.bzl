@@ -87,8 +87,8 @@ def read_options(ctx, cc):
     pic = cc["cc_toolchain"].needs_pic_for_dynamic_libraries(feature_configuration = cc["feature_configuration"])
 
     clang = rocm.programs["clang"].path if "clang" in rocm.programs else ""
-    own_flags = ["--clang=" + clang, "--resource-dir=" + rocm.resource_dir, "--mode=" + ctx.var["COMPILATION_MODE"], "--label=" + as_typed(ctx.label)]
-    own_flags += ["--library-path=" + rocm.env["LD_LIBRARY_PATH"]] if rocm.env else []
+    compiler_flags = ["--clang=" + clang, "--label=" + as_typed(ctx.label)] + (["--library-path=" + rocm.env["LD_LIBRARY_PATH"]] if rocm.env else [])
+    own_flags = compiler_flags + ["--resource-dir=" + rocm.resource_dir, "--mode=" + ctx.var["COMPILATION_MODE"]]
 
     # The toolchain puts the user's options among its own, so the marks travel with them.
     given = ctx.fragments.cpp.copts + ctx.fragments.cpp.cxxopts + _copts(ctx, "copts") + expand_list(ctx, "cxxopts")
@@ -100,6 +100,7 @@ def read_options(ctx, cc):
         empty = targets.empty,
         clang = clang,
         common = section("flags", own_flags) + section("rocm", rocm.flags) + section("toolchain", flags),
+        compiler_flags = compiler_flags,
         device = device,
         env = _environment(cc),
         error = _error(ctx, rocm, targets),

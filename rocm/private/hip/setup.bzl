@@ -4,7 +4,7 @@ load("@bazel_skylib//lib:structs.bzl", "structs")
 
 visibility("private")
 
-def new_setup(options, compat, context, rdc, local_defines = [], inputs = [], header = None, header_list = None, tool_list = None, prune = False):
+def new_setup(options, compat, context, rdc, local_defines = [], inputs = [], header = None, header_list = None, tool_list = None, prune = False, split_check = None):
     """Gathers what the compiles of one target have in common.
 
     Args:
@@ -18,6 +18,7 @@ def new_setup(options, compat, context, rdc, local_defines = [], inputs = [], he
         header_list: A file that lists the context's headers.
         tool_list: One that lists the files of both toolchains. A compile may read no others, but the system's.
         prune: Whether the edit of a header that was not read is to run nothing.
+        split_check: The output of that action, if compiles are to be split.
 
     Returns:
         A struct for the functions that compile.
@@ -35,6 +36,7 @@ def new_setup(options, compat, context, rdc, local_defines = [], inputs = [], he
         local_defines = local_defines,
         prune = prune,
         rdc = rdc,
+        split_check = split_check,
         tool_list = tool_list,
     )
 

@@ -4,18 +4,19 @@ load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "configure_cc")
-load(":actions.bzl", "compilers", "file_name", "precompile")
+load(":actions.bzl", "compilers", "file_name", "precompile", "split_check")
 load(":arguments.bzl", "write_list")
 load(":options.bzl", "OPTION_ATTRIBUTES", "RULE_OPTIONS", "read_options")
 load(":setup.bzl", "new_setup")
 
-visibility("private")
+visibility("//rocm/private/xla")
 
 SharedInfo = provider(
     doc = "Outputs that are built only once a target needs them.",
     fields = {
         "compat": "How ROCm's clang differs from the C++ toolchain's compiler.",
         "precompiled": "Maps a GPU target, or None for the host, and whether the code is relocatable, to precompiled headers.",
+        "split_check": "Says whether this clang's compiles can be split.",
         "tool_list": "A file that lists those of both toolchains.",
     },
 )
@@ -27,12 +28,19 @@ def _shared_impl(ctx):
     compilers(ctx, options, compiler, cc["cc_toolchain"].built_in_include_directories, compat)
     tool_list = ctx.actions.declare_file("tool_list")
     write_list(ctx, tool_list, depset(transitive = [options.tools, options.rocm.headers]))
+    checked = ctx.actions.declare_file("split_check.json")
+    split_check(ctx, options, compat, checked)
     precompiled = {}
     for rdc in [False, True]:
-        setup = new_setup(options, compat, ctx.attr._runtime[CcInfo].compilation_context, rdc)
+        setup = new_setup(options, compat, ctx.attr._runtime[CcInfo].compilation_context, rdc, ctx.attr.local_defines)
         for target in [None] + options.targets:
             precompiled[target, rdc] = ctx.actions.declare_directory("pch{}/{}".format("_rdc" if rdc else "", file_name(target or "host")))
             precompile(ctx, options, setup, target, None, precompiled[target, rdc])
-    return [SharedInfo(compat = compat, precompiled = precompiled, tool_list = tool_list)]
+    return [SharedInfo(compat = compat, precompiled = precompiled, split_check = checked, tool_list = tool_list)]
 
-hip_shared = rule(implementation = _shared_impl, doc = "Gives SharedInfo.", attrs = OPTION_ATTRIBUTES, **RULE_OPTIONS)
+hip_shared = rule(
+    implementation = _shared_impl,
+    doc = "Gives SharedInfo, for the targets that have these options.",
+    attrs = OPTION_ATTRIBUTES | {"copts": attr.string_list(), "local_defines": attr.string_list()},
+    **RULE_OPTIONS
+)

@@ -83,6 +83,13 @@ def sort_sources(ctx):
     files["headers"] += [file for file in files["hip"] if file.is_directory]
     return struct(**(files | {"hip": [source for file in files["hip"] for source in _hip_sources(ctx, file)]}))
 
+def only_kernels(ctx):
+    """Is sort_sources for a rule that compiles only HIP files. All `others` are left to a cc_library."""
+    kernels = [file for file in ctx.files.srcs if not file.is_directory and _kind(file) == "hip"]
+    others = [file for file in ctx.files.srcs if file not in kernels]
+    headers = [file for file in others if file.is_directory or _kind(file) in ["headers", None]]
+    return struct(headers = headers, hip = [source for file in kernels for source in _hip_sources(ctx, file)], host = [], objects = [], others = others)
+
 def sort_headers(ctx):
     """Sorts a target's hdrs and textual_hdrs.
 

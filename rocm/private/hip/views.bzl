@@ -1,4 +1,6 @@
-"""The output groups that show what the compiler made. A view is a pair of a group and one of its files."""
+"""The output groups that show what the compiler made. Views map some of those groups to lists of files."""
+
+load(":actions.bzl", "view")
 
 visibility("private")
 
@@ -6,22 +8,44 @@ _GROUPS = ["code_objects", "isa", "llvm_ir", "time_trace"]
 
 def failing_views(file):
     """Returns views that say why nothing can be compiled, as `file` does."""
-    return [(group, file) for group in _GROUPS]
+    return {group: [file] for group in _GROUPS}
 
-def before_link(views):
-    """Returns those of the compiles that a device link does not replace with its own."""
-    return [(group, file) for group, file in views if group == "time_trace"]
+def _inputs(setup, source):
+    return depset([source.file], transitive = [setup.inputs])
 
-def view_groups(views):
-    """Sorts views by their group.
+def host_views(ctx, options, setup, source, compile):
+    """Returns the views of a result of host_compile."""
+    return {"time_trace": view(ctx, options, "HipTimeTrace", ".host.json" if setup.rdc else ".json", [compile], _inputs(setup, source))}
+
+def device_views(ctx, options, setup, source, compiles):
+    """Declares the views of one source's device code. Each action costs analysis, so one serves all GPUs.
 
     Args:
-        views: Pairs of a group and a file.
+        ctx: The rule's context.
+        options: The result of read_options.
+        setup: The result of new_setup.
+        source: One of the `hip` sources from sort_sources.
+        compiles: The results of device_compile.
 
     Returns:
-        Keyword arguments for OutputGroupInfo.
+        The views.
     """
-    groups = {group: [] for group in _GROUPS}
-    for group, file in views:
-        groups[group].append(file)
-    return groups
+    if not compiles:
+        return {}
+    inputs = _inputs(setup, source)
+    views = {
+        "llvm_ir": view(ctx, options, "HipIr", ".ll", compiles, inputs),
+        "time_trace": view(ctx, options, "HipTimeTrace", ".json", compiles, inputs),
+    }
+    if not setup.rdc:
+        views["isa"] = view(ctx, options, "HipAssembly", ".s", compiles, inputs)
+        views["code_objects"] = [output for _, output in compiles]
+    return views
+
+def before_link(views):
+    """Returns those of a compile's views that a device link does not replace with its own."""
+    return {"time_trace": views.get("time_trace", [])}
+
+def view_groups(all_views):
+    """Joins a list of views into keyword arguments for OutputGroupInfo."""
+    return {group: [file for views in all_views for file in views.get(group, [])] for group in _GROUPS}

@@ -3,6 +3,7 @@
 load("@rules_cc//cc:cc_import.bzl", "cc_import")
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("//rocm/private:tables.bzl", "FALSE_WORDS")
+load("//rocm/private/hip:xla_kernels.bzl", "XLA_KERNEL_COPTS", "xla_kernels")
 
 visibility("//rocm/format")
 
@@ -11,6 +12,42 @@ def _constant_select(value):
 
 def _select_threshold(value, above_or_eq, threshold, below):
     return below if value < threshold else above_or_eq
+
+# The attributes of a cc_library that its compiles depend on.
+_OF_COMPILES = [
+    "additional_compiler_inputs",
+    "additional_linker_inputs",
+    "compatible_with",
+    "cxxopts",
+    "data",
+    "defines",
+    "exec_compatible_with",
+    "exec_properties",
+    "features",
+    "hdrs",
+    "implementation_deps",
+    "include_prefix",
+    "includes",
+    "local_defines",
+    "restricted_to",
+    "strip_include_prefix",
+    "target_compatible_with",
+    "testonly",
+    "textual_hdrs",
+    "toolchains",
+]
+
+def _compiled_srcs(name, srcs, copts, deps, kwargs):
+    """Returns srcs, with the kernels already compiled where the toolchain is //crosstool."""
+    private = {"tags": (kwargs.get("tags") or []) + ["manual"], "visibility": ["//visibility:private"]}
+    shared = {attribute: kwargs[attribute] for attribute in _OF_COMPILES if attribute in kwargs}
+    if type(srcs) == "select":
+        # One select cannot hold another, and a cc_library refuses a group that has no file.
+        common = {attribute: shared[attribute] for attribute in ["compatible_with", "restricted_to", "testonly"] if attribute in shared}
+        native.filegroup(name = name + ".srcs", srcs = srcs + [Label(":empty.inc")], **(common | private))
+        srcs = [name + ".srcs"]
+    xla_kernels(name = name + ".kernels", srcs = srcs, copts = XLA_KERNEL_COPTS + copts, deps = deps, **(shared | private))
+    return select({Label(":has_hip_actions"): [name + ".kernels"], "//conditions:default": srcs})
 
 # buildifier: disable=unnamed-macro
 def xla_build_defs(amdgpu_targets, components, configured, package, variables, version):
@@ -54,13 +91,16 @@ def xla_build_defs(amdgpu_targets, components, configured, package, variables, v
             return variables.get("TF_ROCM_RBE_SINGLE_GPU_POOL", "linux_x64_gpu")
         return variables.get("TF_ROCM_RBE_MULTI_GPU_POOL", "linux_x64_multigpu")
 
-    def rocm_library(copts = [], deps = [], **kwargs):
+    def rocm_library(name, srcs = [], copts = [], deps = [], **kwargs):
         if type(deps) != "list":
             # A select may name the headers in any branch, and a label may not come twice. So they come by another.
             deps = deps + [package.same_package_label("_rocm_library_headers")]
         elif headers not in [native.package_relative_label(dep) for dep in deps]:
             deps = deps + [headers]
-        cc_library(copts = rocm_default_copts() + copts, deps = deps, **kwargs)
+        copts = rocm_default_copts() + copts
+        if configured and srcs:
+            srcs = _compiled_srcs(name, srcs, copts, deps, kwargs)
+        cc_library(name = name, srcs = srcs, copts = copts, deps = deps, **kwargs)
 
     def rocm_lib_import(name, interface_library, data = [], deps = []):
         cc_import(name = name + "_interface", shared_library = interface_library, visibility = ["//visibility:private"])

@@ -4,6 +4,8 @@ load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES", "ALL_CC_COMPILE_ACTION_NA
 load("@rules_cc//cc:cc_toolchain_config_lib.bzl", "env_entry", "env_set", "feature", "flag_group", "flag_set", "tool_path", "with_feature_set")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("//rocm/private:toolchain.bzl", "why_no_kernels")
+load("//rocm/private/hip:xla_kernels.bzl", "HIP_ACTIONS_FEATURE", "XLA_KERNEL_COPTS")
+load("//rocm/private/repositories:siblings.bzl", "is_of_the_toolchain")
 
 visibility("private")
 
@@ -50,7 +52,7 @@ def _driver_config(ctx, host, rocm):
     if why_no_kernels(rocm):
         return config | {"problem": why_no_kernels(rocm)}
     hip = [rocm.programs["clang"].path] + rocm.flags + ["--offload-arch=" + name for name in targets.names]
-    hip += ["-include", "hip/hip_runtime.h", "-fgpu-flush-denormals-to-zero", "-fPIC", "-Wno-unknown-warning-option"]
+    hip += XLA_KERNEL_COPTS + ["-fPIC", "-Wno-unknown-warning-option"]
     if ctx.var["COMPILATION_MODE"] == "fastbuild":
         hip += ["-Xarch_device", "-O3"]
     return config | {"extra_flags": rocm.extra_flags, "hip": hip, "hip_environment": rocm.env, "search_path": host.include_dirs}
@@ -78,6 +80,7 @@ def _crosstool_config_impl(ctx):
 
     features = [feature(name = name) for name in ["compiler_param_file", "dbg", "fastbuild", "no_solib_rpaths", "opt"]] + [
         _solib_rpaths(),
+        feature(name = HIP_ACTIONS_FEATURE, enabled = is_of_the_toolchain(ctx.label)),
         feature(name = "gcc_quoting_for_param_files", enabled = True),
         feature(name = "supports_pic", enabled = True),
         feature(name = "supports_dynamic_linker", enabled = True),

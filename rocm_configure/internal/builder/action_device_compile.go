@@ -1,14 +1,10 @@
 package builder
 
-import (
-	"fmt"
-
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
-)
+import "fmt"
 
 func init() { actions["HipDeviceCompile"] = func() action { return new(deviceCompile) } }
 
-// deviceCompile makes a code object for one GPU, or with rdc bitcode.
+// deviceCompile makes a code object for one GPU, or with rdc bitcode. In a split compile it is the front end.
 type deviceCompile struct {
 	compileFlags
 	sourceFlags
@@ -20,16 +16,13 @@ func (a *deviceCompile) run(e *env) error {
 }
 
 func (a *deviceCompile) compileUnit(e *env, c call, u unit) error {
-	jobs, err := e.planDevice(c, a.Target, u, "-c")
+	s, err := e.planDevice(c, a.Target, u, "-c")
 	if err != nil {
 		return err
 	}
-	fmt.Fprint(e.Messages, jobs.plan.Warnings)
-	if err := a.compile(e, a.Source, jobs.compiles); err != nil {
+	fmt.Fprint(e.Messages, s.warnings)
+	if err := a.makeCode(e, a.Source, s, u.Output); err != nil {
 		return fmt.Errorf("%s does not compile for %s: %w", u.Source, a.Target, err)
 	}
-	if c.rdc {
-		return files.Copy(jobs.compiled(), u.Output)
-	}
-	return jobs.link(e.Runner, []string{jobs.compiled()}, u.Output)
+	return nil
 }

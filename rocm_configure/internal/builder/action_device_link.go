@@ -9,13 +9,13 @@ type deviceLink struct {
 }
 
 func (a *deviceLink) run(e *env) error {
-	jobs, err := e.planLink(e.sections, a.Target)
+	s, err := e.planLink(e.sections, a.Target)
 	if err != nil {
 		return err
 	}
-	bitcode, err := jobs.orEmpty(e.Runner, a.Bitcode)
+	bitcode, err := s.orEmpty(e.Runner, a.Bitcode)
 	if err != nil {
 		return err
 	}
-	return jobs.link(e.Runner, bitcode, e.Output)
+	return s.link(e.Runner, bitcode, e.Output)
 }

@@ -43,13 +43,13 @@ func (a *embed) run(e *env) error {
 // registration returns the object with which the new driver registers the listed kernels. It is the
 // same for all device code, so it comes from the link of none.
 func (a *embed) registration(e *env) (string, error) {
-	jobs, err := e.planLink(e.sections, a.Targets[0], "--offload-new-driver")
+	s, err := e.planLink(e.sections, a.Targets[0], "--offload-new-driver")
 	if err != nil {
 		return "", err
 	}
-	bitcode, err := jobs.orEmpty(e.Runner, nil)
+	bitcode, err := s.orEmpty(e.Runner, nil)
 	if err != nil {
 		return "", err
 	}
-	return jobs.wrap(e.Runner, bitcode)
+	return s.wrap(e.Runner, bitcode)
 }

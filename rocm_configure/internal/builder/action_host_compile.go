@@ -13,7 +13,7 @@ import (
 
 func init() { actions["HipHostCompile"] = func() action { return new(hostCompile) } }
 
-// hostCompile makes the host's object. Without rdc, that has a placeholder for its bundle.
+// hostCompile makes the host's object. Without rdc, that has a placeholder for its bundle. In a split compile it is the front end.
 type hostCompile struct {
 	compileFlags
 	sourceFlags
@@ -29,19 +29,30 @@ func (a *hostCompile) run(e *env) error {
 }
 
 func (a *hostCompile) compileHIP(e *env, c call, u unit) error {
-	options, mixesOpenMP := e.hostOptions(c), e.mixesOpenMP(c.sections.options(forHost, nil))
-	plan, foreign, err := e.planHost(c, options, u)
-	if err != nil {
-		return err
-	}
-	fmt.Fprint(e.Messages, plan.Warnings)
-	e.reportForeign(foreign)
 	if a.Notes != "" {
 		// Bazel wants the file whether or not clang writes it.
 		if err := os.WriteFile(a.Notes, nil, 0o666); err != nil {
 			return err
 		}
 	}
+	if err := a.makeObject(e, c, u); err != nil || a.SplitCheck != "" {
+		return err
+	}
+	return a.complete(e, c, u)
+}
+
+func (a *hostCompile) makeObject(e *env, c call, u unit) error {
+	planned := u
+	if a.SplitCheck != "" {
+		// The object itself is another action's.
+		planned.Output += frontEndSuffix
+	}
+	s, foreign, err := e.planHost(c, e.hostOptions(c), planned)
+	if err != nil {
+		return err
+	}
+	fmt.Fprint(e.Messages, s.warnings)
+	e.reportForeign(foreign)
 
 	// Its place is beside the object, since debug information may name it.
 	extra := u.Output + ".h"
@@ -53,24 +64,29 @@ func (a *hostCompile) compileHIP(e *env, c call, u unit) error {
 	if err := os.WriteFile(extra, []byte(content), 0o666); err != nil {
 		return err
 	}
-	if err := a.compile(e, a.Source, plan.Jobs, option, extra); err != nil {
-		if mixesOpenMP && a.OpenMP == notInstalled {
+	if err := a.makeCode(e, a.Source, s, u.Output, option, extra); err != nil {
+		if e.mixesOpenMP(c.sections.options(forHost, nil)) && a.OpenMP == notInstalled {
 			err = fmt.Errorf("%w\nIf it lacks omp.h: %s", err, noOpenMPLibrary)
 		}
 		return fmt.Errorf("%s does not compile for the host: %w", u.Source, err)
 	}
+	return nil
+}
+
+// complete adds to clang's object what another compiler's link needs.
+func (a *hostCompile) complete(e *env, c call, u unit) (err error) {
 	if c.rdc {
 		if err := fatbin.KeepKernelLists(u.Output); err != nil {
 			return err
 		}
 	}
 	var guards []string
-	if mixesOpenMP {
+	if e.mixesOpenMP(c.sections.options(forHost, nil)) {
 		if guards, err = a.openMPGuard(e, u); err != nil {
 			return err
 		}
 	}
-	return hostlib.Complete(e.Runner, options, u.Output, guards...)
+	return hostlib.Complete(e.Runner, e.hostOptions(c), u.Output, guards...)
 }
 
 // compileC has the toolchain compile a C or assembly file of a directory.

@@ -25,7 +25,9 @@ func (a *precompile) run(e *env) error {
 	if err := os.MkdirAll(e.Output, 0o777); err != nil {
 		return err
 	}
-	header, err := a.makeHeader(e, a.compiles(e))
+	// A call that the driver refuses has no jobs, and is for the real compiles to report.
+	s, _ := e.planSide(a.call(e), a.Target, unit{Source: os.DevNull, Output: filepath.Join(e.Dir, "pch.o"), ID: "pch"})
+	header, err := a.makeHeader(e, s.Compiles)
 	if unfit := pch.Unfit(""); errors.As(err, &unfit) {
 		err = os.WriteFile(filepath.Join(e.Output, unfitName), []byte(unfit), 0o666)
 	}
@@ -33,17 +35,6 @@ func (a *precompile) run(e *env) error {
 		return err
 	}
 	return a.listUnused(e, header.Files())
-}
-
-// compiles returns the jobs of an empty source. A call that the driver refuses has none, and is for the real compiles to report.
-func (a *precompile) compiles(e *env) []clang.Job {
-	c, u := a.call(e), unit{Source: os.DevNull, Output: filepath.Join(e.Dir, "pch.o"), ID: "pch"}
-	if a.Target == "" {
-		plan, _, _ := e.planHost(c, e.hostOptions(c), u)
-		return plan.Jobs
-	}
-	jobs, _ := e.planDevice(c, a.Target, u, "-c")
-	return jobs.compiles
 }
 
 func (a *precompile) makeHeader(e *env, jobs []clang.Job) (*pch.Header, error) {

@@ -25,37 +25,28 @@ func (a *timeTrace) run(e *env) error {
 		// Without rdc, the host's object has this in its name already.
 		v.extension = ".host.json"
 	}
+	c := a.call(e)
+	c.sections = append(withoutSavedFiles(c.sections), section{fromUser, []string{"-ftime-trace"}})
 	return a.eachUnit(e, v.beside(e.Output), func(u unit) error {
 		trace := u.Output
 		if a.Shards > 0 {
 			trace = strings.TrimSuffix(trace, ".o") + ".json"
 		}
 		u.Output = filepath.Join(e.Dir, "traced.o")
-		jobs, err := a.jobs(e, u)
+		s, err := e.planSide(c, a.Target, u)
 		if err != nil {
 			return err
 		}
 		// Up to clang 16, the option takes no file, and the trace lies beside the output.
-		job, written := jobs[0], view{extension: ".json"}.beside(jobs[0].Value("-o"))
+		job, written := s.Compiles[0], view{extension: ".json"}.beside(s.compiled())
 		if !slices.Contains(job, "-ftime-trace") {
 			// The driver may have given the GPU's compile none of these options.
 			given := e.sections.options(forDevice, nil).Only("-ftime-trace-").Args()
 			job = job.With(append(given, "-ftime-trace="+written)...)
 		}
-		if err := a.plainly().compile(e, a.Source, []clang.Job{job}); err != nil {
+		if _, err := a.plainly().compile(e, a.Source, []clang.Job{job}); err != nil {
 			return fmt.Errorf("%s does not compile: %w", u.Source, err)
 		}
 		return files.Copy(written, trace)
 	}, nil)
-}
-
-func (a *timeTrace) jobs(e *env, u unit) ([]clang.Job, error) {
-	c := a.call(e)
-	c.sections = append(withoutSavedFiles(c.sections), section{fromUser, []string{"-ftime-trace"}})
-	if a.Target == "" {
-		plan, _, err := e.planHost(c, e.hostOptions(c), u)
-		return plan.Jobs, err
-	}
-	jobs, err := e.planDevice(c, a.Target, u, "-c")
-	return jobs.compiles, err
 }

@@ -44,9 +44,9 @@ func withoutSavedFiles(all sections) (kept sections) {
 	return kept
 }
 
-// plainly returns the flags for a view's compile. Its text has places in the source, which a precompiled header would number otherwise.
+// plainly returns the flags for a compile that takes no shortcut. A view has places in the source, which a precompiled header would number otherwise.
 func (f compileFlags) plainly() compileFlags {
-	f.OwnPCH, f.SharedPCH, f.UnusedList = "", "", ""
+	f.OwnPCH, f.SharedPCH, f.UnusedList, f.SplitCheck = "", "", "", ""
 	return f
 }
 
@@ -63,21 +63,21 @@ func (a *compileView) run(e *env) error {
 		if a.Shards > 0 {
 			u.Output = a.beside(u.Output)
 		}
-		jobs, err := e.planDevice(c, a.Target, u, "-c", "-Xoffload-linker", a.linkOption)
+		s, err := e.planDevice(c, a.Target, u, "-c", "-Xoffload-linker", a.linkOption)
 		if err != nil {
 			return err
 		}
 		// With the new driver, the link makes the machine code even without rdc.
-		last := &jobs.compiles[len(jobs.compiles)-1]
+		last := &s.Compiles[len(s.Compiles)-1]
 		byLink := !a.RDC && !slices.Contains(*last, "-emit-obj")
 		if !byLink {
-			*last = last.Replace("-emit-obj", a.emit).Replace("-emit-llvm-bc", a.emit).Replace("-emit-llvm-uselists").Replace(jobs.compiled(), u.Output)
+			*last = last.Replace("-emit-obj", a.emit).Replace("-emit-llvm-bc", a.emit).Replace("-emit-llvm-uselists").Replace(s.compiled(), u.Output)
 		}
-		if err := a.plainly().compile(e, a.Source, jobs.compiles); err != nil {
+		if _, err := a.plainly().compile(e, a.Source, s.Compiles); err != nil {
 			return fmt.Errorf("%s does not compile for %s: %w", u.Source, a.Target, err)
 		}
 		if byLink {
-			return a.ofLink(e.Runner, jobs, a.Target, []string{jobs.compiled()}, u.Output)
+			return a.ofLink(e.Runner, s, a.Target, []string{s.compiled()}, u.Output)
 		}
 		return nil
 	}, nil)
@@ -90,22 +90,22 @@ type linkView struct {
 }
 
 func (a *linkView) run(e *env) error {
-	jobs, err := e.planLink(withoutSavedFiles(e.sections), a.Target, "-Xoffload-linker", a.linkOption)
+	s, err := e.planLink(withoutSavedFiles(e.sections), a.Target, "-Xoffload-linker", a.linkOption)
 	if err != nil {
 		return err
 	}
-	bitcode, err := jobs.orEmpty(e.Runner, a.Bitcode)
+	bitcode, err := s.orEmpty(e.Runner, a.Bitcode)
 	if err != nil {
 		return err
 	}
-	return a.ofLink(e.Runner, jobs, a.Target, bitcode, a.beside(e.Output))
+	return a.ofLink(e.Runner, s, a.Target, bitcode, a.beside(e.Output))
 }
 
 // ofLink runs a link for what it leaves behind. That may end without a code object.
-func (v view) ofLink(r clang.Runner, jobs deviceJobs, target string, bitcode []string, output string) error {
+func (v view) ofLink(r clang.Runner, s steps, target string, bitcode []string, output string) error {
 	var printed bytes.Buffer
 	r.Messages = &printed
-	linkErr := jobs.link(r, bitcode, filepath.Join(r.Dir, "linked"))
+	linkErr := s.link(r, bitcode, filepath.Join(r.Dir, "linked"))
 
 	// The linker may split the code into parts.
 	var parts [][]byte
@@ -115,13 +115,13 @@ func (v view) ofLink(r clang.Runner, jobs deviceJobs, target string, bitcode []s
 		}
 		text, err := os.ReadFile(path)
 		if filepath.Ext(path) == ".bc" {
-			text, err = r.Disassemble(jobs.compiles[0], path)
+			text, err = r.Disassemble(s.Compiles[0], path)
 		}
 		parts = append(parts, text)
 		return errors.Join(err, os.Remove(path))
 	})
 	if err != nil || len(parts) == 0 {
-		return errors.Join(fmt.Errorf("the device link of %s for %s left no %s file\n%s", jobs.label, target, v.extension, &printed), linkErr, err)
+		return errors.Join(fmt.Errorf("the device link of %s for %s left no %s file\n%s", s.Label, target, v.extension, &printed), linkErr, err)
 	}
 	return os.WriteFile(output, slices.Concat(parts...), 0o666)
 }

@@ -49,15 +49,30 @@ type commonFlags struct {
 	Output string `flag:"output"`
 }
 
+// nextMark parts the command lines with which an action runs several times.
+const nextMark = "--rules_rocm_next"
+
 // Run runs the action that args[0] names. What the compilers print goes to messages.
 func Run(args []string, messages io.Writer) error {
-	if actions[args[0]] == nil {
-		return fmt.Errorf("there is no action %s", args[0])
+	name := args[0]
+	if actions[name] == nil {
+		return fmt.Errorf("there is no action %s", name)
 	}
-	a := actions[args[0]]()
-	e, err := newEnv(args[0], a, args[1:], messages)
+	for len(args) > 0 {
+		end := slices.Index(append(slices.Clone(args[1:]), nextMark), nextMark) + 1
+		if err := runOnce(name, args[1:end], messages); err != nil {
+			return err
+		}
+		args = args[end:]
+	}
+	return nil
+}
+
+func runOnce(name string, args []string, messages io.Writer) error {
+	a := actions[name]()
+	e, err := newEnv(name, a, args, messages)
 	if err != nil {
-		return fmt.Errorf("%s: %w", args[0], err)
+		return fmt.Errorf("%s: %w", name, err)
 	}
 	clang.FixAddresses()
 	if err = a.run(e); wasKilled(err) {

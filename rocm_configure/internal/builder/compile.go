@@ -19,6 +19,8 @@ type compileFlags struct {
 	// OwnPCH and SharedPCH are outputs of precompile: the target's, and that for all targets.
 	OwnPCH    string `flag:"own-pch"`
 	SharedPCH string `flag:"shared-pch"`
+	// SplitCheck is the output of splitCheck, where other actions end the compile.
+	SplitCheck string `flag:"split-check"`
 }
 
 // precompiled returns the directories that a compile may start from, the better one first.
@@ -30,9 +32,16 @@ func (f compileFlags) call(e *env) call {
 	return call{sections: e.sections, mode: e.Mode, rdc: f.RDC, header: f.Header}
 }
 
-// compile runs the compiles for the host or one GPU, with more options for the compiler proper. There are several
-// only with -save-temps. source is the action's, which may be a directory.
-func (f compileFlags) compile(e *env, source string, jobs []clang.Job, more ...string) error {
+// compiled is what a compile has learned on its way.
+type compiled struct {
+	read []string
+	// module is the text of its bitcode, if that was needed.
+	module []byte
+}
+
+// compile runs the compiles for the host or one GPU, with more options for the compiler proper.
+// source is the action's, which may be a directory.
+func (f compileFlags) compile(e *env, source string, jobs []clang.Job, more ...string) (result compiled, err error) {
 	dependencies := filepath.Join(e.Dir, "reads.d")
 	first := jobs[0].With(more...).ListingReads(dependencies)
 	var header *pch.Header
@@ -41,15 +50,15 @@ func (f compileFlags) compile(e *env, source string, jobs []clang.Job, more ...s
 	}
 	unfit := pch.Unfit("a file of the system has changed since it was precompiled")
 	if header != nil {
-		if err := header.Compile(e.Runner, first, f.RDC); errors.As(err, &unfit) {
+		if result.module, err = header.Compile(e.Runner, first, f.RDC && !first.ForHost()); errors.As(err, &unfit) {
 			header = nil
 		} else if err != nil {
-			return err
+			return result, err
 		}
 	}
 	if header == nil {
 		if err := runCompiles(e.Runner, append([]clang.Job{first}, jobs[1:]...), more); err != nil {
-			return err
+			return result, err
 		}
 	}
 	if f.OwnPCH != "" && pch.HasOwn(f.OwnPCH) && !header.IsOwn() {
@@ -57,18 +66,18 @@ func (f compileFlags) compile(e *env, source string, jobs []clang.Job, more ...s
 	}
 	read, err := clang.ReadDependencies(dependencies)
 	if err != nil {
-		return err
+		return result, err
 	}
 	read = append(read, header.Files()...)
 	for i, path := range read {
 		read[i] = clang.FromWorkingDir(path)
 	}
 	// The files that more names are this action's own.
-	read = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(read))), func(path string) bool { return slices.Contains(more, filepath.Clean(path)) })
-	if err := f.checkReads(e, first.Input(), first, read, append(f.precompiled(), source, f.Header)); err != nil {
-		return err
+	result.read = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(read))), func(path string) bool { return slices.Contains(more, filepath.Clean(path)) })
+	if err := f.checkReads(e, first.Input(), first, result.read, append(f.precompiled(), source, f.Header)); err != nil {
+		return result, err
 	}
-	return f.listUnused(e, read)
+	return result, f.listUnused(e, result.read)
 }
 
 func runCompiles(r clang.Runner, jobs []clang.Job, more []string) error {

@@ -18,34 +18,37 @@ import (
 // HostLinker is the action of this program that stands in for the host's linker.
 const HostLinker = "host-linker"
 
+// linkerPath is the wrapper's option that names the host's linker. All that follows is for that.
+const linkerPath = "--linker-path="
+
 // orEmpty returns bitcode or, if there is none, that of the empty source of planLink.
-func (jobs deviceJobs) orEmpty(r clang.Runner, bitcode []string) ([]string, error) {
+func (s steps) orEmpty(r clang.Runner, bitcode []string) ([]string, error) {
 	if len(bitcode) > 0 {
 		return bitcode, nil
 	}
-	for _, job := range jobs.compiles {
+	for _, job := range s.Compiles {
 		if err := r.Run(job, ""); err != nil {
 			return nil, err
 		}
 	}
-	return []string{jobs.compiled()}, nil
+	return []string{s.compiled()}, nil
 }
 
 // link makes a code object.
-func (jobs deviceJobs) link(r clang.Runner, inputs []string, output string) error {
-	if jobs.wrapper == nil {
-		if len(jobs.links) == 0 {
-			return fmt.Errorf("with the options of %s, clang would link no device code", jobs.label)
+func (s steps) link(r clang.Runner, inputs []string, output string) error {
+	if s.Wrapper == nil {
+		if len(s.Links) == 0 {
+			return fmt.Errorf("with the options of %s, clang would link no device code", s.Label)
 		}
-		result := jobs.links[len(jobs.links)-1].Value("-o")
-		for _, job := range jobs.links {
-			if err := r.Run(job.Replace(jobs.compiled(), inputs...).Replace(result, output), ""); err != nil {
+		result := s.Links[len(s.Links)-1].Value("-o")
+		for _, job := range s.Links {
+			if err := r.Run(job.Replace(s.compiled(), inputs...).Replace(result, output), ""); err != nil {
 				return err
 			}
 		}
 		return nil
 	}
-	wrapped, err := jobs.wrap(r, inputs)
+	wrapped, err := s.wrap(r, inputs)
 	if err != nil {
 		return err
 	}
@@ -61,11 +64,11 @@ func (jobs deviceJobs) link(r clang.Runner, inputs []string, output string) erro
 }
 
 // wrap runs the new driver's device link. The result is a bundle, or the object that holds and registers one.
-func (jobs deviceJobs) wrap(r clang.Runner, inputs []string) (string, error) {
-	image := slices.IndexFunc(jobs.packager, func(arg string) bool { return strings.HasPrefix(arg, "--image=") })
-	linker := slices.IndexFunc(jobs.wrapper, func(arg string) bool { return strings.HasPrefix(arg, "--linker-path=") })
+func (s steps) wrap(r clang.Runner, inputs []string) (string, error) {
+	image := slices.IndexFunc(s.Packager, func(arg string) bool { return strings.HasPrefix(arg, "--image=") })
+	linker := slices.IndexFunc(s.Wrapper, func(arg string) bool { return strings.HasPrefix(arg, linkerPath) })
 	if image < 0 || linker < 0 {
-		return "", fmt.Errorf("rules_rocm does not know how this clang links device code:\n%s\n%s", jobs.packager, jobs.wrapper)
+		return "", fmt.Errorf("rules_rocm does not know how this clang links device code:\n%s\n%s", s.Packager, s.Wrapper)
 	}
 	var images []string
 	for i, input := range inputs {
@@ -75,22 +78,22 @@ func (jobs deviceJobs) wrap(r clang.Runner, inputs []string) (string, error) {
 		if err := errors.Join(err, os.RemoveAll(alias), os.Symlink(absolute, alias)); err != nil {
 			return "", err
 		}
-		images = append(images, strings.Replace(jobs.packager[image], jobs.compiled(), alias, 1))
+		images = append(images, strings.Replace(s.Packager[image], s.compiled(), alias, 1))
 	}
-	if err := r.Run(jobs.packager.Replace(jobs.packager[image], images...), ""); err != nil {
+	if err := r.Run(s.Packager.Replace(s.Packager[image], images...), ""); err != nil {
 		return "", err
 	}
-	if slices.Contains(jobs.wrapper, "--emit-fatbin-only") {
-		return jobs.wrapper.Value("-o"), r.Run(jobs.wrapper, "")
+	if slices.Contains(s.Wrapper, "--emit-fatbin-only") {
+		return s.Wrapper.Value("-o"), r.Run(s.Wrapper, "")
 	}
 	self, err := os.Executable()
 	if err != nil {
 		return "", err
 	}
 	wrapped := filepath.Join(r.Dir, "wrapped.o")
-	hostLink := []string{"--linker-path=" + self, "internal", HostLinker, jobs.packager.Value("-o"), "-o", wrapped}
+	hostLink := []string{linkerPath + self, "internal", HostLinker, s.Packager.Value("-o"), "-o", wrapped}
 	// Saved files are named after the package, so those of its images would overwrite each other.
-	return wrapped, r.Run(slices.Concat(jobs.wrapper[:linker].Replace("--save-temps"), hostLink), "")
+	return wrapped, r.Run(slices.Concat(s.Wrapper[:linker].Replace("--save-temps"), hostLink), "")
 }
 
 // KeepWrapped is HostLinker. The wrapper puts its object right after the output, and this keeps that object as the output.

@@ -94,9 +94,9 @@ func TestAGPUsJobsAreThoseThatItsCodePassesThrough(t *testing.T) {
 		ld.lld host.o -o a.out`) {
 		plan.Jobs = append(plan.Jobs, strings.Fields(line))
 	}
-	jobs := sortJobs(plan)
-	if jobs.compiled() != "a.bc" || len(jobs.links) != 2 || !jobs.links[1].Is("lld") {
-		t.Errorf("got %v", jobs)
+	s := deviceSteps("//:a", plan)
+	if s.compiled() != "a.bc" || len(s.Links) != 2 || !s.Links[1].Is("lld") {
+		t.Errorf("got %v", s)
 	}
 }
 

@@ -56,10 +56,10 @@ func hostArgs(u unit) []string {
 	return []string{"--cuda-host-only", "-Wno-option-ignored", "-cuid=" + u.ID, "-Xclang", "-cuid=" + u.ID, "-c", "-x", "hip", u.Source, "-o", u.Output}
 }
 
-// planHost returns the host's jobs. The first reads the source.
-func (e *env) planHost(c call, options clang.Options, u unit) (clang.Plan, []string, error) {
+// planHost returns the host's steps, and the options that it left out.
+func (e *env) planHost(c call, options clang.Options, u unit) (steps, []string, error) {
 	if err := e.checkReserved(c, forHost); err != nil {
-		return clang.Plan{}, nil, err
+		return steps{}, nil, err
 	}
 	plan, foreign, err := e.plan(options, hostArgs(u)...)
 	for i, job := range plan.Jobs {
@@ -68,61 +68,37 @@ func (e *env) planHost(c call, options clang.Options, u unit) (clang.Plan, []str
 			plan.Jobs[i] = job.Replace("--offload-new-driver")
 		}
 	}
-	return plan, foreign, err
-}
-
-// deviceJobs are a GPU's share of a plain call.
-type deviceJobs struct {
-	label    string
-	plan     clang.Plan
-	compiles []clang.Job
-	// With the old driver, links lead from there to a code object. The last is lld.
-	links []clang.Job
-	// The new driver packs the code, and has a wrapper around the host's linker link it.
-	packager, wrapper clang.Job
+	return steps{Label: e.Label, Compiles: plan.Jobs, warnings: plan.Warnings}, foreign, err
 }
 
 // planDevice asks for a whole call. With --cuda-device-only, the new driver would take other steps.
-func (e *env) planDevice(c call, target string, u unit, args ...string) (deviceJobs, error) {
+func (e *env) planDevice(c call, target string, u unit, args ...string) (steps, error) {
 	if err := e.checkReserved(c, forDevice); err != nil {
-		return deviceJobs{}, err
+		return steps{}, err
 	}
 	args = slices.Concat([]string{"--offload-arch=" + target, "-o", e.Dir + "/whole.o", "-cuid=" + u.ID}, args, []string{"-x", "hip", u.Source})
 	plan, _, err := e.plan(e.deviceOptions(c, target), args...)
 	if err != nil {
-		return deviceJobs{}, err
+		return steps{}, err
 	}
-	jobs := sortJobs(plan)
-	jobs.label = e.Label
-	if len(jobs.compiles) == 0 {
-		return jobs, fmt.Errorf("with the options of %s, clang would compile nothing for %s", e.Label, target)
+	s := deviceSteps(e.Label, plan)
+	if len(s.Compiles) == 0 {
+		return s, fmt.Errorf("with the options of %s, clang would compile nothing for %s", e.Label, target)
 	}
-	return jobs, nil
+	return s, nil
 }
 
-func sortJobs(plan clang.Plan) deviceJobs {
-	jobs, latest := deviceJobs{plan: plan}, ""
-	for _, job := range plan.Jobs {
-		switch {
-		case job.ForHost():
-		case job.IsCompiler():
-			jobs.compiles, latest = append(jobs.compiles, job), job.Value("-o")
-		case job.Is("clang-offload-packager", "llvm-offload-binary"):
-			jobs.packager = job
-		case job.Is("clang-linker-wrapper"):
-			jobs.wrapper = job
-		case latest != "" && slices.Contains(job, latest):
-			jobs.links, latest = append(jobs.links, job), job.Value("-o")
-		}
+// planSide is planDevice for a compile, or planHost if there is no target.
+func (e *env) planSide(c call, target string, u unit) (steps, error) {
+	if target != "" {
+		return e.planDevice(c, target, u, "-c")
 	}
-	return jobs
+	s, _, err := e.planHost(c, e.hostOptions(c), u)
+	return s, err
 }
-
-// compiled is the file in which the compiles leave their result.
-func (jobs deviceJobs) compiled() string { return jobs.compiles[len(jobs.compiles)-1].Value("-o") }
 
 // planLink asks for the link of an empty source. The bitcode then takes that one's place.
-func (e *env) planLink(sections sections, target string, args ...string) (deviceJobs, error) {
+func (e *env) planLink(sections sections, target string, args ...string) (steps, error) {
 	c := call{sections: sections, rdc: true}
 	// With dbg, the functions are marked to stay as they are, and the lld of LLVM 19 crashes at -O0.
 	if e.Mode != "dbg" {

@@ -1,6 +1,7 @@
 package builder
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
@@ -92,14 +93,32 @@ func (d declaredFiles) listUnused(e *env, read []string) error {
 	return os.WriteFile(d.UnusedList, []byte(strings.Join(unused, "\n")), 0o666)
 }
 
+// listAllUnused is for an action that has read neither the source nor a header.
+func (d declaredFiles) listAllUnused(e *env, source string) error {
+	if d.UnusedList == "" {
+		return nil
+	}
+	headers, err := files.ReadList(d.HeaderList)
+	if err != nil {
+		return err
+	}
+	// An option may name a file of arguments.
+	unused := slices.DeleteFunc(headers, func(path string) bool { return strings.Contains(e.text, "@"+path) })
+	return os.WriteFile(d.UnusedList, []byte(strings.Join(append(unused, source, d.HeaderList), "\n")), 0o666)
+}
+
 // mayReadInAssembly passes over the system's files, which cannot name a project's.
 func mayReadInAssembly(path string) bool {
 	if filepath.IsAbs(path) || filepath.Ext(path) == ".pch" {
 		return false
 	}
 	content, err := os.ReadFile(path)
+	return err != nil || hasAssemblerRead(content)
+}
+
+func hasAssemblerRead(text []byte) bool {
 	// The plain search is much the quicker.
-	return err != nil || strings.Contains(strings.ToLower(string(content)), ".inc") && assemblerRead.Match(content)
+	return bytes.Contains(bytes.ToLower(text), []byte(".inc")) && assemblerRead.Match(text)
 }
 
 type identity struct{ device, inode uint64 }

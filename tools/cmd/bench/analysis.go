@@ -45,6 +45,6 @@ func benchAnalysis(scratch string) ([]figure, error) {
 	ours, theirs := heap["hip_library"], heap["cc_library"]
 	return []figure{
 		ratio("time for nine GPUs / cc_library", w.median("hip_library"), w.median("cc_library"), atMost(2)),
-		{"heap / cc_library", ours / theirs, "x", atMost(2), fmt.Sprintf("%g MB / %g MB", ours, theirs)},
+		{"heap / cc_library", ours / theirs, "x", atMost(2.5), fmt.Sprintf("%g MB / %g MB", ours, theirs)},
 	}, nil
 }

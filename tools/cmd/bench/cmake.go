@@ -90,7 +90,7 @@ func benchCMake(scratch string) ([]figure, error) {
 		return ratio(what+" / CMake", r.median(ours), r.median("cmake "+theirs), target)
 	}
 	return []figure{
-		compare("clean build", "four", "four", untargeted),
+		compare("clean build", "four", "four", atMost(0.6)),
 		compare("clean build with pch", "four_pch", "four", untargeted),
 		compare("clean build, 24 libraries", "single", "single", untargeted),
 		compare("clean build, matrix product with pch", "heavy", "heavy", atMost(0.8)),

@@ -28,6 +28,7 @@ var benchmarks = []benchmark{
 	{"lock", benchLock},
 	{"compile", benchCompile},
 	{"cmake", benchCMake},
+	{"ggml", benchGGML},
 	{"analysis", benchAnalysis},
 }
 

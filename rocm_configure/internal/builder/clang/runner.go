@@ -164,10 +164,11 @@ func (r Runner) Capture(job Job, input string) (string, error) {
 }
 
 // Disassemble returns the text of bitcode that is for the same target as a compiler's job.
-func (r Runner) Disassemble(compile Job, path string) ([]byte, error) {
+func (r Runner) Disassemble(compile Job, path string, options ...string) ([]byte, error) {
 	r.Verbose = false
 	text := filepath.Join(r.Dir, "text.ll")
-	if printed, err := r.Capture(Job{compile[0], "-cc1", "-triple", compile.Value("-triple"), "-emit-llvm", "-disable-llvm-passes", "-o", text, "-x", "ir", path}, ""); err != nil {
+	job := Job{compile[0], "-cc1", "-triple", compile.Value("-triple"), "-emit-llvm", "-disable-llvm-passes", "-o", text, "-x", "ir", path}
+	if printed, err := r.Capture(job.With(options...), ""); err != nil {
 		return nil, fmt.Errorf("%w\n%s", err, printed)
 	}
 	content, err := os.ReadFile(text)

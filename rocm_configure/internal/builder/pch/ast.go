@@ -19,6 +19,10 @@ type declaration struct {
 	passedOver bool
 	// within is the function around a member of a local class, or nil.
 	within *declaration
+	// memberOf is the class that a constructor or destructor is declared in, or nil.
+	memberOf *class
+	// destroysParts is set on a destructor that is not trivial. It runs those of its class's fields and bases.
+	destroysParts bool
 	// external is set on a variable that is defined elsewhere.
 	external bool
 	// unportable is set where it has a construct that the host or the device may refuse, such as a throw.
@@ -33,6 +37,10 @@ type class struct {
 	position
 	// unusedFields are private, and nothing refers to them.
 	unusedFields []string
+	// arguments are those of a template's specialisation. Each is a type, or empty.
+	arguments []string
+	// hasParts is set where it may have a field or a base.
+	hasParts bool
 	// members are its methods and its friend functions.
 	members []*declaration
 }
@@ -44,7 +52,13 @@ const promoted = "implicit CUDAConstantAttr"
 const (
 	anyDestructor  = "~"
 	anyConstructor = "()"
+	anyField       = "."
+	// ofClass joins the key of a constructor to the class that a call names.
+	ofClass = "\x00"
 )
+
+// packArgument stands for any number of a template's arguments.
+const packArgument = "..."
 
 // ast is what the text of clang's -ast-dump says of a header.
 type ast struct {
@@ -77,6 +91,8 @@ type node struct {
 	// class is set on a class and its friends. private tells of the next member.
 	class   *class
 	private bool
+	// inClass is the innermost class around the line.
+	inClass *class
 	// dependent is set inside a template, and hasPattern on one whose first declaration has gone by.
 	dependent, hasPattern bool
 	inFunction            bool
@@ -111,8 +127,11 @@ func (a *ast) read(line string) {
 }
 
 func (a *ast) readChild(n, parent *node, text string) {
-	n.owner, n.dependent, n.inFunction = parent.owner, parent.dependent, parent.inFunction
+	n.owner, n.dependent, n.inFunction, n.inClass = parent.owner, parent.dependent, parent.inFunction, cmp.Or(parent.class, parent.inClass)
 	a.kinds[n.kind] = true
+	if parent.class != nil && parent.kind != "FriendDecl" {
+		parent.class.readPart(n.kind, text)
+	}
 	if strings.HasSuffix(n.kind, "Decl") {
 		a.readDeclaration(n, parent, text)
 	}
@@ -123,6 +142,10 @@ func (a *ast) readChild(n, parent *node, text string) {
 		n.owner.readPart(n.kind, text)
 	}
 	n.owner.readCode(n.kind, text, n.declares)
+	// An aggregate's list does not say whose initialiser it runs.
+	if n.kind == "CXXDefaultInitExpr" && parent.kind != "CXXCtorInitializer" {
+		n.owner.uses = append(n.owner.uses, anyField)
+	}
 }
 
 func (a *ast) readDeclaration(n, parent *node, text string) {
@@ -184,16 +207,19 @@ func (a *ast) declare(n, parent *node, h head) {
 	n.owner, n.declares = d, true
 	a.all = append(a.all, d)
 
+	if h.parent == "" && n.inClass != nil && n.inClass.name == strings.TrimPrefix(h.name, "~") {
+		d.memberOf = n.inClass
+	}
 	keys := []string{h.address}
 	switch d.kind {
 	case "CXXConstructorDecl":
 		keys = append(keys, anyConstructor, constructorKey(h.name, h.typ))
 	case "CXXDestructorDecl":
-		// It runs those of its members and bases.
-		if !slices.Contains(rest, "trivial") {
-			keys, d.uses = append(keys, anyDestructor), []string{anyDestructor}
+		if d.destroysParts = !slices.Contains(rest, "trivial"); d.destroysParts {
+			keys = append(keys, anyDestructor)
 		}
 	case "FieldDecl":
+		keys = append(keys, anyField)
 		if parent.private && parent.class != nil && d.name != "" && !referenced {
 			parent.class.unusedFields = append(parent.class.unusedFields, d.name)
 		}
@@ -207,6 +233,16 @@ func (a *ast) declare(n, parent *node, h head) {
 }
 
 func (d *declaration) isFunction() bool { return slices.Contains(functionKinds, d.kind) }
+
+// readPart takes a line right below the class's own.
+func (c *class) readPart(kind, text string) {
+	switch {
+	case kind == "TemplateArgument":
+		c.arguments = append(c.arguments, typeArgument(text))
+	case kind == "FieldDecl", kind != "DefinitionData" && !strings.HasSuffix(kind, "Decl") && !strings.HasSuffix(kind, "Attr"):
+		c.hasParts = true
+	}
+}
 
 // readPart takes a line right below the declaration's own.
 func (d *declaration) readPart(kind, text string) {

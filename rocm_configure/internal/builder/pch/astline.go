@@ -104,13 +104,47 @@ func constructorKey(class, signature string) string {
 	return anyConstructor + class[strings.LastIndexAny(class, ": ")+1:] + signature
 }
 
-// constructorCalled reads an expression's `'CLASS'[:'CLASS WITHOUT ALIASES'] 'SIGNATURE'`.
+// constructorCalled reads an expression's `'CLASS'[:'CLASS WITHOUT ALIASES'] 'SIGNATURE'`. The key is followed by the class.
 func constructorCalled(text string) string {
 	quoted := strings.Split(text, "'")
 	if len(quoted) != 5 && len(quoted) != 7 {
 		return anyConstructor
 	}
-	return constructorKey(quoted[len(quoted)-4], quoted[len(quoted)-2])
+	return constructorKey(quoted[len(quoted)-4], quoted[len(quoted)-2]) + ofClass + quoted[len(quoted)-4]
+}
+
+// typeArgument reads a template's argument. One that is no type gives "", and a pack gives packArgument.
+func typeArgument(text string) string {
+	quoted := strings.Split(text, "'")
+	switch {
+	case strings.HasPrefix(text, "pack"):
+		return packArgument
+	case quoted[0] != "type " || len(quoted) != 3 && len(quoted) != 5:
+		return ""
+	}
+	return quoted[len(quoted)-2]
+}
+
+// argumentsOf returns the template arguments that a class's name ends in.
+func argumentsOf(class string) (arguments []string) {
+	if !strings.HasSuffix(class, ">") {
+		return nil
+	}
+	depth, start := 0, 0
+	for i, c := range class {
+		switch {
+		case c == '<' || c == '(':
+			if depth++; depth == 1 {
+				arguments, start = nil, i+1
+			}
+		case depth == 1 && (c == ',' || c == '>'):
+			arguments, start = append(arguments, strings.TrimSpace(class[start:i])), i+1
+		}
+		if c == '>' || c == ')' {
+			depth--
+		}
+	}
+	return arguments
 }
 
 func hasVariableBound(text string) bool {

@@ -34,16 +34,54 @@ func (d *declaration) onHost() bool {
 
 // used returns all that a declaration may refer to.
 func (a *ast) used(d *declaration) (found []*declaration) {
+	if d.destroysParts && (d.memberOf == nil || d.memberOf.hasParts) {
+		found = slices.Clone(a.declarations[anyDestructor])
+	}
 	for _, key := range slices.Compact(slices.Sorted(slices.Values(d.uses))) {
+		key, class, _ := strings.Cut(key, ofClass)
 		// The class may have its name only from a typedef.
 		if _, parameters, isConstructor := strings.Cut(key, "void ("); isConstructor && a.declarations[key] == nil {
-			if key = constructorKey("", "void ("+parameters); a.declarations[key] == nil {
+			if key, class = constructorKey("", "void ("+parameters), ""; a.declarations[key] == nil {
 				key = anyConstructor
 			}
 		}
-		found = append(found, a.declarations[key]...)
+		found = append(found, ofSpecialisation(a.declarations[key], argumentsOf(class))...)
 	}
 	return found
+}
+
+// ofSpecialisation drops the constructors of a template's other specialisations. It does so only once it has found
+// one with these very types, since the dump may spell a type in several ways.
+func ofSpecialisation(constructors []*declaration, arguments []string) []*declaration {
+	if len(arguments) == 0 {
+		return constructors
+	}
+	var possible []*declaration
+	found := false
+	for _, d := range constructors {
+		same, other := d.memberOf.compare(arguments)
+		if other == 0 {
+			possible, found = append(possible, d), found || same > 0
+		}
+	}
+	if !found {
+		return constructors
+	}
+	return possible
+}
+
+// compare counts the types among a specialisation's arguments that are these, and those that are not. The class may be nil.
+func (c *class) compare(arguments []string) (same, other int) {
+	for i := 0; c != nil && i < min(len(c.arguments), len(arguments)) && c.arguments[i] != packArgument; i++ {
+		switch c.arguments[i] {
+		case "":
+		case arguments[i]:
+			same++
+		default:
+			other++
+		}
+	}
+	return same, other
 }
 
 // loss says what clang would forget of the header that matters to any source, or "".
@@ -126,6 +164,10 @@ func (a *ast) watched(device bool, warned []string) (all []watch) {
 		}
 	}
 	for _, d := range a.deferringErrors(device) {
+		// Only a function has errors put off. A source that runs a field's initialiser loads all that it calls.
+		if d.kind == "FieldDecl" {
+			continue
+		}
 		// The library's host functions keep their lambdas to themselves, but any use of std::string loads them.
 		if device && d.within != nil && !d.within.onDevice() && !strings.Contains(d.within.typ, "(lambda") && !slices.Contains(warned, d.file) {
 			continue

@@ -25,7 +25,7 @@ var (
 	searchOptions = []string{"-iquote", "-I", "-isystem", "-internal-isystem", "-internal-externc-isystem", "-idirafter"}
 	// ofTheSource take a value. None of them changes how a header is read.
 	ofTheSource = []string{"-main-file-name", "-o", "-dumpdir", "-dependency-file", "-MT", "-dwarf-debug-flags", "-record-command-line"}
-	ofTheResult = []string{"-cuid=", "-emit-", "-sys-header-deps"}
+	ofTheResult = []string{"-cuid=", "-emit-", "-sys-header-deps", "-disable-llvm-passes"}
 
 	unfitOptions = []struct {
 		prefixes []string
@@ -73,6 +73,8 @@ func split(job clang.Job) (s setting, rest clang.Job) {
 		}
 		rest = append(rest, taken...)
 	}
+	// Only the options for one macro have an order.
+	slices.SortStableFunc(s.Macros, func(a, b string) int { return strings.Compare(macroName(a), macroName(b)) })
 	return s, rest
 }
 
