@@ -76,8 +76,8 @@ func checkClang(t *testing.T, p *harness.Project, c compiler) {
 	checkViews(t, p, c)
 	object := p.Path("bazel-bin/kernels/_objs/whole/kernels/all.hip.o")
 	precompiled := harness.ReadFile(t, object)
-	p.Bazel(t, c.command("build", harness.Plainly, "--output_groups=compilation_outputs", "//kernels:whole")...)
-	check.Equal(t, "the object is the same without precompiled headers", harness.ReadFile(t, object) == precompiled, true)
+	p.Bazel(t, c.command("build", harness.Plainly, harness.Unsplit, "--output_groups=compilation_outputs", "//kernels:whole")...)
+	check.Equal(t, "the object is the same from one plain job", harness.ReadFile(t, object) == precompiled, true)
 }
 
 // equalsHipcc checks the device code of a build with no -c.
@@ -85,20 +85,21 @@ func equalsHipcc(t *testing.T, p *harness.Project, c compiler) {
 	t.Helper()
 	p.Bazel(t, c.command("build", "//kernels:saxpy")...)
 	p.Run(t, "hipcc", "--offload-arch=gfx90a", "-c", "kernels/saxpy.hip", "-o", "by_hipcc.o")
-	ours, want := p.Path("bazel-bin/kernels/libsaxpy.a"), functions(t, p, c.llvm, p.Path("by_hipcc.o"))
+	ours, want := p.Path("bazel-bin/kernels/libsaxpy.a"), p.Instructions(t, c.llvm, p.Path("by_hipcc.o"))
 	check.Mentions(t, strings.Join(want, ""), "saxpy", "s_endpgm")
-	check.Equal(t, "the instructions", functions(t, p, c.llvm, ours), want)
+	check.Equal(t, "the instructions", p.Instructions(t, c.llvm, ours), want)
 	check.Omits(t, string(harness.Bundles(t, ours)[0]["gfx90a"]), "hostcall")
 }
 
 func TestOldestClang(t *testing.T) {
 	harness.Slow(t)
-	p := harness.NewProject(t, harness.OnHost(t), "kernels", "losses", "parity").Precompiling(t)
+	p := harness.NewProject(t, harness.OnHost(t), "kernels", "losses", "parity", "split").WithDefaults(t)
 	c := compiler{llvm: harness.Probe(t, p.Machine).LLVM.BinDir, flags: []string{harness.PinOne}}
 	t.Run("kernels", func(t *testing.T) { checkClang(t, p, c) })
 	t.Run("losses", func(t *testing.T) { checkLosses(t, p, c) })
 	t.Run("time traces", func(t *testing.T) { checkTimeTraces(t, p, c) })
 	t.Run("parity", func(t *testing.T) { checkParity(t, p, c) })
+	t.Run("split compiles", func(t *testing.T) { checkSplit(t, p, c) })
 	t.Run("rocPRIM", func(t *testing.T) {
 		for name, result := range sameWithoutPrecompiling(t, p, harness.PinOne, "//prim") {
 			t.Log(name, result.messages)
@@ -123,12 +124,13 @@ func TestNewerClangs(t *testing.T) {
 	for _, major := range devenv.NewerClangs {
 		t.Run(fmt.Sprint(major), func(t *testing.T) {
 			t.Parallel()
-			p := harness.NewProject(t, harness.OnCompilers(t), "kernels", "losses", "parity").Precompiling(t)
+			p := harness.NewProject(t, harness.OnCompilers(t), "kernels", "losses", "parity", "split").WithDefaults(t)
 			c := newerClang(t, major)
 			t.Run("kernels", func(t *testing.T) { checkClang(t, p, c) })
 			t.Run("losses", func(t *testing.T) { checkLosses(t, p, c) })
 			t.Run("time traces", func(t *testing.T) { checkTimeTraces(t, p, c) })
 			t.Run("parity", func(t *testing.T) { checkParity(t, p, c) })
+			t.Run("split compiles", func(t *testing.T) { checkSplit(t, p, c) })
 			t.Run("options", func(t *testing.T) { optionsFollowTheDriver(t, p, c) })
 			for name, test := range map[int]map[string]func(*testing.T, *harness.Project, compiler){
 				19: {"gcc's libraries": linksWithAnOlderGcc},
@@ -154,6 +156,7 @@ func runsWithNewDriver(t *testing.T, p *harness.Project, c compiler) {
 	optionsFollowTheDriver(t, p, c)
 	if c.major == 21 {
 		checkLongCommands(t, p, c)
+		checkSplit(t, p, c)
 	}
 	// Nothing refers to the list of kernels but by the name of its section.
 	p.Bazel(t, c.command("test", "-c", "opt", "--linkopt=-fuse-ld=lld", "--linkopt=-B"+c.llvm, harness.Plainly, harness.Emulated(t, "gfx90a"), "//kernels:calls")...)

@@ -2,7 +2,6 @@ package compilers
 
 import (
 	"bytes"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -14,36 +13,6 @@ import (
 	"github.com/rules-rocm/rules_rocm/tests/harness/check"
 	"github.com/rules-rocm/rules_rocm/tools/devenv"
 )
-
-var (
-	symbolLine = regexp.MustCompile(`^[0-9a-f]+ <(\w+?)(?:\.\w+\.\w+|__static__\w+|__intern__\w+)?>:$`)
-	// pcRelative is the distance to a variable or function, which depends on how the file is laid out.
-	pcRelative = regexp.MustCompile(`(s_getpc_b64 .*\n(?:.*\n){0,2}?s_add_u32 \w+, \w+, )\S+(\ns_addc_u32 \w+, \w+, )\S+`)
-)
-
-// functions returns the instructions of each function in a binary's device code, sorted, each
-// under its target and its name less any suffix that is unique to the compile.
-func functions(t *testing.T, p *harness.Project, llvm, binary string) []string {
-	t.Helper()
-	var all []string
-	for _, bundle := range harness.Bundles(t, binary) {
-		for target, object := range bundle {
-			p.Write(t, "object.hsaco", string(object))
-			var listing strings.Builder
-			for line := range strings.Lines(p.Run(t, filepath.Join(llvm, "llvm-objdump"), "-d", "object.hsaco")) {
-				instruction, _, isCode := strings.Cut(line, "//")
-				if match := symbolLine.FindStringSubmatch(strings.TrimSpace(line)); match != nil {
-					fmt.Fprintf(&listing, "\x00%s %s\n", target, match[1])
-				} else if instruction = strings.TrimSpace(instruction); isCode && instruction != "s_nop 0" && instruction != "s_code_end" {
-					fmt.Fprintln(&listing, instruction)
-				}
-			}
-			all = append(all, strings.Split(pcRelative.ReplaceAllString(listing.String(), "${1}N${2}N"), "\x00")[1:]...)
-		}
-	}
-	slices.Sort(all)
-	return all
-}
 
 var (
 	deviceKernel = regexp.MustCompile(`\x00(_Z[\w.]+)\.kd\x00`)
@@ -89,9 +58,9 @@ func TestSplitCompileEqualsOneCall(t *testing.T) {
 					"--rocm-device-lib-path=" + in.Bitcode.Dir, "--hip-version=" + in.Components["hip_runtime"].Version,
 					"--offload-arch=" + targets[0], "--offload-arch=" + targets[1], "-x", "hip",
 				}, strings.Fields(arguments))...)
-				want := functions(t, p, in.LLVM.BinDir, p.Path("plain"))
+				want := p.Instructions(t, in.LLVM.BinDir, p.Path("plain"))
 				check.Mentions(t, strings.Join(want, ""), "s_endpgm", targets[0], targets[1])
-				check.Equal(t, "the instructions", functions(t, p, in.LLVM.BinDir, p.Path("bazel-bin/"+binary)), want)
+				check.Equal(t, "the instructions", p.Instructions(t, in.LLVM.BinDir, p.Path("bazel-bin/"+binary)), want)
 			})
 		}
 		for binary, count := range map[string]int{"whole": 4, "linked": 1, "mixed": 2} {
@@ -105,7 +74,7 @@ func TestSplitCompileEqualsOneCall(t *testing.T) {
 		for _, file := range []string{"libapply.so", "module.hsaco", "linked_module.hsaco"} {
 			harness.HoldsExactly(t, p.Path("bazel-bin/"+file), targets...)
 		}
-		check.Mentions(t, strings.Join(functions(t, p, in.LLVM.BinDir, p.Path("bazel-bin/linked_module.hsaco")), ""), "_Z5scalef", "_ZL5applyPf")
+		check.Mentions(t, strings.Join(p.Instructions(t, in.LLVM.BinDir, p.Path("bazel-bin/linked_module.hsaco")), ""), "_Z5scalef", "_ZL5applyPf")
 
 		t.Run("a device link that is missing or cannot be made", func(t *testing.T) {
 			check.Mentions(t, p.BazelFails(t, append(build, "//:unlinked")...), "rdc_library_must_be_linked_by_hip_binary_or_hip_test")

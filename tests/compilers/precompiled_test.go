@@ -13,7 +13,7 @@ import (
 
 func TestPrecompiledHeadersChangeNoResult(t *testing.T) {
 	harness.Slow(t)
-	p := harness.NewProject(t, harness.OnSid(t), "precompiled").Precompiling(t)
+	p := harness.NewProject(t, harness.OnSid(t), "precompiled").WithDefaults(t)
 	flags := []string{harness.PinOne, harness.HIPCopts + "-v", "--disk_cache=" + harness.TempDir(t)}
 	build := func(more ...string) []string { return slices.Concat([]string{"build"}, flags, more) }
 	want := map[string]string{
@@ -68,7 +68,7 @@ func TestPrecompiledHeadersChangeNoResult(t *testing.T) {
 		harness.ReplaceInFile(t, p.Path("BUILD.bazel"), `["own.hip"`, `["body.h", "own.hip"`)
 	})
 	t.Run("another checkout uses them from the cache", func(t *testing.T) {
-		other := p.Another(t, "precompiled").Precompiling(t)
+		other := p.Another(t, "precompiled").WithDefaults(t)
 		other.Write(t, "own.hip", harness.ReadFile(t, other.Path("own.hip"))+"// An edit.\n")
 		output := other.Bazel(t, build("--execution_log_json_file="+other.ExecutionLog(), "//:own")...)
 		check.Equal(t, "the header", harness.PrecompiledHeader(output, "own.hip", "gfx90a"), "_pch/own.pch")

@@ -57,17 +57,19 @@ func compiles(t *testing.T, p *harness.Project, args ...string) map[string]compi
 		}
 		check.NoError(t, decoder.Decode(&event))
 		action, path := event.Action, event.ID.ActionCompleted.PrimaryOutput
-		if !slices.Contains([]string{"HipDeviceCompile", "HipHostCompile", "HipPrecompileReport"}, action.Type) {
+		if !slices.Contains([]string{"HipDeviceCompile", "HipHostCompile", "HipBackEnd", "HipDiagnostics", "HipPrecompileReport"}, action.Type) {
 			continue
 		}
-		var result compileResult
-		if action.Success {
+		// The three actions of a split compile have one result, and end in their order.
+		output := strings.TrimSuffix(strings.TrimSuffix(path, ".frontend"), ".backend")
+		_, name, _ := strings.Cut(output, "/bin/")
+		result := results[name]
+		if action.Success && path == output {
 			result.object = harness.ReadFile(t, p.Path(path))
 		}
 		if file, printed := strings.CutPrefix(action.Stderr.URI, "file://"); printed {
-			result.messages = madeUpName.ReplaceAllString(harness.ReadFile(t, file), ".img")
+			result.messages += madeUpName.ReplaceAllString(harness.ReadFile(t, file), ".img")
 		}
-		_, name, _ := strings.Cut(path, "/bin/")
 		results[name] = result
 	}
 	if len(results) == 0 {
@@ -76,10 +78,10 @@ func compiles(t *testing.T, p *harness.Project, args ...string) map[string]compi
 	return results
 }
 
-// sameWithoutPrecompiling holds a build's objects and messages against those of the plain one, and returns the former.
+// sameWithoutPrecompiling holds a build's objects and messages against those of one that takes no shortcut, and returns the former.
 func sameWithoutPrecompiling(t *testing.T, p *harness.Project, args ...string) map[string]compileResult {
 	t.Helper()
-	plain := compiles(t, p, append([]string{harness.Plainly}, args...)...)
+	plain := compiles(t, p, append([]string{harness.Plainly, harness.Unsplit}, args...)...)
 	results := compiles(t, p, args...)
 	for _, name := range slices.Sorted(maps.Keys(plain)) {
 		got, compiled := results[name]
@@ -225,7 +227,7 @@ func TestPrecompiledHeadersAtLength(t *testing.T) {
 			seed := *propertySeed + uint64(round)
 			t.Run(fmt.Sprintf("clang %d seed %d", major, seed), func(t *testing.T) {
 				machine := map[bool]func(*testing.T) devenv.Machine{true: harness.OnHost, false: harness.OnCompilers}[major == 0]
-				p, c := harness.NewProject(t, machine(t)).Precompiling(t), compiler{flags: []string{harness.PinOne}}
+				p, c := harness.NewProject(t, machine(t)).WithDefaults(t), compiler{flags: []string{harness.PinOne}}
 				if major > 0 {
 					c = newerClang(t, major)
 				}

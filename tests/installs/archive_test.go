@@ -52,7 +52,7 @@ func packROCm(t *testing.T) packedROCm {
 // pin has a project use the archive.
 func (a packedROCm) pin(t *testing.T, p *harness.Project) *harness.Project {
 	t.Helper()
-	p.Precompiling(t)
+	p.WithDefaults(t)
 	p.Configure(t, fmt.Sprintf(`urls = [%q], sha256 = %q, strip_prefix = "rocm-packed", amdgpu_targets = ["gfx942"]`, a.url, a.sha256))
 	p.Append(t, ".bazelrc", "common --repository_cache= --distdir="+a.dir+"\n")
 	return p
@@ -89,7 +89,7 @@ func TestPinnedROCm(t *testing.T) {
 				check.Mentions(t, inputs, "ocml.bc", "hip_runtime.h", "__clang_hip_runtime_wrapper.h")
 			}
 		}
-		check.Equal(t, "the actions of HIP", compiles, 6)
+		check.Equal(t, "the actions of HIP", compiles, 11)
 		harness.HoldsExactly(t, p.Path("bazel-bin/plain"), "gfx942")
 		output := p.Launch(t, "gfx942", "LD_DEBUG=libs", p.Path("bazel-bin/plain"))
 		check.Mentions(t, output, harness.Sine, "started with HIP")

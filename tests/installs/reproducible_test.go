@@ -20,6 +20,8 @@ var recordingOptions = []string{
 	"-g -save-temps",
 	"-g -gdwarf-4 -fembed-bitcode=all -fsanitize=address,undefined",
 	"-fsave-optimization-record -ftime-trace -fstack-usage -funique-internal-linkage-names -foffload-lto",
+	// These compiles are split, so the back end's order names the compiler.
+	"-g -O2",
 }
 
 // sameInBoth builds with such options in two checkouts, and compares all that the HIP actions made.

@@ -24,7 +24,7 @@ func filesWithCommands(t *testing.T, p *harness.Project) (files []string) {
 
 func TestEditor(t *testing.T) {
 	harness.Slow(t)
-	p := harness.NewProject(t, harness.OnSid(t), "editor").Precompiling(t)
+	p := harness.NewProject(t, harness.OnSid(t), "editor").WithDefaults(t)
 	p.Append(t, "MODULE.bazel", `bazel_dep(name = "dep")
 local_path_override(module_name = "dep", path = "dep")`)
 	const source, named = "app/my kernels é.hip", "--define=NAME=Size"

@@ -29,7 +29,7 @@ func actions(t *testing.T, p *harness.Project, query string, flags ...string) []
 
 func TestRulesHaveTheSurfaceOfTheCcRules(t *testing.T) {
 	harness.Slow(t)
-	p := harness.NewProject(t, harness.OnHost(t), "surface", "attributes").Precompiling(t)
+	p := harness.NewProject(t, harness.OnHost(t), "surface", "attributes").WithDefaults(t)
 	p.Env = append(p.Env, "TF_ROCM_AMDGPU_TARGETS=gfx90a")
 
 	t.Run("directories, objects and libraries in srcs", func(t *testing.T) {
@@ -76,7 +76,7 @@ func TestRulesHaveTheSurfaceOfTheCcRules(t *testing.T) {
 			"app":         "map[HipDeviceCompile gfx1030:1 HipDeviceCompile gfx90a:1 HipDeviceLink gfx1030:1 HipDeviceLink gfx90a:1 HipEmbed:1 HipHostCompile:1]",
 		} {
 			counts := map[string]int{}
-			for _, a := range actions(t, p, `mnemonic("Hip(?!Assembly|Ir|Linked).*", //:`+target+")", "--@rules_rocm//rocm:amdgpu_targets=gfx90a,gfx1030") {
+			for _, a := range actions(t, p, `mnemonic("Hip(?!Assembly|Ir|Linked|TimeTrace).*", //:`+target+")", "--@rules_rocm//rocm:amdgpu_targets=gfx90a,gfx1030") {
 				// Only the last step may know of both GPUs.
 				if gpus := harness.Matches(regexp.MustCompile(`(gfx\w+)`), strings.Join(a.Arguments, " ")); a.Mnemonic != "HipBundle" && a.Mnemonic != "HipEmbed" {
 					a.Mnemonic = strings.Join(append([]string{a.Mnemonic}, gpus...), " ")

@@ -32,10 +32,25 @@ func xlaCrosstool(t *testing.T, m devenv.Machine) {
 		check.Omits(t, string(harness.Bundles(t, app)[0]["gfx90a"]), "hostcall")
 		check.Mentions(t, p.Bazel(t, "test", resolution, "--test_output=all", "--run_under="+shellquote.Join(harness.StandIn(t, "gfx90a")...), "//:app_test"), harness.Sine)
 	})
+	t.Run("rocm_library has the HIP rules' actions, and the instructions of one call", func(t *testing.T) {
+		const library = "bazel-bin/libkernel.a"
+		check.Equal(t, "the compiles with the feature off", harness.CompiledFor(p.Logged(t, resolution, "--features=-hip_actions", "//:kernel")), []string{})
+		want := p.Instructions(t, harness.Probe(t, m).LLVM.BinDir, p.Path(library))
+		check.Mentions(t, strings.Join(want, ""), "wave", "s_endpgm")
+		p.Append(t, "kernel.cu.cc", "// An edit.\n")
+		spawns := p.Logged(t, resolution, "//:kernel", "//:no_sources", "//:own_targets")
+		check.Equal(t, "the compiles", harness.CompiledFor(spawns), []string{"gfx1030", "gfx90a"})
+		check.Equal(t, "the instructions", p.Instructions(t, harness.Probe(t, m).LLVM.BinDir, p.Path(library)), want)
+		harness.HoldsExactly(t, p.Path("bazel-bin/libown_targets.a"), "gfx90a", "gfx1030", "gfx906")
+	})
 	t.Run("an edit of a header that only one GPU's code includes rebuilds", func(t *testing.T) {
-		p.Write(t, "device_only.h", "#error the edit was seen\n")
 		defer p.Write(t, "device_only.h", "")
-		check.Mentions(t, p.BazelFails(t, "build", resolution, "//:kernel"), "the edit was seen")
+		for _, feature := range []string{"--features=hip_actions", "--features=-hip_actions"} {
+			p.Write(t, "device_only.h", "")
+			p.Bazel(t, "build", resolution, feature, "//:kernel")
+			p.Write(t, "device_only.h", "#error the edit was seen\n")
+			check.Mentions(t, p.BazelFails(t, "build", resolution, feature, "//:kernel"), "the edit was seen")
+		}
 	})
 	t.Run("an imported library, and no_solib_rpaths", func(t *testing.T) {
 		importer := p.Path("bazel-bin/importer")

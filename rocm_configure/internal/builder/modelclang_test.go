@@ -1,6 +1,7 @@
 package builder
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -58,7 +59,7 @@ func modelDriver(options clang.Options, call clang.Job) error {
 		source = call[at+1]
 	}
 	compile := func(more ...string) {
-		job := slices.Concat(clang.Job{os.Args[0], "-cc1"}, options.Only("-D", "-I").Args(), more, []string{"-x", "hip", source})
+		job := slices.Concat(clang.Job{os.Args[0], "-cc1"}, options.Only("-D", "-I", "-ffast").Args(), more, []string{"-x", "hip", source})
 		fmt.Fprintln(os.Stderr, job)
 	}
 	gpu := strings.TrimPrefix(options.Last("--offload-arch="), "--offload-arch=")
@@ -87,12 +88,7 @@ func modelCompiler(job clang.Job) error {
 		return errors.New("the model precompiles nothing")
 	}
 	if !job.ForHost() {
-		form := clang.Parse(job).Last("-emit-", "-S")
-		text, err := exec.Command("gcc", append(options, "-DDEVICE", "-E", "-P", "-x", "c", job.Input())...).CombinedOutput()
-		if err != nil {
-			return errors.New(string(text))
-		}
-		return os.WriteFile(job.Value("-o"), fmt.Appendf(nil, "%s %s: %s", form, job.Value("-target-cpu"), text), 0o666)
+		return modelDeviceCompiler(job, options)
 	}
 	if bundle := job.Value("-fcuda-include-gpubinary"); bundle != "" {
 		content, err := os.ReadFile(bundle)
@@ -105,6 +101,30 @@ func modelCompiler(job clang.Job) error {
 		options = append(options, "-include", header)
 	}
 	return become("gcc", append(options, "-c", "-x", "c", job.Input(), "-o", job.Value("-o"))...)
+}
+
+// modelDeviceCompiler's back end has a message for the words warned and wrong. It names the source only if it has read that.
+func modelDeviceCompiler(job clang.Job, options []string) error {
+	text, err := os.ReadFile(job.Input())
+	place := "<unknown>"
+	if job.Value("-x") == "ir" {
+		_, text, _ = bytes.Cut(text, []byte(": "))
+	} else {
+		place = job.Input()
+		text, err = exec.Command("gcc", append(options, "-DDEVICE", "-E", "-P", "-x", "c", job.Input())...).CombinedOutput()
+	}
+	if err != nil {
+		return errors.New(string(text))
+	}
+	form := clang.Parse(job).Without("-emit-llvm-uselists").Last("-emit-", "-S")
+	switch {
+	case slices.Contains(job, "-disable-llvm-passes"):
+	case bytes.Contains(text, []byte("wrong")):
+		return errors.New(place + ": no such instruction")
+	case bytes.Contains(text, []byte("warned")):
+		fmt.Fprintf(os.Stderr, "%s: warning: with %s [%s]\n", place, form, missedTransformation)
+	}
+	return os.WriteFile(job.Value("-o"), fmt.Appendf(nil, "%s %s: %s", form, job.Value("-target-cpu"), text), 0o666)
 }
 
 // modelDeviceLinker joins its inputs. Asked for assembly, it writes that in place of its output, as LLVM 16 does.

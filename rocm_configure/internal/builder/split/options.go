@@ -26,15 +26,16 @@ var (
 	harmless = strings.Fields(`
 		-triple -target-cpu -target-feature -target-abi -tune-cpu -aux-triple -aux-target-cpu -aux-target-feature -main-file-name
 		-O* -vectorize-loops -vectorize-slp -funroll-loops -fno-unroll-loops -flto=full -flto-unit --offload-new-driver
-		-mrelocation-model -pic-level -pic-is-pie -fhalf-no-semantic-interposition -fno-plt -mcmodel=* -enable-tlsdesc -mfpmath
+		-mrelocation-model -pic-level -pic-is-pie -fhalf-no-semantic-interposition -fno-plt -mcmodel=* -mlarge-data-threshold=* -mrelax-all -enable-tlsdesc -mfpmath
 		-mframe-pointer=* -funwind-tables=* -ffunction-sections -fdata-sections -faddrsig
 		-stack-protector -stack-protector-buffer-size -fstack-clash-protection -fcf-protection=* -ftrivial-auto-var-init=*
 		-fvisibility -fvisibility=* -fvisibility-inlines-hidden -fapply-global-visibility-to-externs
 		-fexceptions -fcxx-exceptions -fno-rtti -fwrapv -fwrapv-pointer -relaxed-aliasing -fno-signed-char -fclang-abi-compat=* -pthread
-		-fno-threadsafe-statics -fsized-deallocation -fno-sized-deallocation -fno-implicit-modules -ftemplate-depth* -fconstexpr-*
+		-fno-threadsafe-statics -fsized-deallocation -fno-sized-deallocation -faligned-allocation -fno-implicit-modules
+		-fno-delete-null-pointer-checks -fmerge-all-constants -ftemplate-depth* -ftemplate-backtrace-limit* -fconstexpr-* -fbracket-depth*
 		-fmath-errno -ffp-contract=off -ffp-contract=on -ffp-contract=fast-honor-pragmas -fdenormal-fp-math-f32=*
-		-munsafe-fp-atomics -mcode-object-version=* -mprintf-kind=* --gpu-max-threads-per-block=* -fgpu-rdc -fgpu-default-stream=*
-		-fgpu-approx-transcendentals -fcuda-approx-transcendentals -fno-hip-fp32-correctly-rounded-divide-sqrt -foffload-uniform-block
+		-munsafe-fp-atomics -fatomic-* -mcode-object-version=* -mprintf-kind=* --gpu-max-threads-per-block=* -fgpu-rdc -fgpu-default-stream=*
+		-fgpu-approx-transcendentals -fcuda-approx-transcendentals -fno-hip-fp32-correctly-rounded-divide-sqrt -fno-offload-uniform-block
 		-debug-info-kind=* -dwarf-version=* -debugger-tuning=* -gno-column-info -gkey-instructions
 		-fdebug-compilation-dir=* -fcoverage-compilation-dir=* -fdebug-prefix-map=* -fcoverage-prefix-map=*
 		-W* -w -pedantic -pedantic-errors -ferror-limit -fcolor-diagnostics -fmessage-length=* -fno-caret-diagnostics -fno-spell-checking`)
@@ -45,7 +46,7 @@ var (
 		-include -imacros -mlink-builtin-bitcode -o -mllvm
 		-triple -target-cpu -target-feature -target-abi -tune-cpu -aux-triple -aux-target-cpu -aux-target-feature -main-file-name
 		-mrelocation-model -pic-level -mfpmath -stack-protector -stack-protector-buffer-size -fvisibility -ferror-limit
-		-ftemplate-depth -fconstexpr-depth -fconstexpr-steps`)
+		-ftemplate-depth -ftemplate-backtrace-limit -fconstexpr-depth -fconstexpr-steps -fbracket-depth`)
 )
 
 // option is one of the compiler proper, with its value. The value of an unknown option counts as another.
