@@ -31,6 +31,7 @@ var splitCases = []splitCase{
 	{"turned_on", "-O3 -Wno-pass-failed", ""},
 	{"wrong", "-O3", "device host"},
 	{"included", "-O3", "device"},
+	{"attribute", "-O3", "device host"},
 }
 
 // checkSplit holds split compiles against those of one job: the same objects and messages. The project has split.txtar.
