@@ -152,7 +152,7 @@ def precompile_report(ctx, options, header, precompiled, output):
         options: The result of read_options.
         header: The attribute pch.
         precompiled: Maps None for the host, and each GPU target, to the target's own output of precompile.
-        output: An empty file to make. As an input of the compiles, it has this run and adds nothing to their keys.
+        output: An empty file to make. As an input of compiles, it has this run and adds nothing to their keys.
     """
     own = new_arguments(ctx, []).add(header, format = "--header=%s").add_all([target or "the host" for target in precompiled], format_each = "--name=%s")
     own.add_all(precompiled.values(), format_each = "--own-pch=%s", expand_directories = False)

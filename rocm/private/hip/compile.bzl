@@ -116,11 +116,11 @@ def prepare(ctx, cc, options, sources, rdc):
     split_check = None if "hip_split" in ctx.disabled_features else shared.split_check
     setup = new_setup(options, shared.compat, own, rdc, local_defines, ctx.files.additional_compiler_inputs, ctx.file.pch, header_list, shared.tool_list, prune, split_check)
     precompiled = _precompiled(ctx, options, setup, sources, rdc) if compiles else {}
-    compiling, own_headers = setup, {target: headers.own for target, headers in precompiled.items() if headers.own}
+    reported, own_headers = setup, {target: headers.own for target, headers in precompiled.items() if headers.own}
     if ctx.file.pch and own_headers:
         report = declare(ctx, "_pch.checked")
         precompile_report(ctx, options, ctx.file.pch, own_headers, report)
-        compiling = with_input(setup, report)
+        reported = with_input(setup, report)
     if any([source.file.is_directory for source in sources.hip]):
         given = ctx.fragments.cpp.copts + ctx.fragments.cpp.conlyopts + _c_options(ctx)
         c_flags = [section("c", toolchain_flags(cc, ACTION_NAMES.c_compile, options.pic, given))]
@@ -128,10 +128,12 @@ def prepare(ctx, cc, options, sources, rdc):
         c_flags = c_flags,
         context = context,
         host_outputs = host_outputs,
+        host_setup = reported,
         info = CompilesInfo(options = options, setup = setup),
         precompiled = precompiled,
         rdc = rdc,
-        setup = compiling,
+        # The report waits for all precompiled headers, so as few compiles as can wait for it.
+        setup = setup if None in precompiled else reported,
         sources = sources,
     )
 
@@ -189,7 +191,7 @@ def compile_sources(ctx, options, prepared):
         host = objects[-1] if prepared.rdc else declare(ctx, stem + ".o", directory)
         note = declare(ctx, stem + ".gcno") if ctx.coverage_instrumented() and not directory else None
         notes += [note] if note else []
-        compile = host_compile(ctx, options, prepared.setup, source, prepared.c_flags, prepared.precompiled[None], host, note)
+        compile = host_compile(ctx, options, prepared.host_setup, source, prepared.c_flags, prepared.precompiled[None], host, note)
         hosts.append(host)
         device = compile_for_gpus(ctx, options, prepared, source, host)
         views += [host_views(ctx, options, prepared.info.setup, source, compile), device.views]

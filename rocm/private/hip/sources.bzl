@@ -84,7 +84,14 @@ def sort_sources(ctx):
     return struct(**(files | {"hip": [source for file in files["hip"] for source in _hip_sources(ctx, file)]}))
 
 def only_kernels(ctx):
-    """Is sort_sources for a rule that compiles only HIP files. All `others` are left to a cc_library."""
+    """Is sort_sources for a rule that compiles only HIP files.
+
+    Args:
+        ctx: The rule's context.
+
+    Returns:
+        A struct as from sort_sources, with the `others` that are left to a cc_library.
+    """
     kernels = [file for file in ctx.files.srcs if not file.is_directory and _kind(file) == "hip"]
     others = [file for file in ctx.files.srcs if file not in kernels]
     headers = [file for file in others if file.is_directory or _kind(file) in ["headers", None]]
