@@ -72,7 +72,7 @@ func TestPrecompiledHeadersChangeNoResult(t *testing.T) {
 		other.Write(t, "own.hip", harness.ReadFile(t, other.Path("own.hip"))+"// An edit.\n")
 		output := other.Bazel(t, build("--execution_log_json_file="+other.ExecutionLog(), "//:own")...)
 		check.Equal(t, "the header", harness.PrecompiledHeader(output, "own.hip", "gfx90a"), "_pch/own.pch")
-		check.Equal(t, "the actions", harness.ActionsRun(other.Spawns(t)), []string{"HipDeviceCompile", "HipHostCompile"})
+		check.Equal(t, "the actions", harness.ActionsRun(other.Spawns(t)), []string{"HipDeviceCompile", "HipDiagnostics", "HipDiagnostics", "HipHostCompile"})
 	})
 
 	output = p.Bazel(t, build(harness.Plainly, "--remote_download_all", "//:all")...)

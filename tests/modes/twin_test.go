@@ -89,7 +89,8 @@ func (p twin) checkMode(t *testing.T, mode string, flags []string, works bool) {
 	flags = append(flags, p.prepare(t, mode)...)
 	whole := !slices.Contains(ofTheLink, mode) && (p.toolchain == "clang" || p.toolchain == "gcc" && slices.Contains(wholeWithGcc, mode))
 	if whole {
-		flags = append(flags, "--copt=-DWHOLE", harness.HIPCopts+"-v")
+		// With -v, no compile would be split anyway.
+		flags = append(flags, "--copt=-DWHOLE", harness.HIPCopts+"-v", harness.Unsplit)
 		// This HIP's does not compile with this libc++.
 		if mode != "libc++" {
 			flags = append(flags, harness.HIPCopts+"-includehip/hip_runtime.h")

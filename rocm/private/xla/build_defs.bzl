@@ -91,16 +91,16 @@ def xla_build_defs(amdgpu_targets, components, configured, package, variables, v
             return variables.get("TF_ROCM_RBE_SINGLE_GPU_POOL", "linux_x64_gpu")
         return variables.get("TF_ROCM_RBE_MULTI_GPU_POOL", "linux_x64_multigpu")
 
-    def rocm_library(name, srcs = [], copts = [], deps = [], **kwargs):
+    def rocm_library(copts = [], deps = [], **kwargs):
         if type(deps) != "list":
             # A select may name the headers in any branch, and a label may not come twice. So they come by another.
             deps = deps + [package.same_package_label("_rocm_library_headers")]
         elif headers not in [native.package_relative_label(dep) for dep in deps]:
             deps = deps + [headers]
         copts = rocm_default_copts() + copts
-        if configured and srcs:
-            srcs = _compiled_srcs(name, srcs, copts, deps, kwargs)
-        cc_library(name = name, srcs = srcs, copts = copts, deps = deps, **kwargs)
+        if configured and kwargs.get("srcs"):
+            kwargs["srcs"] = _compiled_srcs(kwargs["name"], kwargs["srcs"], copts, deps, kwargs)
+        cc_library(copts = copts, deps = deps, **kwargs)
 
     def rocm_lib_import(name, interface_library, data = [], deps = []):
         cc_import(name = name + "_interface", shared_library = interface_library, visibility = ["//visibility:private"])

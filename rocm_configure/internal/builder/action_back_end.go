@@ -12,7 +12,7 @@ import (
 func init() { actions["HipBackEnd"] = func() action { return new(backEnd) } }
 
 // backEnd makes machine code of a front end's bitcode. Without the source, clang cannot say
-// where a message belongs. So this action prints none of the compiler's, and leaves them to diagnostics.
+// where a message belongs. So this action prints none, and leaves them to diagnostics.
 type backEnd struct {
 	Prune bool `flag:"prune"`
 }
@@ -24,6 +24,8 @@ type backEndResult struct {
 	// Printed says that the compiler had messages, and Warnings are the options that they name.
 	Printed  bool
 	Warnings []string
+	// LinkMessages follow those. They stay as they are, since a link never has the source.
+	LinkMessages string
 }
 
 var warningOption = regexp.MustCompile(`\[(-W[\w=-]+)\]`)
@@ -39,7 +41,11 @@ func (a *backEnd) run(e *env) error {
 			return err
 		}
 	}
-	result, err := runBackEnd(e, order.Steps.mapped(e.places().local))
+	llvm, err := e.llvmDir()
+	if err != nil {
+		return err
+	}
+	result, err := runBackEnd(e, order.Steps.replacing(llvmMark, llvm))
 	if err != nil {
 		return err
 	}
@@ -67,10 +73,7 @@ func runBackEnd(e *env, s steps) (result backEndResult, err error) {
 		result.Warnings = append(result.Warnings, match[1])
 	}
 	result.Printed, result.Warnings = printed != "", slices.Compact(slices.Sorted(slices.Values(result.Warnings)))
-	// A link never has the source.
-	if _, err := linkPrinted.WriteTo(e.Messages); err != nil {
-		return result, err
-	}
+	result.LinkMessages = linkPrinted.String()
 	result.Code, err = os.ReadFile(code)
 	return result, err
 }

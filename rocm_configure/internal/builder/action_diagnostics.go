@@ -1,6 +1,7 @@
 package builder
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -44,6 +45,7 @@ func (a *diagnostics) run(e *env) error {
 			return err
 		}
 	}
+	fmt.Fprint(e.Messages, made.LinkMessages)
 	if err := os.WriteFile(e.Output, made.Code, 0o666); err != nil {
 		return err
 	}

@@ -139,6 +139,10 @@ func defineFlags(flags *pflag.FlagSet, options reflect.Value) {
 
 // scratchDir lies beside the output, or above it where clang would read a character of the path as its own.
 func scratchDir(action, output string) string {
+	// The actions of one compile take turns. Its jobs and its messages name files there.
+	if slices.Contains([]string{"HipDeviceCompile", "HipHostCompile", "HipBackEnd", "HipDiagnostics"}, action) {
+		action = "HipCompile"
+	}
 	plain := output[:strings.IndexAny(output+",", ",%")]
 	return filepath.Join(filepath.Dir(plain), fmt.Sprintf("%s-%.8x.tmp", action, sha256.Sum256([]byte(output))))
 }

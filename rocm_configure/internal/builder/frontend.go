@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/split"
@@ -32,7 +31,7 @@ const (
 type backEndOrder struct {
 	// Digest stands for the front end's file.
 	Digest string
-	// Steps has no compile where that file is the result. Its paths are as from portable.
+	// Steps has no compile where that file is the result.
 	Steps steps
 }
 
@@ -94,8 +93,9 @@ func (f compileFlags) runFrontEnd(e *env, source string, s steps, bitcode string
 		return backEndOrder{}, err
 	}
 	s.Compiles = []clang.Job{halves.BackEnd}
-	order.Steps = s.mapped(e.places().portable)
-	return order, nil
+	llvm, err := e.llvmDir()
+	order.Steps = s.replacing(llvm, llvmMark)
+	return order, err
 }
 
 // divide returns errWhole unless the options are known to allow it.
@@ -153,22 +153,14 @@ func digestOf(path string) (string, error) {
 	return fmt.Sprintf("%x", sha256.Sum256(content)), err
 }
 
-// places are the paths in jobs that differ between actions and between checkouts.
-type places struct{ scratch, llvm string }
+// llvmMark stands for llvmDir in an order, since that of a pinned compiler differs between checkouts.
+const llvmMark = "\x00"
 
-func (e *env) places() places {
-	// The driver names its programs by their real paths. A compiler that is not there fails elsewhere.
-	compiler, _ := filepath.Abs(e.Path)
-	if resolved, err := filepath.EvalSymlinks(compiler); err == nil {
-		compiler = resolved
+// llvmDir is where the driver names its programs, which it does by their real paths.
+func (e *env) llvmDir() (string, error) {
+	compiler, err := filepath.Abs(e.Path)
+	if err == nil {
+		compiler, err = filepath.EvalSymlinks(compiler)
 	}
-	return places{e.Dir + "/", filepath.Dir(compiler) + "/"}
-}
-
-func (p places) portable(arg string) string {
-	return strings.NewReplacer(p.scratch, "\x00scratch", p.llvm, "\x00llvm").Replace(arg)
-}
-
-func (p places) local(arg string) string {
-	return strings.NewReplacer("\x00scratch", p.scratch, "\x00llvm", p.llvm).Replace(arg)
+	return filepath.Dir(compiler) + "/", err
 }

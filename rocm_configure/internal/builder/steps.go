@@ -67,11 +67,11 @@ func (s steps) linkReadsMore() bool {
 	})
 }
 
-// mapped returns the steps with each argument changed.
-func (s steps) mapped(change func(string) string) steps {
+// replacing returns the steps with other text in place of old, in every argument.
+func (s steps) replacing(old, text string) steps {
 	one := func(job clang.Job) (changed clang.Job) {
 		for _, arg := range job {
-			changed = append(changed, change(arg))
+			changed = append(changed, strings.ReplaceAll(arg, old, text))
 		}
 		return changed
 	}
