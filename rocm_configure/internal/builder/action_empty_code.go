@@ -41,7 +41,7 @@ func (a *emptyCode) run(e *env) error {
 		if err := os.WriteFile(u.Source, []byte(source), 0o666); err != nil {
 			return err
 		}
-		return (&deviceCompile{Target: a.Target}).compileUnit(e, c, u)
+		return (&deviceCompile{compileFlags: compileFlags{RDC: a.RDC}, Target: a.Target}).compileUnit(e, c, u)
 	}, nil)
 }
 

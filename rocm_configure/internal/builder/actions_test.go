@@ -144,6 +144,8 @@ func TestRelocatableUnitsAreLinkedAndEmbedded(t *testing.T) {
 	r := newExecRoot(t)
 	r.succeed("HipHostCompile", oneUnit+"--rdc --output=host.o")
 	r.succeed("HipDeviceCompile", oneUnit+"--rdc --offload-arch=gfx90a --output=a.bc")
+	r.succeed("HipEmptyCode", "--source=a.hip --rdc --offload-arch=gfx906 --output=empty.bc")
+	r.holds(r.read("empty.bc"), "-emit-llvm-bc gfx906")
 	r.write("b.bc", "more\n", "main.c", "int main() {}")
 	const link = "--offload-arch=gfx90a --bitcode=a.bc --bitcode=b.bc --output=linked.hsaco"
 	r.succeed("HipDeviceLink", link)
