@@ -81,6 +81,6 @@ func TestPrecompiledHeadersChangeNoResult(t *testing.T) {
 		check.Equal(t, name+" is the same without the feature", without == with[name], true)
 	}
 
-	t.Run("sources that need what a header loses", func(t *testing.T) { checkWatched(t, p, harness.PinOne) })
+	t.Run("sources that need what a header loses", func(t *testing.T) { checkWatched(t, p, true, harness.PinOne) })
 	t.Run("generated programs", func(t *testing.T) { checkGenerated(t, p, *propertySeed, 3, false, harness.PinOne) })
 }

@@ -67,6 +67,10 @@ func compiles(t *testing.T, p *harness.Project, args ...string) map[string]compi
 		if action.Success && path == output {
 			result.object = harness.ReadFile(t, p.Path(path))
 		}
+		if action.Type == "HipDiagnostics" && !action.Success {
+			// It has compiled the source again, and so repeats the front end's warnings.
+			result.messages = ""
+		}
 		if file, printed := strings.CutPrefix(action.Stderr.URI, "file://"); printed {
 			result.messages += madeUpName.ReplaceAllString(harness.ReadFile(t, file), ".img")
 		}
@@ -189,7 +193,8 @@ inline Context* new_context() { return new Context; }
 `
 
 // checkWatched has one header with the start of each construct that a precompiled header loses a part of, and a source with each one's end.
-func checkWatched(t *testing.T, p *harness.Project, flags ...string) {
+// Where precise is set, a source that uses none of them must start from the header.
+func checkWatched(t *testing.T, p *harness.Project, precise bool, flags ...string) {
 	t.Helper()
 	stock := harness.Fixture(t, "constructs")
 	isWatched := regexp.MustCompile(`^(wrong (call|con|de|throw|var|ass|op|name|string)|members by side|unused field|warning in a deduction|lambda named|places)`)
@@ -211,7 +216,7 @@ hip_library(name = "watched", srcs = glob(["*.hip"]), pch = "all.h")`)
 		if strings.Contains(result.messages, "error: ") {
 			source, _, _ := strings.Cut(filepath.Base(name), ".")
 			failed[source] = true
-		} else if strings.Contains(name, "harmless") || strings.HasSuffix(name, ".checked") {
+		} else if precise && strings.Contains(name, "harmless") || strings.HasSuffix(name, ".checked") {
 			check.Equal(t, "why the header is not precompiled", result.messages, "")
 		}
 	}
@@ -232,7 +237,8 @@ func TestPrecompiledHeadersAtLength(t *testing.T) {
 					c = newerClang(t, major)
 				}
 				if round == 0 {
-					checkWatched(t, p, c.flags...)
+					// With clang 15, the C++ library's containers are a false alarm, which costs only time.
+					checkWatched(t, p, major > 0, c.flags...)
 				}
 				// The seed decides the options too, so that one round can be run again alone.
 				checkGenerated(t, p, seed*100+uint64(major), 8, seed%3 == 2, append(c.flags, variants[seed%uint64(len(variants))]...)...)

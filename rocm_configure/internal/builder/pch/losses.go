@@ -173,7 +173,7 @@ func (a *ast) watched(device bool, warned []string) (all []watch) {
 			continue
 		}
 		for _, at := range a.positions(d) {
-			add(savedName(d.name), at, "clang would forget any error that it has put off until "+d.name+" is emitted")
+			add(savedName(d.name), at, "clang would forget any error that it has put off until "+cmp.Or(d.name, "a member of an unnamed class")+" is emitted")
 		}
 	}
 	defined := map[string]bool{}
