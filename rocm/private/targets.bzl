@@ -53,6 +53,8 @@ def is_gpu(install, item):
 
 def targets_named(install, item, asker):
     """Returns the targets that an item of a list stands for, and fails in the name of `asker` on a typing error."""
+    if item == "amdgcnspirv":
+        fail("{} lists amdgcnspirv, and rules_rocm does not build SPIR-V. Name GPUs, or a generic target such as gfx11-generic.".format(asker))
     if not is_gpu(install, item):
         fail("{} does not know {}. Write a target (gfx90a), a family (gfx120X-all) or a product (MI300X).".format(asker, repr(item)))
     return install.spellings.get(item, [])

@@ -170,9 +170,8 @@ func findsHelpersThroughLinks(t *testing.T, p *harness.Project, c compiler) {
 
 func refusesWrongLinks(t *testing.T, p *harness.Project, c compiler) {
 	t.Helper()
-	output := p.BazelFails(t, c.command("test", "--keep_going", harness.Emulated(t, "gfx90a"), "//kernels:wrong", "//kernels:two_drivers", "//kernels:lost_unit")...)
+	output := p.BazelFails(t, c.command("test", "--keep_going", harness.Emulated(t, "gfx90a"), "//kernels:wrong", "//kernels:lost_unit")...)
 	check.Mentions(t, output, "a call into another library: WRONG", "1 fails locally")
-	check.Mentions(t, output, "two_drivers could not launch its kernels", "new offload driver")
 	check.Mentions(t, output, "rdc_library_must_be_linked_by_hip_binary_or_hip_test")
 }
 

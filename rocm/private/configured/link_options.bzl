@@ -7,7 +7,7 @@ brings Bazel's rpaths with it. So options come with an empty archive.
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("//rocm/private:cc.bzl", "link_info")
 
-visibility("private")
+visibility("//rocm/...")
 
 OPTIONS_ATTRIBUTES = {"_empty_archive": attr.label(default = ":empty_archive", allow_single_file = True)}
 

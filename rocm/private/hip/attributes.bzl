@@ -10,14 +10,13 @@ load(":rdc.bzl", "collect_units")
 
 visibility("private")
 
-COMPILE_ATTRIBUTES = OPTION_ATTRIBUTES | {
+SHARED_ATTRIBUTES = OPTION_ATTRIBUTES | {"_shared": attr.label(default = ":shared")}
+
+DEVICE_LINK_ATTRIBUTES = SHARED_ATTRIBUTES | {
     "additional_compiler_inputs": attr.label_list(allow_files = True, doc = "Further files that the compiles may read."),
     "amdgpu_only": attr.string_list(doc = "Restricts the GPUs to these, for sources that only some can compile."),
     "amdgpu_targets": attr.string_list(doc = "The GPUs for this target's own sources, in place of the build's."),
     "compile_memory_gb": attr.int(default = DEFAULT_MEMORY_GB, doc = "What one compile of this target may need, so that Bazel runs no more at once than fit."),
-    "copts": attr.string_list(doc = "Options for both host and device, and for C sources."),
-    "cxxopts": attr.string_list(doc = "Options for both host and device, and not for C sources."),
-    "defines": attr.string_list(doc = "Macros for this target and all that depend on it."),
     "deps": attr.label_list(
         # As in cc_library. Without the flag, each library would have to make such a file.
         allow_files = LINKER_SCRIPTS + [".i"],
@@ -28,13 +27,19 @@ COMPILE_ATTRIBUTES = OPTION_ATTRIBUTES | {
         providers = [CcInfo],
     ),
     "device_copts": attr.string_list(doc = "Options for the device alone."),
+    "_compatibility_dep": COMPATIBILITY_DEP_ATTRIBUTE,
+    "_other_kernels": OTHER_KERNELS_ATTRIBUTE,
+}
+
+COMPILE_ATTRIBUTES = DEVICE_LINK_ATTRIBUTES | {
+    "copts": attr.string_list(doc = "Options for both host and device, and for C sources."),
+    "cxxopts": attr.string_list(doc = "Options for both host and device, and not for C sources."),
+    "defines": attr.string_list(doc = "Macros for this target and all that depend on it."),
     "includes": attr.string_list(doc = "Include directories for this target and all that depend on it."),
     "local_defines": attr.string_list(doc = "Macros for this target alone."),
     "pch": attr.label(allow_single_file = True, doc = "A header that is compiled once, and included first in each HIP source."),
-    "srcs": attr.label_list(allow_files = True, doc = "Sources, private headers, objects, libraries, and generated directories of sources."),
-    "_compatibility_dep": COMPATIBILITY_DEP_ATTRIBUTE,
-    "_other_kernels": OTHER_KERNELS_ATTRIBUTE,
-    "_shared": attr.label(default = ":shared"),
+    "rdc": attr.bool(doc = "Makes the device code relocatable, so that it may use that of other files and libraries."),
+    "srcs": attr.label_list(allow_files = True, doc = "Sources, private headers, bitcode, objects, libraries, and generated directories of sources."),
 }
 
 LINK_ATTRIBUTES = COMPILE_ATTRIBUTES | {
@@ -43,7 +48,6 @@ LINK_ATTRIBUTES = COMPILE_ATTRIBUTES | {
     "data": attr.label_list(allow_files = True, doc = "Files that the program needs when it runs."),
     "host_copts": attr.string_list(doc = "Options for the host alone, and for C sources."),
     "linkopts": attr.string_list(doc = "Options for the link."),
-    "rdc": attr.bool(doc = "Makes the device code relocatable, so that it may use that of other files and libraries."),
     "win_def_file": attr.label(allow_single_file = [".def"], doc = "Has no effect on Linux, as in the C++ rules."),
     # Only a rule of Bazel's own can tell a test where the toolchain's gcov is.
     "_coverage_tools": attr.label(default = ":coverage_tools"),

@@ -6,11 +6,15 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "header_info")
 load("//rocm/private:program.bzl", "run_helper")
-load(":actions.bzl", "bundle", "device_compile", "empty_code", "file_name", "host_compile", "join", "precompile", "precompile_report")
 load(":arguments.bzl", "section", "write_list")
+load(":builder.bzl", "file_name")
+load(":compile_actions.bzl", "device_compile", "empty_code", "host_compile", "precompile", "precompile_report")
 load(":expand.bzl", "expand_list")
+load(":given_actions.bzl", "bitcode")
+load(":link_actions.bzl", "bundle", "join")
 load(":options.bzl", "toolchain_flags")
-load(":setup.bzl", "new_setup", "with_input")
+load(":rdc.bzl", "new_unit")
+load(":setup.bzl", "new_setup", "with_inputs")
 load(":shared.bzl", "SharedInfo")
 load(":sources.bzl", "sort_headers")
 load(":views.bzl", "device_views", "failing_views", "host_views")
@@ -65,6 +69,18 @@ def _precompiled(ctx, options, setup, sources, rdc):
         precompiled[target] = struct(own = own, shared = shared)
     return precompiled
 
+def _join_bitcode(ctx, options, sources, rdc):
+    """Maps each GPU target to the result of bitcode, if the target has any."""
+    if not sources.bitcode:
+        return {}
+    if not rdc and not sources.hip:
+        fail("{} has {} in its srcs, and no HIP source that could use it. Set rdc = True, so that other targets can.".format(ctx.label, sources.bitcode[0].short_path))
+    compat, joined = ctx.attr._shared[SharedInfo].compat, {}
+    for target in options.targets:
+        files = [] if target in options.empty else sources.bitcode
+        joined[target] = bitcode(ctx, options, compat, files, target, declare(ctx, "_bitcode.{}.bc".format(file_name(target))))
+    return joined
+
 def prepare(ctx, cc, options, sources, rdc):
     """Sets up a target's compiles, and has the user's toolchain compile its C and assembly.
 
@@ -107,24 +123,25 @@ def prepare(ctx, cc, options, sources, rdc):
         )
     header_list, c_flags = None, []
     compiles = sources.hip and not options.error
-    if compiles:
+    if compiles or sources.assembly:
         header_list = declare(ctx, "_headers")
         write_list(ctx, header_list, own.headers)
 
     # A test that a rule of another kind depends on is analysed twice, and Bazel cannot share actions that list unused inputs.
     prune, shared = not hasattr(ctx.attr, "shard_count"), ctx.attr._shared[SharedInfo]
     split_check = None if "hip_split" in ctx.disabled_features else shared.split_check
-    setup = new_setup(options, shared.compat, own, rdc, local_defines, ctx.files.additional_compiler_inputs, ctx.file.pch, header_list, shared.tool_list, prune, split_check)
+    setup = new_setup(options, shared.compat, own, rdc, local_defines, options.inputs, ctx.file.pch, header_list, shared.tool_list, prune, split_check)
     precompiled = _precompiled(ctx, options, setup, sources, rdc) if compiles else {}
     reported, own_headers = setup, {target: headers.own for target, headers in precompiled.items() if headers.own}
     if ctx.file.pch and own_headers:
         report = declare(ctx, "_pch.checked")
         precompile_report(ctx, options, ctx.file.pch, own_headers, report)
-        reported = with_input(setup, report)
+        reported = with_inputs(setup, [report])
     if any([source.file.is_directory for source in sources.hip]):
         given = ctx.fragments.cpp.copts + ctx.fragments.cpp.conlyopts + _c_options(ctx)
         c_flags = [section("c", toolchain_flags(cc, ACTION_NAMES.c_compile, options.pic, given))]
     return struct(
+        bitcode = _join_bitcode(ctx, options, sources, rdc),
         c_flags = c_flags,
         context = context,
         host_outputs = host_outputs,
@@ -150,7 +167,7 @@ def compile_for_gpus(ctx, options, prepared, source, host = None):
     Returns:
         A struct. `code` has for each target its code object, or with rdc its bitcode. `views` are as in views.bzl.
     """
-    code, compiles = [], []
+    code, compiles, linked_files = [], [], []
     declare_code = ctx.actions.declare_directory if source.file.is_directory else ctx.actions.declare_file
     stem = _own_path(ctx, source.name + ".")
     extension = ".bc" if prepared.rdc else ".hsaco"
@@ -161,12 +178,16 @@ def compile_for_gpus(ctx, options, prepared, source, host = None):
         if is_empty:
             empty_code(ctx, options, ctx.attr._shared[SharedInfo].compat, source, target, prepared.rdc, host, file)
         else:
-            compiles.append(device_compile(ctx, options, prepared.setup, source, target, prepared.precompiled[target], file))
-    return struct(code = code, views = device_views(ctx, options, prepared.info.setup, source, compiles))
+            linked = None if prepared.rdc else prepared.bitcode.get(target)
+            files = [linked.file, linked.hint] if linked else []
+            linked_files += files
+            compiles.append(device_compile(ctx, options, with_inputs(prepared.setup, files), source, target, prepared.precompiled[target], file, linked))
+    return struct(code = code, views = device_views(ctx, options, with_inputs(prepared.info.setup, linked_files), source, compiles))
 
-def unit_of(ctx, options, bitcode, host):
-    """Returns a unit, as OwnUnitsInfo has them."""
-    return struct(bitcode = tuple(zip(options.targets, bitcode)), empty = tuple(options.empty), host = host, owner = ctx.label)
+def bitcode_units(ctx, options, prepared):
+    """Returns a list with the unit of a relocatable target's .bc and .ll files, if it has any."""
+    joined = prepared.bitcode.values()
+    return [new_unit(ctx, options, [each.file for each in joined], hints = [each.hint for each in joined])] if prepared.rdc and prepared.sources.bitcode else []
 
 def compile_sources(ctx, options, prepared):
     """Compiles all of a target's sources.
@@ -196,7 +217,7 @@ def compile_sources(ctx, options, prepared):
         device = compile_for_gpus(ctx, options, prepared, source, host)
         views += [host_views(ctx, options, prepared.info.setup, source, compile), device.views]
         if prepared.rdc:
-            units.append(unit_of(ctx, options, device.code, host))
+            units.append(new_unit(ctx, options, device.code, host))
         else:
             bundle(ctx, options, prepared.setup.compat, device.code, objects[-1], host)
 
@@ -205,7 +226,7 @@ def compile_sources(ctx, options, prepared):
     if directories and getattr(ctx.attr, "alwayslink", True):
         objects = [file for file in objects if not file.is_directory] + [declare(ctx, "_directories.o")]
         join(ctx, options, prepared.setup.compat, directories, objects[-1])
-    return struct(hosts = hosts, notes = notes, objects = objects, units = units, views = views)
+    return struct(hosts = hosts, notes = notes, objects = objects, units = units + bitcode_units(ctx, options, prepared), views = views)
 
 def compilation_outputs(options, prepared, objects):
     """Position-independent objects serve every link, so that no source is compiled twice."""

@@ -1,45 +1,38 @@
-"""The one device link of a binary or code object."""
+"""hip_device_link"""
 
-load("//rocm/private:program.bzl", "run_helper")
-load(":actions.bzl", "bundle", "device_link", "embed", "file_name")
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load("//rocm/private:cc.bzl", "configure_cc", "link_info", "merge_infos", "merge_runfiles")
+load(":attributes.bzl", "DEVICE_LINK_ATTRIBUTES")
 load(":compile.bzl", "declare")
-load(":shared.bzl", "SharedInfo")
-load(":views.bzl", "failing_views")
+load(":libraries.bzl", "static_library")
+load(":library_kernels.bzl", "with_library_kernels")
+load(":link_units.bzl", "link_units")
+load(":options.bzl", "RULE_OPTIONS", "read_options")
+load(":rdc.bzl", "DeviceLinkInfo", "prebuilt_files", "unlinked")
+load(":views.bzl", "view_groups")
 
-visibility("private")
+visibility("//rocm")
 
-def _error(ctx, options, units):
-    for unit in units:
-        missing = [target for target in options.targets if target not in dict(unit.bitcode)]
-        if missing:
-            message = "{} is built for {}, but {}, whose device code it links, is not. Give both the same amdgpu_targets."
-            return ["fail", message.format(ctx.label, ",".join(missing), unit.owner)]
-    return None
+def _hip_device_link_impl(ctx):
+    cc, deps = configure_cc(ctx), ctx.attr.deps + [ctx.attr._runtime]
+    options, output = read_options(ctx, cc), declare(ctx, "_linked.o")
+    left = unlinked(ctx, [], prebuilt_files(merge_infos([], deps).linking_context))
+    views = link_units(ctx, options, left, output)
 
-def link_units(ctx, options, units, output):
-    """Links relocatable units, for each GPU target.
+    # It comes ahead of the libraries that refer to it, and the new driver's objects do not refer to it at all.
+    library = static_library(ctx, cc, output, alwayslink = True)
+    return [
+        DefaultInfo(files = depset([library.static_library or library.pic_static_library]), runfiles = with_library_kernels(ctx, options, merge_runfiles(ctx.runfiles(), deps))),
+        # As direct, so that layering_check lets a dependent include the headers of the deps.
+        merge_infos([link_info(ctx, libraries = [library])] + [dep[CcInfo] for dep in ctx.attr.deps if CcInfo in dep], [ctx.attr._runtime]),
+        DeviceLinkInfo(taken = tuple(left.units + left.prebuilt)),
+        OutputGroupInfo(**view_groups(views)),
+    ]
 
-    Args:
-        ctx: The rule's context.
-        options: The result of read_options.
-        units: A list of all units.
-        output: The object for a binary, whose name ends in .o, or the bundle to make.
-
-    Returns:
-        A list of the views of the link.
-    """
-    error = options.error or _error(ctx, options, units)
-    if error:
-        run_helper(ctx, options.rocm.helper, [output], error)
-        return [failing_views(output)]
-    compat, bitcode = ctx.attr._shared[SharedInfo].compat, [dict(unit.bitcode) for unit in units]
-    code = [declare(ctx, "_linked.{}.hsaco".format(file_name(target))) for target in options.targets]
-    views = []
-    for target, file in zip(options.targets, code):
-        linked = device_link(ctx, options, compat, [files[target] for files in bitcode], target, file)
-        views += [linked | {"code_objects": [file]}] if any([target not in unit.empty for unit in units]) else []
-    if output.extension == "o":
-        embed(ctx, options, compat, code, [unit.host for unit in units], output)
-    else:
-        bundle(ctx, options, compat, code, output)
-    return views
+hip_device_link = rule(
+    implementation = _hip_device_link_impl,
+    doc = "Does the one device link of all relocatable code below it, so that any rule that links C++ can depend on that.",
+    attrs = DEVICE_LINK_ATTRIBUTES,
+    provides = [CcInfo],
+    **RULE_OPTIONS
+)

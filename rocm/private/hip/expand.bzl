@@ -33,6 +33,22 @@ def _value_of(ctx, attribute, reference):
     targets = [target for name in ["additional_compiler_inputs", "additional_linker_inputs", "data"] for target in getattr(ctx.attr, name, [])]
     return ctx.expand_location("$({})".format(reference), depset(targets).to_list())
 
+def files_named(ctx, args):
+    """Returns the files that a target's options may name.
+
+    Args:
+        ctx: The rule's context.
+        args: Those options, expanded.
+
+    Returns:
+        Its additional_compiler_inputs, and the other files whose location is among the options.
+    """
+    files = getattr(ctx.files, "additional_compiler_inputs", [])
+    if not any(["$(" in text for name in ["copts", "cxxopts", "device_copts", "host_copts"] for text in getattr(ctx.attr, name, [])]):
+        return files
+    text = " ".join(args)
+    return files + [file for name in ["additional_linker_inputs", "data", "deps", "hdrs", "srcs"] for file in getattr(ctx.files, name, []) if file.path in text]
+
 def expand(ctx, attribute, text):
     """Fills in locations and Make variables. Any other $ stays, as in $ORIGIN, and $$ is one.
 

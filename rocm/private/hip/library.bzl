@@ -44,7 +44,7 @@ def _hip_library_impl(ctx):
     openmp = openmp_linking(ctx, options, prepared, compiled)
     linking = merge_infos([link_info(ctx, linkopts + openmp.flags, linker_files(ctx) + openmp.inputs, built + openmp.libraries + given)], deps).linking_context
     archives = [library.static_library or library.pic_static_library for library in built]
-    bitcode = [file for unit in compiled.units for _, file in unit.bitcode]
+    bitcode = [file for unit in compiled.units for file in unit.code]
     loaded = [library.dynamic_library for library in given if library.dynamic_library]
     return [
         DefaultInfo(files = depset(archives + bitcode), runfiles = with_library_kernels(ctx, options, collect_runfiles(ctx, ctx.runfiles(loaded).merge(openmp.runfiles), deps))),

@@ -9,13 +9,14 @@ load("//rocm/private:cc.bzl", "configure_cc", "link_info", "merge_infos")
 load(":attributes.bzl", "LINK_ATTRIBUTES")
 load(":compile.bzl", "compilation_outputs", "compile_sources", "declare", "prepare")
 load(":coverage.bzl", "coverage_info")
-load(":device_link.bzl", "link_units")
 load(":expand.bzl", "expand", "expand_list")
+load(":layout.bzl", "layout_linking")
 load(":libraries.bzl", "given_libraries", "linker_files", "with_dynamic_deps")
 load(":library_kernels.bzl", "with_library_kernels")
+load(":link_units.bzl", "link_units")
 load(":openmp.bzl", "openmp_linking")
 load(":options.bzl", "RULE_OPTIONS", "read_options")
-load(":rdc.bzl", "units_below")
+load(":rdc.bzl", "prebuilt_files", "unlinked")
 load(":runfiles.bzl", "collect_runfiles", "libraries_in_data", "loaded_libraries")
 load(":sources.bzl", "sort_sources")
 load(":views.bzl", "before_link", "view_groups")
@@ -67,27 +68,29 @@ def build_binary(ctx, name, shared = False):
     options = read_options(ctx, cc)
     prepared = prepare(ctx, cc, options, sources, ctx.attr.rdc)
     compiled = compile_sources(ctx, options, prepared)
-    objects, units = list(compiled.objects), compiled.units + units_below(ctx.attr.deps).to_list()
-    views = [before_link(own) for own in compiled.views] if compiled.units else compiled.views
-    if units:
-        objects.append(declare(ctx, "_linked.o"))
-        views = views + link_units(ctx, options, units, objects[-1])
-
     deps = ctx.attr.deps + [ctx.attr._runtime] + ([] if shared else [ctx.attr._custom_malloc or ctx.attr.malloc, ctx.attr.link_extra_lib])
     openmp = openmp_linking(ctx, options, prepared, compiled)
     given = link_info(ctx, openmp.flags, openmp.inputs, openmp.libraries + given_libraries(ctx, cc, sources.libraries))
     context = with_dynamic_deps(ctx, merge_infos([given], deps).linking_context)
-    outputs = compilation_outputs(options, prepared, objects)
+
+    objects, left = list(compiled.objects), unlinked(ctx, compiled.units, sources.objects + prebuilt_files(context, static))
+    views = [before_link(own) for own in compiled.views] if compiled.units else compiled.views
+    if left.units or left.prebuilt and not options.error:
+        objects.append(declare(ctx, "_linked.o"))
+        views = views + link_units(ctx, options, left, objects[-1], if_any = not left.units)
+
+    outputs, linkopts = compilation_outputs(options, prepared, objects), expand_list(ctx, "linkopts")
+    layout = layout_linking(ctx, cc, options, [flag for each in context.linker_inputs.to_list() for flag in each.user_link_flags] + linkopts)
     linked = cc_common.link(
         actions = ctx.actions,
-        additional_inputs = linker_files(ctx),
+        additional_inputs = linker_files(ctx) + layout.inputs,
         compilation_outputs = outputs,
         link_deps_statically = static,
         linking_contexts = [context],
         name = name,
         output_type = "dynamic_library" if shared else "executable",
         stamp = ctx.attr.stamp,
-        user_link_flags = expand_list(ctx, "linkopts"),
+        user_link_flags = linkopts + layout.flags,
         **cc
     )
     file = linked.executable or linked.library_to_link.resolved_symlink_dynamic_library or linked.library_to_link.dynamic_library

@@ -1,9 +1,9 @@
 """Links LLVM's OpenMP library where gcc's would not serve a target's HIP sources."""
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
-load(":actions.bzl", write_archive = "openmp")
 load(":compile.bzl", "declare")
 load(":libraries.bzl", "OPENMP_ARCHIVE")
+load(":link_actions.bzl", write_archive = "openmp")
 
 visibility("private")
 

@@ -8,7 +8,7 @@ load("//rocm/private:cc.bzl", "CC_ATTRIBUTES")
 load("//rocm/private:providers.bzl", "OpenMpInfo")
 load("//rocm/private:toolchain.bzl", "NO_TARGETS", "find_hip_toolchain", "use_rocm_toolchain")
 load(":arguments.bzl", "section")
-load(":expand.bzl", "expand_list")
+load(":expand.bzl", "expand_list", "files_named")
 load(":gpu_targets.bzl", "targets_of")
 load(":memory.bzl", "memory_of")
 
@@ -79,7 +79,8 @@ def read_options(ctx, cc):
         cc: The result of configure_cc.
 
     Returns:
-        A struct. `common`, `host` and `device` are parts of a command line. If `error` is set, it stands in for every action.
+        A struct. `common`, `host` and `device` are parts of a command line. They may name the files in `inputs`.
+        If `error` is set, it stands in for every action.
         Bundles have code for all `targets`, but no kernels for those in `empty`.
     """
     rocm = find_hip_toolchain(ctx)
@@ -105,6 +106,7 @@ def read_options(ctx, cc):
         env = _environment(cc),
         error = _error(ctx, rocm, targets),
         host = host,
+        inputs = files_named(ctx, given + host + device),
         memory = memory_of(ctx),
         openmp = _openmp(ctx, flags + host),
         pic = pic,

@@ -1,23 +1,99 @@
-"""Carries relocatable device code from libraries to the binary that links it."""
+"""Carries relocatable device code from libraries to the target that links it."""
+
+load(":libraries.bzl", "OPENMP_ARCHIVE")
 
 visibility("private")
 
-OwnUnitsInfo = provider(
-    doc = "A library's sources with relocatable device code.",
-    fields = {"units": "A list of structs with the `owner`, the `host` object, the targets that are `empty`, and `bitcode`, which has pairs of a target and its file."},
+OwnUnitsInfo = provider(doc = "A library's relocatable device code.", fields = {"units": "A list of results of new_unit."})
+
+DeviceLinkInfo = provider(doc = "Marks a hip_device_link.", fields = {"taken": "A tuple of the units and the prebuilt files that it has linked."})
+
+_BelowInfo = provider(
+    doc = "What a target and its deps bring to a device link.",
+    fields = {"links": "A depset of pairs: a hip_device_link's label, and what it has taken.", "units": "A depset of those that are below none of these."},
 )
 
-_AllUnitsInfo = provider(doc = "The units of a target and of all that it links.", fields = {"units": "A depset."})
+def new_unit(ctx, options, code, host = None, hints = []):
+    """Returns the relocatable code of one source, or of a target's other files of one kind.
 
-def units_below(deps):
-    return depset(transitive = [dep[_AllUnitsInfo].units for dep in deps if _AllUnitsInfo in dep])
+    Args:
+        ctx: The rule's context.
+        options: The result of read_options.
+        code: Has for each target a file, or a directory of them.
+        host: The source's object.
+        hints: Has for each target a file that may say why the link fails.
+
+    Returns:
+        A struct that a depset can hold. The targets in its `empty` have code without kernels.
+    """
+    return struct(code = tuple(code), empty = tuple(options.empty), hints = tuple(hints), host = host, owner = ctx.label, targets = tuple(options.targets))
+
+def _gather(deps, links = [], units = []):
+    below = [dep[_BelowInfo] for dep in deps if _BelowInfo in dep]
+    return _BelowInfo(links = depset(links, transitive = [each.links for each in below]), units = depset(units, transitive = [each.units for each in below]))
 
 _EDGES = ["deps", "implementation_deps"]
 
 def _collect_units_impl(target, ctx):
-    own = target[OwnUnitsInfo].units if OwnUnitsInfo in target else []
-    edges = [getattr(ctx.rule.attr, name, []) for name in _EDGES]
-    return [_AllUnitsInfo(units = depset(own, transitive = [units_below(deps) for deps in edges if type(deps) == "list"]))]
+    deps = [dep for name in _EDGES if type(getattr(ctx.rule.attr, name, None)) == "list" for dep in getattr(ctx.rule.attr, name)]
+    if DeviceLinkInfo in target:
+        return [_BelowInfo(links = _gather(deps, links = [(target.label, target[DeviceLinkInfo].taken)]).links, units = depset())]
+    return [_gather(deps, units = target[OwnUnitsInfo].units if OwnUnitsInfo in target else [])]
 
 # An aspect, since a cc_library in between passes on no provider of ours.
 collect_units = aspect(implementation = _collect_units_impl, attr_aspects = _EDGES)
+
+_EMPTY_ARCHIVE = Label("//rocm/private/configured:empty_archive")
+
+def prebuilt_files(context, static = True):
+    """Returns the archives and objects of a link that Bazel has not compiled. Only an action can tell which have device code.
+
+    Args:
+        context: The linking context.
+        static: Whether the link takes an archive where there is a shared library too.
+
+    Returns:
+        A list of files.
+    """
+    files = []
+    for linker_input in context.linker_inputs.to_list():
+        for library in linker_input.libraries:
+            archive, objects = library.pic_static_library or library.static_library, library.pic_objects or library.objects
+            if objects:
+                files += [file for file in objects if file.is_source or file.owner != linker_input.owner]
+            elif archive and archive.owner != _EMPTY_ARCHIVE and archive.basename != OPENMP_ARCHIVE and (static or not library.dynamic_library):
+                files.append(archive)
+    return files
+
+def _fail_on_sharing(ctx, unit, first, second):
+    fail("{} has the device code of {} twice: both {} and {} link it. Put that library below only one, or link all with one hip_device_link.".format(
+        ctx.label,
+        unit.owner,
+        first,
+        second,
+    ))
+
+def unlinked(ctx, own_units, prebuilt):
+    """Returns what is left for a target's device link, and fails where two links share a library.
+
+    Args:
+        ctx: The context of a rule whose deps have the aspect.
+        own_units: Those of the target itself.
+        prebuilt: The result of prebuilt_files, with the target's own.
+
+    Returns:
+        A struct with the `units` and the `prebuilt` files.
+    """
+    below, taken = _gather(ctx.attr.deps), {}
+    for label, parts in below.links.to_list():
+        for part in parts:
+            if taken.setdefault(part, label) != label and type(part) != "File":
+                _fail_on_sharing(ctx, part, taken[part], label)
+
+    # A program may name a linked library for its headers. Beside other relocatable code, its device code would be missed.
+    reached = below.units.to_list()
+    units = own_units + [unit for unit in reached if unit not in taken]
+    for unit in reached if units else []:
+        if unit in taken:
+            _fail_on_sharing(ctx, unit, taken[unit], ctx.label)
+    return struct(prebuilt = [file for file in depset(prebuilt).to_list() if file not in taken], units = units)

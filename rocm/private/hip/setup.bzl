@@ -40,6 +40,6 @@ def new_setup(options, compat, context, rdc, local_defines = [], inputs = [], he
         tool_list = tool_list,
     )
 
-def with_input(setup, file):
-    """Returns a setup whose compiles wait for one more file."""
-    return struct(**(structs.to_dict(setup) | {"inputs": depset([file], transitive = [setup.inputs])}))
+def with_inputs(setup, files):
+    """Returns a setup whose compiles have more files."""
+    return struct(**(structs.to_dict(setup) | {"inputs": depset(files, transitive = [setup.inputs])})) if files else setup

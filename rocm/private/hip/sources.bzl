@@ -7,6 +7,9 @@ visibility("private")
 
 _HIP = ["hip", "cu", "cc", "cpp", "cxx", "c++", "C"]
 _HOST = ["c", "S", "s", "asm"]
+_ASSEMBLY = ["S", "s", "asm"]
+_BITCODE = ["bc", "ll"]
+_CODE_OBJECTS = ["co", "hipfb", "hsaco"]
 _FRAGMENTS = ["inc", "inl", "ipp", "tcc", "tlh", "tli"]
 
 # Those that compile on their own.
@@ -42,6 +45,8 @@ def _kind(file):
     # The C++ rules leave it to the toolchain's compiler whether .cl is OpenCL.
     if file.extension in _HOST or file.extension == "cl":
         return "host"
+    if file.extension in _BITCODE:
+        return "bitcode"
     if file.extension in ["o", "obj"]:
         return "objects"
     if file.extension in ARCHIVE_EXTENSIONS or _is_shared_library(file):
@@ -55,28 +60,38 @@ def _hip_sources(ctx, file):
         return [struct(file = file, id = id, name = "{}.{}".format(name, shard), shard = shard, shards = _SHARDS) for shard in range(_SHARDS)]
     return [struct(file = file, id = id, name = name)]
 
-def sort_sources(ctx):
+def _kind_on_gpu(file):
+    """In a code object, assembly is the GPU's."""
+    if file.is_directory or file.extension not in _ASSEMBLY + _CODE_OBJECTS:
+        return _kind(file)
+    return "assembly" if file.extension in _ASSEMBLY else "code_objects"
+
+def _refuse(ctx, file):
+    advice = "HIP sources end in .{}. Give a file that is only included as textual_hdrs or additional_compiler_inputs.".format(", .".join(_HIP))
+    if file.extension in _CODE_OBJECTS:
+        advice = "To put a code object into a program, give it to hip_embed."
+    fail("{} has {} in its srcs, and cannot compile it. {}".format(ctx.label, file.short_path, advice))
+
+def sort_sources(ctx, has_host = True):
     """Sorts a target's srcs, and fails on what would be left out.
 
     Args:
         ctx: The rule's context.
+        has_host: False for a code object.
 
     Returns:
-        A struct of lists: the `hip` sources with their `file`, `id` and `name`, the C and assembly
-        files for the `host`, and the private `headers`, `objects` and `libraries`.
+        A struct of lists: the `hip` sources with their `file`, `id` and `name`, the C and assembly files for the `host`, the
+        GPU's `bitcode`, `assembly` and `code_objects`, and the private `headers`, `objects` and `libraries`.
     """
-    kinds = {kind: {} for kind in ["headers", "hip", "host", "libraries", "objects"]}
+    kind_of = _kind if has_host else _kind_on_gpu
+    kinds = {kind: {} for kind in ["assembly", "bitcode", "code_objects", "headers", "hip", "host", "libraries", "objects"]}
     for target in ctx.attr.srcs:
         files = target[DefaultInfo].files.to_list()
-        any_known = any([_kind(file) for file in files])
+        any_known = any([kind_of(file) for file in files])
         for file in files:
             if not any_known or file.extension in _OTHER_SOURCES and not file.is_directory:
-                fail("{} has {} in its srcs, and cannot compile it. HIP sources end in .{}. Give a file that is only included as textual_hdrs or additional_compiler_inputs.".format(
-                    ctx.label,
-                    file.short_path,
-                    ", .".join(_HIP),
-                ))
-            kinds[_kind(file) or "headers"][file] = None
+                _refuse(ctx, file)
+            kinds[kind_of(file) or "headers"][file] = None
     files = {kind: found.keys() for kind, found in kinds.items()}
 
     # A directory may hold headers too.
@@ -95,7 +110,7 @@ def only_kernels(ctx):
     kernels = [file for file in ctx.files.srcs if not file.is_directory and _kind(file) == "hip"]
     others = [file for file in ctx.files.srcs if file not in kernels]
     headers = [file for file in others if file.is_directory or _kind(file) in ["headers", None]]
-    return struct(headers = headers, hip = [source for file in kernels for source in _hip_sources(ctx, file)], host = [], objects = [], others = others)
+    return struct(assembly = [], bitcode = [], headers = headers, hip = [source for file in kernels for source in _hip_sources(ctx, file)], host = [], objects = [], others = others)
 
 def sort_headers(ctx):
     """Sorts a target's hdrs and textual_hdrs.

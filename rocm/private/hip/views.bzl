@@ -1,6 +1,6 @@
 """The output groups that show what the compiler made. Views map some of those groups to lists of files."""
 
-load(":actions.bzl", "view")
+load(":builder.bzl", "view")
 
 visibility("private")
 

@@ -14,6 +14,14 @@ func init() { actions["HipEmptyCode"] = func() action { return new(emptyCode) } 
 // formatOptions are the options on which all code of a bundle or a device link must agree.
 var formatOptions = []string{"-mcode-object-version", "-mprintf-kind", "-fshort-wchar", "--offload-new-driver", "--no-offload-new-driver"}
 
+// onlyFormat returns the options for device code that is no part of the target's own.
+func onlyFormat(all sections) sections {
+	return sections{
+		{fromROCm, all.of(fromROCm)},
+		{forDevice, append(all.options(forDevice, nil).Only(formatOptions...).Args(), "-nogpuinc")},
+	}
+}
+
 // emptyCode makes code without kernels, for a GPU that amdgpu_only leaves out. HIP 5 ends a program
 // that has a bundle with no code for its GPU. Every HIP ends one whose managed variables are not in that code.
 type emptyCode struct {
@@ -26,10 +34,7 @@ type emptyCode struct {
 
 func (a *emptyCode) run(e *env) error {
 	// The target's own options may force a header that refuses this GPU.
-	c := call{rdc: a.RDC, sections: sections{
-		{fromROCm, e.sections.of(fromROCm)},
-		{forDevice, append(e.sections.options(forDevice, nil).Only(formatOptions...).Args(), "-nogpuinc")},
-	}}
+	c := call{rdc: a.RDC, sections: onlyFormat(e.sections)}
 	return a.eachUnit(e, e.Output, func(u unit) error {
 		source, err := a.managedVariables(strings.TrimPrefix(u.Output, e.Output))
 		if err != nil {

@@ -76,7 +76,7 @@ func (a *hostCompile) makeObject(e *env, c call, u unit) error {
 // complete adds to clang's object what another compiler's link needs.
 func (a *hostCompile) complete(e *env, c call, u unit) (err error) {
 	if c.rdc {
-		if err := fatbin.KeepKernelLists(u.Output); err != nil {
+		if err := fatbin.PrepareUnit(u.Output, u.ID); err != nil {
 			return err
 		}
 	}

@@ -94,7 +94,7 @@ func (a *linkView) run(e *env) error {
 	if err != nil {
 		return err
 	}
-	bitcode, err := s.orEmpty(e.Runner, a.Bitcode)
+	bitcode, err := s.orEmpty(e.Runner, a.Code)
 	if err != nil {
 		return err
 	}

@@ -147,11 +147,11 @@ func TestRelocatableUnitsAreLinkedAndEmbedded(t *testing.T) {
 	r.succeed("HipEmptyCode", "--source=a.hip --rdc --offload-arch=gfx906 --output=empty.bc")
 	r.holds(r.read("empty.bc"), "-emit-llvm-bc gfx906")
 	r.write("b.bc", "more\n", "main.c", "int main() {}")
-	const link = "--offload-arch=gfx90a --bitcode=a.bc --bitcode=b.bc --output=linked.hsaco"
+	const link = "--offload-arch=gfx90a --code=a.bc --code=b.bc --output=linked.hsaco"
 	r.succeed("HipDeviceLink", link)
 	r.succeed("HipLinkedAssembly", link)
 	r.holds(r.read("linked.s"), "more\nas assembly")
-	r.succeed("HipEmbed", "--offload-arch=gfx90a --code=linked.hsaco --object=host.o --output=embedded.o")
+	r.succeed("HipRegistration", "--offload-arch=gfx90a --code=linked.hsaco --object=host.o --output=embedded.o")
 	r.succeed("HipJoin", "--object=host.o --object=embedded.o --output=joined.o")
 
 	printed, _ := exec.Command("gcc", "main.c", "host.o").CombinedOutput()

@@ -47,6 +47,8 @@ type commonFlags struct {
 	Label  string `flag:"label"`
 	Mode   string `flag:"mode"`
 	Output string `flag:"output"`
+	// LinkHints are files whose text is shown if the device's link fails.
+	LinkHints []string `flag:"link-hint"`
 }
 
 // nextMark parts the command lines with which an action runs several times.
@@ -78,7 +80,21 @@ func runOnce(name string, args []string, messages io.Writer) error {
 	if err = a.run(e); wasKilled(err) {
 		err = fmt.Errorf("%w\nThe machine may have run out of memory. Set compile_memory_gb on %s to what one of its compiles needs, so that Bazel runs fewer at once", err, e.Label)
 	}
+	if errors.As(err, new(linkError)) {
+		err = e.withHints(err)
+	}
 	return errors.Join(err, e.Close())
+}
+
+func (e *env) withHints(err error) error {
+	for _, path := range e.LinkHints {
+		hints, readErr := files.ReadList(path)
+		for _, hint := range hints {
+			err = fmt.Errorf("%w\n%s", err, hint)
+		}
+		err = errors.Join(err, readErr)
+	}
+	return err
 }
 
 // wasKilled reports whether a program has ended by the signal with which Linux frees memory.

@@ -27,15 +27,28 @@ func (s steps) orEmpty(r clang.Runner, bitcode []string) ([]string, error) {
 		return bitcode, nil
 	}
 	for _, job := range s.Compiles {
-		if err := r.Run(job, ""); err != nil {
+		// A link has no header among its inputs.
+		if err := r.Run(job.WithoutHeaders(), ""); err != nil {
 			return nil, err
 		}
 	}
 	return []string{s.compiled()}, nil
 }
 
+// linkError is a failure of the device's link.
+type linkError struct{ error }
+
+func (e linkError) Unwrap() error { return e.error }
+
 // link makes a code object.
 func (s steps) link(r clang.Runner, inputs []string, output string) error {
+	if err := s.runLink(r, inputs, output); err != nil {
+		return linkError{err}
+	}
+	return nil
+}
+
+func (s steps) runLink(r clang.Runner, inputs []string, output string) error {
 	if s.Wrapper == nil {
 		if len(s.Links) == 0 {
 			return fmt.Errorf("with the options of %s, clang would link no device code", s.Label)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/variables"
 )
 
@@ -123,8 +124,15 @@ func (e *env) hostOptions(c call) clang.Options {
 }
 
 func (e *env) checkReserved(c call, hostOrDevice origin) error {
-	for _, option := range c.sections.options(hostOrDevice, nil) {
+	all := c.sections.options(hostOrDevice, nil)
+	for _, option := range all {
 		name, value, _ := strings.Cut(option[0], "=")
+		if name == "-fopenmp-targets" || name == "--offload-arch" && all.Last("-fopenmp") != "" {
+			return fmt.Errorf("%s gets %s, and rules_rocm does not build OpenMP offload. Remove it: OpenMP then runs on the CPU, and amdgpu_targets names the GPUs for HIP", e.Label, option)
+		}
+		if name == "--offload-arch" && strings.Contains(value, gpu.SPIRV) {
+			return fmt.Errorf("%s gets %s, and rules_rocm does not build SPIR-V. Remove it, and name the GPUs in amdgpu_targets", e.Label, option)
+		}
 		if instead := reservedOptions[name]; instead != "" && name != c.relocation() {
 			return fmt.Errorf("%s gets %s from its copts, --copt or %s. Remove it, and use %s", e.Label, option, variables.ExtraFlags, instead)
 		}

@@ -41,7 +41,7 @@ type Component struct {
 	HeadersTravel bool
 	// Extras are other files and directories that go with it, relative to the include directory.
 	Extras []string
-	// Includes are the components whose headers its headers include.
+	// Includes are the components whose headers its headers include, and for a static library those that it calls.
 	Includes []string
 
 	// VersionHeaders, in Header's directory, are tried in turn for Macros.
@@ -161,7 +161,7 @@ var Components = Table{
 		Data: list{"share/miopen/db", "lib/libMIOpenCKGroupedConv_{gfx}.so"}, KernelIndex: "gfx"},
 	{Name: "rccl", Library: "rccl", Loads: list{"amd_smi"}, Header: "rccl/rccl.h", Includes: onHIP, VersionHeaders: list{"rccl.h"},
 		Macros: version.Macros{Major: "NCCL_MAJOR", Minor: "NCCL_MINOR", Patch: "NCCL_PATCH"}, Data: list{"share/rccl"}},
-	{Name: "rocshmem", Library: "rocshmem", Static: true, Header: "rocshmem/rocshmem.hpp", Includes: onHIP},
+	{Name: "rocshmem", Library: "rocshmem", Static: true, Header: "rocshmem/rocshmem.hpp", Includes: list{HIP, HSA}},
 
 	// Profiling and management.
 	{Name: "roctracer", Library: "roctracer64", Header: "roctracer/roctracer.h", Includes: list{HIP, HSA},

@@ -92,8 +92,12 @@ func (in *invocation) withLibraries(name string, file offload.File) deviceCode {
 			code.unread = append(code.unread, soname+" is not found")
 		}
 	}
-	for _, path := range loaded {
-		if library, err := offload.Inspect(in.host.Reach(path)); err != nil {
+	for _, each := range loaded {
+		inspect := offload.Inspect
+		if each.OfROCm {
+			inspect = offload.InspectROCm
+		}
+		if library, err := inspect(in.host.Reach(each.Path)); err != nil {
 			code.unread = append(code.unread, err.Error())
 		} else if len(library.Bundles) > 0 {
 			code.libraries = append(code.libraries, library)

@@ -32,7 +32,7 @@ func checkDeviceCode(h *host.Host, s *settings.Settings, in *install.Install, re
 		return
 	}
 	for _, c := range librariesInUse(s, in) {
-		file, err := offload.Inspect(h.Reach(c.Path))
+		file, err := offload.InspectROCm(h.Reach(c.Path))
 		if err != nil || len(file.Bundles) == 0 {
 			continue
 		}

@@ -9,21 +9,29 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
 )
 
+// Loaded is a shared library that a file leads the loader to.
+type Loaded struct {
+	Path string
+	// OfROCm is set on ROCm's libraries, and on those that they load.
+	OfROCm bool
+}
+
 // LoadedBy returns the shared libraries that the loader would open for the ELF file at path, nearest first,
 // and the names that it would not find. The C library and the C++ runtime are left out.
-func LoadedBy(h *host.Host, path string) (loaded, missing []string) {
+func LoadedBy(h *host.Host, path string) (loaded []Loaded, missing []string) {
 	f := newFinder(h, catalog.Components)
 	type loading struct {
 		*library
 		// inherited are the run paths of the files that led to this one, which count where they are DT_RPATH.
 		inherited []string
+		ofROCm    bool
 	}
 	// A program's $ORIGIN is where it really lies, and a library's is where it was found.
 	top := f.readLibrary(h.Real(path))
 	if top == nil {
 		return nil, nil
 	}
-	queue, seen := []loading{{top, top.SearchDirs(filepath.Dir(path), h.Rooted)}}, map[string]bool{}
+	queue, seen := []loading{{top, top.SearchDirs(filepath.Dir(path), h.Rooted), isROCm(path)}}, map[string]bool{}
 	for i := 0; i < len(queue); i++ {
 		own := slices.Concat(queue[i].searchDirs, queue[i].inherited)
 		for _, name := range queue[i].Needed {
@@ -36,13 +44,19 @@ func LoadedBy(h *host.Host, path string) (loaded, missing []string) {
 				directories = []string{h.Rooted("/")}
 			}
 			if lib := f.firstLibrary(directories, name); lib != nil {
-				loaded, queue = append(loaded, lib.path), append(queue, loading{lib, own})
+				ofROCm := queue[i].ofROCm || isROCm(name)
+				loaded, queue = append(loaded, Loaded{lib.path, ofROCm}), append(queue, loading{lib, own, ofROCm})
 			} else {
 				missing = append(missing, name)
 			}
 		}
 	}
 	return loaded, missing
+}
+
+func isROCm(library string) bool {
+	_, found := catalog.OfLibrary(filepath.Base(library))
+	return found
 }
 
 func (f *finder) firstLibrary(directories []string, name string) *library {

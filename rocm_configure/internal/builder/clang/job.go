@@ -71,6 +71,19 @@ func (j Job) With(options ...string) Job {
 	return slices.Insert(slices.Clone(j), len(j)-3, options...)
 }
 
+// WithoutHeaders returns a compiler's job less the files that it would read ahead of its source.
+func (j Job) WithoutHeaders() Job {
+	var kept Job
+	for i := 0; i < len(j); i++ {
+		if j[i] == "-include" || j[i] == "-imacros" || j[i] == "-include-pch" {
+			i++
+		} else {
+			kept = append(kept, j[i])
+		}
+	}
+	return kept
+}
+
 // Input returns the file that a compiler's job reads.
 func (j Job) Input() string { return j[len(j)-1] }
 

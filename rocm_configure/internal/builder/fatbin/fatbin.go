@@ -4,8 +4,6 @@ package fatbin
 import (
 	"bytes"
 	"debug/elf"
-	"encoding/binary"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -31,19 +29,24 @@ func Fill(object string, bundle []byte) ([]byte, error) {
 	if err := checkPlaceholder(o); err != nil {
 		return nil, fmt.Errorf("%s: %w", object, err)
 	}
-	// Nothing in an object depends on where in the file a section lies.
 	var added []byte
-	err = editSections(o, []string{sectionName}, func(section *elf.Section64) {
+	err = editSections(o, isBundleSection, func(section *elf.Section64) {
 		padding := make([]byte, offload.PaddingAfter(len(o.Content)))
 		section.Off, section.Size, section.Addralign = uint64(len(o.Content)+len(padding)), uint64(len(bundle)), offload.Alignment
 		added = append(padding, bundle...)
+		if o.Machine == elf.EM_X86_64 {
+			// SHF_X86_64_LARGE has gold and lld keep it from between the code and its data, which must lie within 2 GiB.
+			section.Flags |= 0x10000000
+		}
 	})
 	return append(o.Content, added...), err
 }
 
+func isBundleSection(s *elf.Section) bool { return s.Name == sectionName }
+
 // checkPlaceholder fails where Fill would leave an object's kernels without their code, or overwrite other data.
 func checkPlaceholder(f elffile.Object) error {
-	sections := slices.DeleteFunc(slices.Clone(f.Sections), func(s *elf.Section) bool { return s.Name != sectionName })
+	sections := slices.DeleteFunc(slices.Clone(f.Sections), func(s *elf.Section) bool { return !isBundleSection(s) })
 	if len(sections) == 0 {
 		if listsKernels(f.File) || slices.ContainsFunc(f.Symbols, func(s elf.Symbol) bool { return s.Name == registersBundle }) {
 			return fmt.Errorf("it registers device code, but has no section %s to hold it. rules_rocm does not know how this clang embeds device code", sectionName)
@@ -57,29 +60,6 @@ func checkPlaceholder(f elffile.Object) error {
 	// The new driver's registration has the bundle of an empty link.
 	if len(sections) > 1 || string(bytes.TrimRight(content, "\x00")) != Placeholder && !listsKernels(f.File) {
 		return fmt.Errorf("its section %s has more than the place for its device code. Put your own data into another section", sectionName)
-	}
-	return nil
-}
-
-// editSections changes the headers of the sections with these names, in place.
-func editSections(f elffile.Object, names []string, edit func(*elf.Section64)) error {
-	var header elf.Header64
-	if _, err := binary.Decode(f.Content, f.ByteOrder, &header); err != nil || f.Class != elf.ELFCLASS64 {
-		return errors.New("it is no object for a 64-bit host")
-	}
-	for index, named := range f.Sections {
-		if !slices.Contains(names, named.Name) {
-			continue
-		}
-		place := f.Content[header.Shoff+uint64(index)*uint64(header.Shentsize):]
-		var section elf.Section64
-		if _, err := binary.Decode(place, f.ByteOrder, &section); err != nil {
-			return err
-		}
-		edit(&section)
-		if _, err := binary.Encode(place, f.ByteOrder, section); err != nil {
-			return err
-		}
 	}
 	return nil
 }

@@ -80,6 +80,11 @@ func (r Resolver) expand(item, source string, found *diag.List) []Target {
 		}
 		return targets
 	}
+	if strings.EqualFold(item, SPIRV) {
+		found.Add(diag.TargetInvalid, source+" lists "+SPIRV+", and rules_rocm does not build SPIR-V.",
+			"List the GPUs by name. A generic target, such as gfx11-generic, serves a whole family.")
+		return nil
+	}
 	targets, err := parseItem(item)
 	if err != nil {
 		found.Add(diag.TargetInvalid, fmt.Sprintf("%s: %v.%s", source, err, r.suggest(item)),

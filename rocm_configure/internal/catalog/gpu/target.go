@@ -64,6 +64,12 @@ func (t Target) String() string {
 	return id
 }
 
+// LinksInto reports whether code for t can be part of the code for a build's target, by the rule of clang's
+// bundler: each feature that t sets is the same there. The zero value stands for code that any GPU takes.
+func (t Target) LinksInto(built Target) bool {
+	return t == Target{} || t.Processor == built.Processor && cmp.Or(t.Xnack, built.Xnack) == built.Xnack && cmp.Or(t.Sramecc, built.Sramecc) == built.Sramecc
+}
+
 // Names returns the canonical IDs of targets. It is never nil, so that JSON shows a list.
 func Names(targets []Target) []string {
 	names := make([]string, len(targets))

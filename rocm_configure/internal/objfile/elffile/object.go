@@ -8,7 +8,7 @@ import (
 	"os"
 )
 
-// Object is a relocatable ELF file that a compiler has just made, with its symbols.
+// Object is a relocatable ELF file that a compiler has made, with its symbols.
 type Object struct {
 	*elf.File
 	Content []byte
@@ -16,17 +16,28 @@ type Object struct {
 }
 
 // ReadObject reads all of an object. Errors start with path.
-func ReadObject(path string) (o Object, err error) {
-	if o.Content, err = os.ReadFile(path); err != nil {
-		return o, err
+func ReadObject(path string) (Object, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return Object{}, err
 	}
-	if o.File, err = elf.NewFile(bytes.NewReader(o.Content)); err == nil {
-		o.Symbols, err = o.File.Symbols()
-	}
-	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
+	o, err := ParseObject(content)
+	if err != nil {
 		return o, fmt.Errorf("%s: %w", path, err)
 	}
 	return o, nil
+}
+
+// ParseObject is ReadObject for a file's content.
+func ParseObject(content []byte) (o Object, err error) {
+	o.Content = content
+	if o.File, err = elf.NewFile(bytes.NewReader(o.Content)); err == nil {
+		o.Symbols, err = o.File.Symbols()
+	}
+	if errors.Is(err, elf.ErrNoSymbols) {
+		return o, nil
+	}
+	return o, err
 }
 
 // Undefined returns the symbols that the object uses and does not define.

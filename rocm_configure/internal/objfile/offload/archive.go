@@ -1,7 +1,6 @@
 package offload
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -16,6 +15,7 @@ const (
 	// A thin archive holds its members' paths in place of their content.
 	thinMagic        = "!<thin>\n"
 	memberHeaderSize = 60
+	maxPathLength    = 4096
 )
 
 func (s *scanner) scanArchive(r *io.SectionReader, path string, thin bool, depth int) error {
@@ -47,7 +47,12 @@ func (s *scanner) scanArchive(r *io.SectionReader, path string, thin bool, depth
 			continue
 		}
 
-		if name, err = memberName(name, longNames); err != nil {
+		if length, isBSD := strings.CutPrefix(name, "#1/"); isBSD {
+			s.member, content, err = splitBSDMember(length, content)
+		} else {
+			s.member, err = memberName(name, longNames)
+		}
+		if name = s.member; err != nil {
 			return err
 		}
 		if thin {
@@ -55,7 +60,7 @@ func (s *scanner) scanArchive(r *io.SectionReader, path string, thin bool, depth
 		} else {
 			err = s.scan(content, path, depth+1)
 		}
-		if err != nil && !errors.Is(err, ErrFormat) {
+		if err != nil && !isOtherFormat(err) {
 			return fmt.Errorf("member %q: %w", name, err)
 		}
 	}
@@ -69,18 +74,24 @@ func readMemberHeader(r *io.SectionReader, offset int64) (name string, size uint
 	}
 	name = strings.TrimRight(string(header[:16]), " ")
 	size, err = strconv.ParseUint(strings.TrimSpace(string(header[48:58])), 10, 64)
-	switch {
-	case err != nil || string(header[58:]) != "`\n":
+	if err != nil || string(header[58:]) != "`\n" {
 		return "", 0, fmt.Errorf("it has a malformed member header at byte %d", offset)
-	case strings.HasPrefix(name, "#1/"):
-		return "", 0, errors.New("it is a BSD archive; make it with `llvm-ar --format=gnu`")
 	}
 	return name, size, nil
 }
 
+// splitBSDMember parts the name that a BSD archive puts ahead of a member's content.
+func splitBSDMember(length string, member *io.SectionReader) (string, *io.SectionReader, error) {
+	size, err := strconv.Atoi(length)
+	if err != nil || size < 0 || size > maxPathLength {
+		return "", nil, fmt.Errorf("it has a malformed member name, %q", "#1/"+length)
+	}
+	name, err := readAt(member, 0, size)
+	return strings.TrimRight(string(name), "\x00"), from(member, int64(len(name))), err
+}
+
 // memberName reads a header's name: "name/", or "/N" for the one at byte N of the table of long names.
 func memberName(field string, longNames *io.SectionReader) (string, error) {
-	const maxPathLength = 4096
 	reference, isLong := strings.CutPrefix(field, "/")
 	if !isLong {
 		return strings.TrimSuffix(field, "/"), nil

@@ -16,19 +16,27 @@ const (
 	bundleEntrySize = 24
 )
 
+// IsBundle reports whether a file starts as a plain or a compressed bundle does.
+func IsBundle(content []byte) bool {
+	return bytes.HasPrefix(content, []byte(bundleMagic)) || bytes.HasPrefix(content, []byte(compressedMagic))
+}
+
 // scanBundles reads bundles that follow one another, as a linker leaves them: one for each source file.
 func (s *scanner) scanBundles(r *io.SectionReader) error {
-	return eachPadded(r, func(rest *io.SectionReader) (size int64, err error) {
-		magic, err := readAt(rest, 0, len(compressedMagic))
-		if err != nil {
-			return 0, err
-		}
-		if string(magic) == compressedMagic {
-			return s.scanCompressed(rest)
-		}
-		return s.scanBundle(bufio.NewReader(rest), uint64(rest.Size()), func(e entry) *io.SectionReader {
-			return io.NewSectionReader(rest, int64(e.offset), int64(e.size))
-		})
+	return eachPadded(r, s.scanAnyBundle)
+}
+
+// scanAnyBundle reads the plain or compressed bundle at the start of r, and returns its size.
+func (s *scanner) scanAnyBundle(r *io.SectionReader) (size int64, err error) {
+	magic, err := readAt(r, 0, len(compressedMagic))
+	if err != nil {
+		return 0, err
+	}
+	if string(magic) == compressedMagic {
+		return s.scanCompressed(r)
+	}
+	return s.scanBundle(bufio.NewReader(r), uint64(r.Size()), func(e entry) *io.SectionReader {
+		return io.NewSectionReader(r, int64(e.offset), int64(e.size))
 	})
 }
 

@@ -38,7 +38,7 @@ func bundleOf(first, second []byte) []byte {
 
 func imageOf(code []byte) []byte {
 	const total, place = 8, 32 + 24
-	data := image("amdgcn-amd-amdhsa", "gfx90a")
+	data := imageFile("amdgcn-amd-amdhsa", "gfx90a")
 	copy(data[place:], model.Words(nil, uint64(len(data)), uint64(len(code))))
 	return model.Patched(append(data, code...), total, 8, uint64(len(data)+len(code)))
 }
@@ -62,6 +62,7 @@ func filesWithKernels() []sample {
 		{"bundle", twoCodes, inTwoCodes},
 		{"program", withFatbin(twoCodes, make([]byte, 100), twoCodes), inTwoCodes + inTwoCodes},
 		{"archive", archive(member("a.o/", withFatbin(twoCodes)), member("b/", []byte("text")), member("c.o/", smallCode)), inTwoCodes + "a() gfx90a 1, "},
+		{"embedded", withData(twoCodes, loadable(smallCode)), inTwoCodes + "a() gfx90a 1, "},
 		{"host code", withSections(model.Section{Name: ".text"}), ""},
 		{"images", withImages(imageOf(smallCode), imageOf([]byte(bitcode))), "a() gfx90a 1, unlinked"},
 		{"relocatable", withSections(model.Section{Name: bundleMagic + "hip-amdgcn-amd-amdhsa--gfx942", Data: []byte(bitcode)}), "unlinked"},

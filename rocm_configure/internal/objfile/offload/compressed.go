@@ -18,6 +18,9 @@ const (
 	methodZstd = 1
 )
 
+// compressedHeaderSizes are those of each format.
+var compressedHeaderSizes = map[uint16]uint64{1: 20, 2: 24, 3: 32}
+
 type compressedHeader struct {
 	version, method uint16
 	size            uint64
@@ -26,19 +29,20 @@ type compressedHeader struct {
 }
 
 func readCompressedHeader(r *io.SectionReader) (compressedHeader, error) {
-	const shortest = 20
-	data, err := readAt(r, 0, shortest+4)
+	const endOfSizes = 24
+	data, err := readAt(r, 0, endOfSizes)
 	if err != nil {
 		return compressedHeader{}, err
 	}
 	h := compressedHeader{version: le.Uint16(data[4:]), method: le.Uint16(data[6:])}
+	h.size = compressedHeaderSizes[h.version]
 	switch h.version {
 	case 1:
-		h.size, h.total, h.unpacked = shortest, uint64(r.Size()), uint64(le.Uint32(data[8:]))
+		h.total, h.unpacked = uint64(r.Size()), uint64(le.Uint32(data[8:]))
 	case 2:
-		h.size, h.total, h.unpacked = 24, uint64(le.Uint32(data[8:])), uint64(le.Uint32(data[12:]))
+		h.total, h.unpacked = uint64(le.Uint32(data[8:])), uint64(le.Uint32(data[12:]))
 	case 3:
-		h.size, h.total, h.unpacked = 32, le.Uint64(data[8:]), le.Uint64(data[16:])
+		h.total, h.unpacked = le.Uint64(data[8:]), le.Uint64(data[16:])
 	default:
 		return h, fmt.Errorf("it is compressed in format %d, and this rules_rocm knows 1 to 3", h.version)
 	}
@@ -96,7 +100,7 @@ func (s *scanner) scanZlib(payload *io.SectionReader, h compressedHeader) (size 
 
 // smallWindowFrame starts a zstd frame with a window of 1 MiB. It stands in for a bundle's own frame
 // header, whose window may be gigabytes: no block of the entry table can refer further back than this.
-const smallWindowFrame = "\x28\xb5\x2f\xfd\x00\x50"
+const smallWindowFrame = zstdMagic + "\x00\x50"
 
 func (s *scanner) scanZstd(payload *io.SectionReader, h compressedHeader) (size int64, err error) {
 	head, err := readUpTo(payload, 0, zstd.HeaderMaxSize)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
@@ -60,25 +61,43 @@ func (s *scanner) scanPacks(ref *kpack.Ref) error {
 	return err
 }
 
-func (s *scanner) scanSections(r *io.SectionReader) error {
-	room := uint64(r.Size())
-	scanSection := func(section elffile.Section, scan func(*io.SectionReader) error) error {
-		if section.Type == elf.SHT_NOBITS {
-			return ErrSplit
-		}
-		content, err := part(r, section.Offset, section.Size)
-		if err != nil {
-			return err
-		}
-		// Many sections over the same bytes would make a small file take hours.
-		if section.Size > room {
-			return errors.New("it overlaps another")
-		}
-		room -= section.Size
-		return scan(content)
+// sectionReader opens the sections of one file.
+type sectionReader struct {
+	file *io.SectionReader
+	room uint64
+}
+
+func newSectionReader(file *io.SectionReader) *sectionReader {
+	return &sectionReader{file, uint64(file.Size())}
+}
+
+func (r *sectionReader) read(section elffile.Section, scan func(*io.SectionReader) error) error {
+	if section.Type == elf.SHT_NOBITS {
+		return ErrSplit
 	}
+	content, err := part(r.file, section.Offset, section.Size)
+	if err != nil {
+		return err
+	}
+	// Many sections over the same bytes would make a small file take hours.
+	if section.Size > r.room {
+		return errors.New("it overlaps another")
+	}
+	r.room -= section.Size
+	return scan(content)
+}
+
+// holdsData is false for the tables of the linker and the debugger, which are most of a large file.
+func holdsData(section elffile.Section) bool {
+	tables := []elf.SectionType{elf.SHT_SYMTAB, elf.SHT_DYNSYM, elf.SHT_STRTAB, elf.SHT_RELA}
+	return !slices.Contains(tables, section.Type) && !strings.HasPrefix(section.Name, ".debug_")
+}
+
+func (s *scanner) scanSections(r *io.SectionReader) error {
+	sections := newSectionReader(r)
 	// An object with relocatable device code has a section for each entry, named for it.
 	var relocatable []gpu.Target
+	var known []span
 	for section, err := range elffile.Sections(r, r.Size()) {
 		if err != nil {
 			return err
@@ -91,17 +110,25 @@ func (s *scanner) scanSections(r *io.SectionReader) error {
 		case isEntry:
 			count := len(relocatable)
 			if relocatable, err = appendEntry(relocatable, id); len(relocatable) > count && s.visit != nil {
-				err = scanSection(section, func(code *io.SectionReader) error { return s.visitCode(relocatable[count], code) })
+				err = sections.read(section, func(code *io.SectionReader) error { return s.visitCode(relocatable[count], code) })
 			}
 		case section.Name == ".hip_fatbin":
-			err = scanSection(section, s.scanBundles)
-		case section.Name == ".llvm.offloading":
-			err = scanSection(section, s.scanImages)
+			err = sections.read(section, s.scanBundles)
+		case section.Name == imageSection:
+			err = sections.read(section, s.scanImages)
+		case holdsData(section):
+			continue
 		}
 		if err != nil {
 			return fmt.Errorf("section %.100q: %w", section.Name, err)
 		}
+		if section.Type != elf.SHT_NOBITS && fits(section.Offset, section.Size, uint64(r.Size())) {
+			known = append(known, span{int64(section.Offset), int64(section.Offset + section.Size)})
+		}
 	}
 	s.addBundle(relocatable)
-	return s.countRecords(len(relocatable))
+	if err := s.countRecords(len(relocatable)); err != nil {
+		return err
+	}
+	return s.searchAround(r, known)
 }

@@ -56,12 +56,34 @@ func zstdBomb(plain []byte, runs int) []byte {
 		bytes.Repeat(append(block(runLength, 128<<10), 0), runs), []byte(emptyLastBlock))
 }
 
-func image(triple, arch string) []byte {
+func imageFile(triple, arch string) []byte {
 	const entry, pairs, text = 32, 72, 104
 	strs := "triple\x00arch\x00" + triple + "\x00" + arch + "\x00"
 	data := model.Words([]byte(imageMagic+"\x01\x00\x00\x00"), uint64(text+len(strs)), entry, pairs-entry, 0, pairs, 2, 0, 0)
 	return append(model.Words(data, text, text+12, text+7, uint64(text+13+len(triple))), strs...)
 }
+
+// images is a container of format 2, for this kind of offloading. The code of each entry is its GPU's name.
+func images(kind uint64, gpus ...string) []byte {
+	const header, entry, property = 32, 40, 24
+	text := "triple\x00arch\x00amdgcn-amd-amdhsa\x00"
+	start := uint64(header + len(gpus)*(entry+2*property))
+	var entries, properties []byte
+	for i, gpu := range gpus {
+		name, size := start+uint64(len(text)), uint64(len(gpu))
+		entries = model.Words(entries, kind<<16, uint64(header+len(gpus)*entry+i*2*property), 2, name, size)
+		properties = model.Words(properties, start, start+12, 17, start+7, name, size)
+		text += gpu + "\x00"
+	}
+	return slices.Concat(model.Words([]byte(imageMagic+"\x02\x00\x00\x00"), start+uint64(len(text)), header, uint64(len(gpus))), entries, properties, []byte(text))
+}
+
+func withData(parts ...[]byte) []byte {
+	return withSections(model.Section{Name: ".rodata", Data: bytes.Join(parts, []byte("between"))})
+}
+
+// loadable marks a code object as one for AMD's runtime.
+func loadable(code []byte) []byte { return model.Patched(code, elf.EI_OSABI, 1, 64) }
 
 func withImages(images ...[]byte) []byte {
 	return withSections(model.Section{Name: ".llvm.offloading", Data: bytes.Join(images, make([]byte, 3))})

@@ -2,6 +2,7 @@ package offload
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
@@ -10,33 +11,40 @@ import (
 // oldFeatures rewrites the features of code objects before version 4.
 var oldFeatures = strings.NewReplacer("+xnack", ":xnack+", "+sram-ecc", ":sramecc+", "+sramecc", ":sramecc+")
 
+// amdTriple has an environment that is left out, empty or "unknown", by the compiler's age. LLVM 24 writes amdgpu9.42 for amdgcn.
+var amdTriple = regexp.MustCompile(`^amd(?:gcn|gpu[^-]*)-amd-amdhsa-(?:unknown)?-?`)
+
+// ParseID reads a triple that a target ID follows. It is not ok for the host's or another vendor's. The
+// target is the zero value for bitcode that is linked into the code of any GPU, as OpenMP's device runtime is.
+func ParseID(id string) (t gpu.Target, ok bool, err error) {
+	if strings.HasPrefix(id, "spirv64-amd-amdhsa") {
+		return gpu.Target{Processor: gpu.SPIRV}, true, nil
+	}
+	triple := amdTriple.FindString(id)
+	switch name := id[len(triple):]; {
+	case triple == "":
+		return t, false, nil
+	case name == gpu.SPIRV:
+		t.Processor = gpu.SPIRV
+	case name != "" && name != "generic":
+		if t, err = gpu.ParseTarget(oldFeatures.Replace(name)); err != nil {
+			return t, false, fmt.Errorf("it has code for %q: %w", id, err)
+		}
+	}
+	return t, true, nil
+}
+
 // appendEntry appends the target of a bundle entry, whose ID is a kind, a triple and a target ID.
 func appendEntry(targets []gpu.Target, id string) ([]gpu.Target, error) {
 	_, rest, _ := strings.Cut(id, "-")
 	return appendTarget(targets, rest)
 }
 
-// appendTarget appends the target of a triple and target ID, unless it is the host's or another vendor's.
+// appendTarget appends the target of a triple and target ID, if that names one of AMD's.
 func appendTarget(targets []gpu.Target, id string) ([]gpu.Target, error) {
-	if strings.HasPrefix(id, "spirv64-amd-amdhsa") {
-		return append(targets, gpu.Target{Processor: gpu.SPIRV}), nil
-	}
-	name, isAMD := strings.CutPrefix(id, "amdgcn-amd-amdhsa-")
-	if !isAMD {
-		return targets, nil
-	}
-	// The triple's environment is left out, empty or "unknown", by the compiler's age.
-	name = strings.TrimPrefix(strings.TrimPrefix(name, "unknown"), "-")
-	switch name {
-	case gpu.SPIRV:
-		return append(targets, gpu.Target{Processor: gpu.SPIRV}), nil
-	case "", "generic":
-		// Bitcode that is linked into the code of any GPU, as OpenMP's device runtime is.
-		return targets, nil
-	}
-	t, err := gpu.ParseTarget(oldFeatures.Replace(name))
-	if err != nil {
-		return nil, fmt.Errorf("it has code for %q: %w", id, err)
+	t, _, err := ParseID(id)
+	if t.Processor == "" {
+		return targets, err
 	}
 	return append(targets, t), nil
 }

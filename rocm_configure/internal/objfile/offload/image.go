@@ -9,14 +9,36 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
 )
 
-const imageMagic = "\x10\xff\x10\xad"
+const (
+	imageMagic   = "\x10\xff\x10\xad"
+	imageSection = ".llvm.offloading"
+)
 
-// scanImages reads what clang's new offload driver puts in an object in place of a bundle: one image
-// for each target, laid out as llvm::object::OffloadBinary.
+// image is what clang's new offload driver puts in an object for each target, in place of a bundle's entry.
+type image struct {
+	// id is a triple and a target ID.
+	id    string
+	isHIP bool
+	code  *io.SectionReader
+}
+
 func (s *scanner) scanImages(r *io.SectionReader) error {
 	var targets []gpu.Target
-	err := eachPadded(r, func(rest *io.SectionReader) (size int64, err error) {
-		const headerSize = 32
+	err := s.eachImage(r, func(i image) (err error) {
+		count := len(targets)
+		if targets, err = appendTarget(targets, i.id); len(targets) > count {
+			err = s.visitCode(targets[count], i.code)
+		}
+		return err
+	})
+	s.addBundle(targets)
+	return err
+}
+
+// eachImage reads a section of containers that are laid out as llvm::object::OffloadBinary.
+func (s *scanner) eachImage(r *io.SectionReader, visit func(image) error) error {
+	return eachPadded(r, func(rest *io.SectionReader) (size int64, err error) {
+		const headerSize, entrySize = 32, 40
 		header, err := readAt(rest, 0, headerSize)
 		if err != nil {
 			return 0, err
@@ -24,64 +46,55 @@ func (s *scanner) scanImages(r *io.SectionReader) error {
 		if !bytes.HasPrefix(header, []byte(imageMagic)) {
 			return 0, errors.New("it is not an offload image")
 		}
-		if version := le.Uint32(header[4:]); version != 1 {
-			return 0, fmt.Errorf("it is an offload image of format %d, and this rules_rocm knows 1", version)
-		}
-		image, err := part(rest, 0, max(headerSize, le.Uint64(header[8:])))
+		container, err := part(rest, 0, max(headerSize, le.Uint64(header[8:])))
 		if err != nil {
 			return 0, err
 		}
-		properties, err := s.imageProperties(image, le.Uint64(header[16:]))
-		if err != nil {
-			return 0, err
+		// From format 2 on, a container has several entries, and a property states the size of its value.
+		count, propertySize := le.Uint64(header[24:]), 24
+		switch version := le.Uint32(header[4:]); version {
+		case 1:
+			count, propertySize = 1, 16
+		case 2:
+		default:
+			return 0, fmt.Errorf("it is an offload image of format %d, and this rules_rocm knows 1 and 2", version)
 		}
-		count := len(targets)
-		if targets, err = appendTarget(targets, properties["triple"]+"-"+properties["arch"]); len(targets) > count && s.visit != nil {
-			err = s.visitImage(targets[count], image, le.Uint64(header[16:]))
+		if count > maxBundleEntries {
+			return 0, fmt.Errorf("it claims %d entries, more than the limit of %d", count, maxBundleEntries)
 		}
-		return image.Size(), err
+		entries, err := readAt(container, int64(le.Uint64(header[16:])), int(count)*entrySize)
+		for ; err == nil && len(entries) > 0; entries = entries[entrySize:] {
+			var next image
+			if next, err = s.readImage(container, entries, propertySize); err == nil {
+				err = visit(next)
+			}
+		}
+		return container.Size(), errors.Join(err, s.countRecords(1))
 	})
-	s.addBundle(targets)
-	return err
 }
 
-func (s *scanner) visitImage(target gpu.Target, image *io.SectionReader, entryOffset uint64) error {
-	const placeOffset = 24
-	place, err := readAt(image, int64(entryOffset)+placeOffset, 16)
-	if err != nil {
-		return err
-	}
-	code, err := part(image, le.Uint64(place), le.Uint64(place[8:]))
-	if err != nil {
-		return err
-	}
-	return s.visitCode(target, code)
-}
-
-func (s *scanner) imageProperties(image *io.SectionReader, entryOffset uint64) (map[string]string, error) {
-	const entrySize, pairSize = 24, 16
-	entry, err := readAt(image, int64(entryOffset), entrySize)
-	if err != nil {
-		return nil, err
-	}
+func (s *scanner) readImage(container *io.SectionReader, entry []byte, propertySize int) (image, error) {
 	count := le.Uint64(entry[16:])
 	if count > maxBundleEntries {
-		return nil, fmt.Errorf("it claims %d entries, more than the limit of %d", count, maxBundleEntries)
+		return image{}, fmt.Errorf("it claims %d entries, more than the limit of %d", count, maxBundleEntries)
 	}
-	pairs, err := readAt(image, int64(le.Uint64(entry[8:])), int(count)*pairSize)
+	pairs, err := readAt(container, int64(le.Uint64(entry[8:])), int(count)*propertySize)
 	if err != nil {
-		return nil, err
+		return image{}, err
 	}
 	properties := map[string]string{}
-	for ; len(pairs) > 0; pairs = pairs[pairSize:] {
-		key, keyErr := stringAt(image, le.Uint64(pairs))
-		value, valueErr := stringAt(image, le.Uint64(pairs[8:]))
+	for ; len(pairs) > 0; pairs = pairs[propertySize:] {
+		key, keyErr := stringAt(container, le.Uint64(pairs))
+		value, valueErr := stringAt(container, le.Uint64(pairs[8:]))
 		if err := errors.Join(keyErr, valueErr); err != nil {
-			return nil, err
+			return image{}, err
 		}
 		properties[key] = value
 	}
-	return properties, s.countRecords(1 + int(count))
+	code, err := part(container, le.Uint64(entry[24:]), le.Uint64(entry[32:]))
+	// OFK_HIP is 3 up to LLVM 20, and then 4.
+	kind := le.Uint16(entry[2:])
+	return image{properties["triple"] + "-" + properties["arch"], kind == 3 || kind == 4, code}, errors.Join(err, s.countRecords(1+int(count)))
 }
 
 func stringAt(r *io.SectionReader, offset uint64) (string, error) {

@@ -1,5 +1,5 @@
-// Package offload reads which GPUs a file holds code for. It seeks from header to header, and reads
-// the code itself only for EachCode.
+// Package offload reads which GPUs a file holds code for. It seeks from header to header, searches
+// what lies between, and reads the code itself only for EachCode.
 package offload
 
 import (
@@ -21,7 +21,7 @@ import (
 const (
 	maxBundleEntries = 256
 	maxIDLength      = 256
-	// maxRecords bounds the bundles, entries and archive members of one file together.
+	// maxRecords bounds the bundles, entries, archive members and magic numbers of one file together.
 	maxRecords = 1 << 18
 	// maxPadding is the longest run of zeros between two bundles.
 	maxPadding      = 1 << 20
@@ -66,13 +66,24 @@ func (f File) CanRun(device gpu.Target) bool {
 }
 
 // Inspect reads an executable, library, object, archive, bundle or code object. Its errors start with path.
-func Inspect(path string) (File, error) {
+func Inspect(path string) (File, error) { return newScanner(path).inspect() }
+
+// InspectROCm is Inspect for one of ROCm's libraries. The code that those hold as data is for their own use, and rules out no GPU.
+func InspectROCm(path string) (File, error) {
 	s := newScanner(path)
-	if err := s.scanPath(path, 0); err != nil {
-		return File{}, fmt.Errorf("%s: %w", path, err)
+	s.searches = false
+	return s.inspect()
+}
+
+func (s *scanner) inspect() (File, error) {
+	if err := s.scanPath(s.file.Path, 0); err != nil {
+		return File{}, fmt.Errorf("%s: %w", s.file.Path, err)
 	}
+	s.addBundle(s.alternatives)
 	return s.file, nil
 }
+
+func isOtherFormat(err error) bool { return errors.Is(err, ErrFormat) }
 
 // scanner gathers one File, and counts the work against the limits.
 type scanner struct {
@@ -85,10 +96,19 @@ type scanner struct {
 	zstd        *zstd.Decoder
 	// visit takes the device code, if that is wanted.
 	visit func(gpu.Target, *io.SectionReader) error
+	// visitUnit takes the objects with relocatable device code, if only those are wanted. member is the latest one of an archive.
+	visitUnit func(Unit) error
+	member    string
+
+	// searches has the files' data searched too, a chunk at a time. inData is set while a find is read.
+	searches, inData bool
+	chunk            []byte
+	// alternatives are the targets of the finds that are for one GPU each. A program chooses among those.
+	alternatives []gpu.Target
 }
 
 func newScanner(path string) *scanner {
-	return &scanner{file: File{Path: path}, sets: map[string]bool{}, thinMembers: map[string]bool{}}
+	return &scanner{file: File{Path: path}, sets: map[string]bool{}, thinMembers: map[string]bool{}, searches: true}
 }
 
 func (s *scanner) scanPath(path string, depth int) error {
@@ -116,18 +136,27 @@ func (s *scanner) scan(r *io.SectionReader, path string, depth int) error {
 		return err
 	}
 	switch magic := string(head); {
-	case strings.HasPrefix(magic, elfMagic):
-		return s.scanELF(r, depth)
 	case strings.HasPrefix(magic, archiveMagic), strings.HasPrefix(magic, thinMagic):
 		return s.scanArchive(r, path, strings.HasPrefix(magic, thinMagic), depth)
-	case magic == bundleMagic, strings.HasPrefix(magic, compressedMagic):
+	case s.visitUnit != nil && strings.HasPrefix(magic, elfMagic):
+		return s.scanUnit(r)
+	case s.visitUnit != nil:
+	case strings.HasPrefix(magic, elfMagic):
+		return s.scanELF(r, depth)
+	case IsBundle(head):
 		return s.scanBundles(r)
+	case depth > 0:
+		return s.searchOther(r, magic)
 	}
 	return ErrFormat
 }
 
 func (s *scanner) addBundle(targets []gpu.Target) {
 	targets = distinct(targets)
+	if s.inData && !slices.ContainsFunc(targets, func(t gpu.Target) bool { return t.Processor != targets[0].Processor }) {
+		s.alternatives = distinct(append(s.alternatives, targets...))
+		return
+	}
 	key := strings.Join(slices.Sorted(slices.Values(gpu.Names(targets))), ",")
 	if len(targets) > 0 && !s.sets[key] {
 		s.sets[key] = true

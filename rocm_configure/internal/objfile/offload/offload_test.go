@@ -49,7 +49,7 @@ func goodFiles() []sample {
 			model.Section{Name: bundleMagic + "hip-amdgcn-amd-amdhsa--gfx942"},
 		), "[[gfx90a:xnack- gfx942]]"},
 		{"new offload driver", withImages(
-			image("amdgcn-amd-amdhsa", "gfx90a:xnack+"), image("amdgcn-amd-amdhsa", "generic"), image("amdgcn-amd-amdhsa", "gfx1100"),
+			imageFile("amdgcn-amd-amdhsa", "gfx90a:xnack+"), imageFile("amdgcn-amd-amdhsa", "generic"), imageFile("amdgcn-amd-amdhsa", "gfx1100"),
 		), "[[gfx90a:xnack+ gfx1100]]"},
 		{"code object for any setting", codeObject(3, 0x53f, ""), "[[gfx90a]]"},
 		{"code object with features", codeObject(2, 0xb4c, ""), "[[gfx942:sramecc-:xnack+]]"},
@@ -57,6 +57,16 @@ func goodFiles() []sample {
 		{"code object of version 3 without features", codeObject(1, 0x036, ""), "[[gfx1030]]"},
 		{"code object of a new GPU", codeObject(4, 0xfe, strings.Repeat("k", 9000)+"\xadamdhsa.target\xbaamdgcn-amd-amdhsa--gfx1410\xae"), "[[gfx1410]]"},
 		{"code object with a long ID", codeObject(4, 0xfe, "\xadamdhsa.target\xd9\x21amdgcn-amd-amdhsa--gfx1410:xnack+"), "[[gfx1410:xnack+]]"},
+		{"images of format 2", withImages(images(4, "gfx90a", "gfx942:xnack-")), "[[gfx90a gfx942:xnack-]]"},
+		{"triples of LLVM 24", withImages(imageFile("amdgpu9.42-amd-amdhsa", "gfx942"), imageFile("amdgpu-amd-amdhsa", "gfx90a")), "[[gfx942 gfx90a]]"},
+		{"BSD archive", archive(member("#1/4", append([]byte("a.o\x00"), withFatbin(one)...))), "[[gfx90a]]"},
+		{"embedded bundles", withData(two, compressed(2, methodZlib, model.Bundle("gfx906", "gfx908"))), "[[gfx942:sramecc+:xnack- gfx11-generic] [gfx906 gfx908]]"},
+		{"embedded code for one GPU each", withData(compressed(3, methodZstd, one), loadable(codeObject(2, 0xb4c, ""))), "[[gfx90a gfx942:sramecc-:xnack+]]"},
+		{"embedded beside the compiler's", withSections(model.Section{Name: ".hip_fatbin", Data: two}, model.Section{Name: ".text", Data: one}), "[[gfx942:sramecc+:xnack- gfx11-generic] [gfx90a]]"},
+		{"appended to a program", append(withData(), one...), "[[gfx90a]]"},
+		{"program without section headers", model.Patched(withFatbin(one), 40, 8, 0), "[[gfx90a]]"},
+		{"in a member that is no object", archive(member("data/", append([]byte("header"), one...))), "[[gfx90a]]"},
+		{"a compiler's constants", withData([]byte(bundleMagic+"\x00"), []byte("CCOB\x00"), loadable(codeObject(2, 0xb4c, ""))[:40], []byte(bundleMagic)), "[]"},
 		{"empty archive", archive(), "[]"},
 		{"archive", archive(
 			member("/", one), member("//", []byte("a_rather_long_name.o/\n")), member("notes.txt/", []byte("odd")),
@@ -81,7 +91,7 @@ func badFiles() []sample {
 	}
 	overlapping := withSections(model.Section{Name: ".hip_fatbin", Data: make([]byte, 4096)}, model.Section{Name: ".hip_fatbin"})
 	copy(overlapping[model.SectionHeader(overlapping, 2):][:64], overlapping[model.SectionHeader(overlapping, 1):])
-	fat, packed, anImage := withFatbin(one), compressed(3, methodZstd, one), image("amdgcn-amd-amdhsa", "gfx90a")
+	fat, packed, anImage := withFatbin(one), compressed(3, methodZstd, one), imageFile("amdgcn-amd-amdhsa", "gfx90a")
 	return []sample{
 		{"empty", nil, ErrFormat.Error()},
 		{"script", []byte("#!/bin/sh\n"), ErrFormat.Error()},
@@ -113,7 +123,11 @@ func badFiles() []sample {
 		{"huge member", archive(memberHeader("a/", 9_999_999_999)), "cut off"},
 		{"bad member header", archive(memberHeader("a/", -1)), "malformed member header at byte 8"},
 		{"lost member name", archive(member("/7", one)), `lacks "/7"`},
-		{"BSD archive", archive(member("#1/4", one)), "--format=gnu"},
+		{"huge BSD name", archive(member("#1/9999", one)), "malformed member name"},
+		{"huge count of images", withImages(model.Patched(images(4, "gfx90a"), 24, 8, 1<<60)), "limit of 256"},
+		{"embedded bundle that is cut off", withData(model.Patched(one, size, 8, 1<<30)), "cut off"},
+		{"embedded bundle of a later format", withData(model.Patched(packed, 4, 2, 4)), "format 4"},
+		{"host bitcode with device code", archive(member("lto.o/", []byte(bitcodeMagic+"...__hipRegisterFatBinary"))), "the host's bitcode"},
 		{"deep archive", nested, "limit of 8 archives"},
 	}
 }
@@ -217,6 +231,22 @@ func TestEndlessZerosAreRefused(t *testing.T) {
 	}
 }
 
+func TestEmbeddedCodeIsFoundAcrossChunks(t *testing.T) {
+	for shift := range 2 * len(bundleMagic) {
+		// The search of a member starts at its first byte.
+		data := archive(member("data/", slices.Concat(make([]byte, searchChunk-shift), two)))
+		if f, err := inspect(t, data); len(f.Bundles) != 1 || err != nil {
+			t.Errorf("shifted by %d: got %v, %v", shift, f.Bundles, err)
+		}
+	}
+}
+
+func TestROCmsOwnDataRulesOutNoGPU(t *testing.T) {
+	if f, err := InspectROCm(model.Write(t, filepath.Join(t.TempDir(), "file"), withData(one))); f.Bundles != nil || err != nil {
+		t.Errorf("got %v, %v", f.Bundles, err)
+	}
+}
+
 func TestTooManyBundles(t *testing.T) {
 	full := model.BundleOfIDs(make([]string, maxBundleEntries)...)
 	if _, err := inspect(t, bytes.Repeat(full, maxRecords/maxBundleEntries)); err == nil || !strings.Contains(err.Error(), "limit of 262144") {
@@ -296,7 +326,7 @@ func FuzzScan(f *testing.F) {
 		}
 		s := newScanner("file")
 		_ = s.scan(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), "file", 0)
-		for _, target := range s.file.Targets() {
+		for _, target := range append(s.file.Targets(), s.alternatives...) {
 			if again, err := gpu.ParseTarget(target.String()); again != target && target.Processor != gpu.SPIRV {
 				t.Errorf("%v comes back as %v, %v", target, again, err)
 			}

@@ -1,0 +1,76 @@
+"""The one device link of a binary, a hip_device_link or a code object."""
+
+load("//rocm/private:program.bzl", "run_helper")
+load("//rocm/private:targets.bzl", "features_of", "processor_of")
+load(":builder.bzl", "file_name")
+load(":compile.bzl", "declare")
+load(":given_actions.bzl", "unbundle")
+load(":link_actions.bzl", "bundle", "device_link", "registration")
+load(":options.bzl", "as_typed")
+load(":shared.bzl", "SharedInfo")
+load(":views.bzl", "failing_views")
+
+visibility("private")
+
+def _index_for(unit, target):
+    """Returns which of a unit's targets links into this one, or None. As with hipcc, gfx90a serves gfx90a:xnack-."""
+    if target in unit.targets:
+        return list(unit.targets).index(target)
+    for index, own in enumerate(unit.targets):
+        if processor_of(own) == processor_of(target) and all([features_of(target).get(name) == mode for name, mode in features_of(own).items()]):
+            return index
+    return None
+
+def _error(ctx, options, units):
+    for unit in units:
+        missing = [target for target in options.targets if _index_for(unit, target) == None]
+        if missing:
+            message = "{} is built for {}, but {}, whose device code it links, is not. Give both the same amdgpu_targets."
+            return ["fail", message.format(ctx.label, ",".join(missing), unit.owner)]
+    return None
+
+def _library_name(unit):
+    # A program may link a library in two configurations.
+    return "{} ({})".format(as_typed(unit.owner), unit.code[0].root.path.split("/")[-2])
+
+def link_units(ctx, options, left, output, if_any = False, required = []):
+    """Links relocatable device code, for each GPU target.
+
+    Args:
+        ctx: The rule's context.
+        options: The result of read_options.
+        left: The result of unlinked.
+        output: The object for a program, whose name ends in .o, or the bundle to make.
+        if_any: Whether only the prebuilt files may have such code, so that there is usually nothing to do.
+        required: Those of the prebuilt files that must have some.
+
+    Returns:
+        A list of the views of the link.
+    """
+    error = options.error or _error(ctx, options, left.units)
+    if error:
+        run_helper(ctx, options.rocm.helper, [output], error)
+        return [failing_views(output)]
+    compat, prebuilt, directories = ctx.attr._shared[SharedInfo].compat, None, {}
+    if left.prebuilt:
+        prebuilt = declare(ctx, "_prebuilt.json")
+        directories = {target: declare(ctx, "_prebuilt." + file_name(target), directory = True) for target in options.targets}
+        unbundle(ctx, options, left.prebuilt, required, directories.values(), prebuilt)
+
+    code, views = [], []
+    for target in options.targets:
+        chosen = [(unit, _index_for(unit, target)) for unit in left.units]
+        inputs = [unit.code[index] for unit, index in chosen] + ([directories[target]] if prebuilt else [])
+        code.append(declare(ctx, "_linked.{}.hsaco".format(file_name(target))))
+        hints = [unit.hints[index] for unit, index in chosen if unit.hints]
+
+        # A GPU that amdgpu_only leaves out needs a code object even where no file has code for it.
+        linked = device_link(ctx, options, compat, inputs, target, code[-1], hints, if_any and target not in options.empty)
+        if any([unit.targets[index] not in unit.empty for unit, index in chosen]) or not chosen and not if_any:
+            views.append(linked | {"code_objects": code[-1:]})
+    if output.extension == "o":
+        hosts = [unit.host for unit in left.units if unit.host]
+        registration(ctx, options, compat, code, hosts, [_library_name(unit) for unit in left.units], prebuilt, output)
+    else:
+        bundle(ctx, options, compat, code, output)
+    return views

@@ -1,0 +1,69 @@
+package offload
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/elffile"
+)
+
+// Unit is a host object with relocatable HIP device code, as either of clang's drivers writes it.
+type Unit struct {
+	// Member is its name in an archive, or "".
+	Member string
+	Object *io.SectionReader
+	Code   []Code
+}
+
+// Code is a unit's device code for one target, which is the zero value where any will do.
+type Code struct {
+	Target  gpu.Target
+	Content *io.SectionReader
+}
+
+// EachUnit visits the units of an object or an archive, in order. Any other file has none. Errors start with path.
+func EachUnit(path string, visit func(Unit) error) error {
+	s := newScanner(path)
+	s.visitUnit = visit
+	if err := s.scanPath(path, 0); err != nil && !isOtherFormat(err) {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+func (s *scanner) scanUnit(r *io.SectionReader) error {
+	unit, sections := Unit{Member: s.member, Object: r}, newSectionReader(r)
+	add := func(i image) error {
+		if !i.isHIP {
+			return nil
+		}
+		target, isAMD, err := ParseID(i.id)
+		if isAMD {
+			unit.Code = append(unit.Code, Code{target, i.code})
+		}
+		if len(unit.Code) > maxBundleEntries {
+			return fmt.Errorf("it is past the limit of %d entries", maxBundleEntries)
+		}
+		return err
+	}
+	for section, err := range elffile.Sections(r, r.Size()) {
+		if err != nil {
+			return err
+		}
+		if entry, isEntry := strings.CutPrefix(section.Name, bundleMagic); isEntry {
+			kind, id, _ := strings.Cut(entry, "-")
+			err = sections.read(section, func(code *io.SectionReader) error { return add(image{id, strings.HasPrefix(kind, "hip"), code}) })
+		} else if section.Name == imageSection {
+			err = sections.read(section, func(images *io.SectionReader) error { return s.eachImage(images, add) })
+		}
+		if err != nil {
+			return fmt.Errorf("section %.100q: %w", section.Name, err)
+		}
+	}
+	if len(unit.Code) == 0 {
+		return nil
+	}
+	return s.visitUnit(unit)
+}
