@@ -44,6 +44,10 @@ func TestExamples(t *testing.T) {
 		"custom_rule": func(t *testing.T) {
 			check.Mentions(t, p.Launch(t, "gfx90a", p.Path("bazel-bin/demo"), p.Path("bazel-bin/answer.gfx90a.hsaco")), "says 42")
 		},
+		"generator": func(t *testing.T) {
+			check.Mentions(t, p.Launch(t, "gfx90a", p.Path("bazel-bin/demo")), "tuned for 64 lanes")
+			check.Mentions(t, p.Run(t, harness.Program, "inspect", "--amdgpu-targets=gfx90a,gfx1030", "bazel-bin/demo"), "gfx90a", "gfx1030")
+		},
 		"kernel_test": func(t *testing.T) {
 			harness.HoldsExactly(t, p.Path("bazel-bin/square_module.hsaco"), "gfx90a")
 			check.Mentions(t, p.Run(t, harness.Program, "inspect", "bazel-bin/square_test", "bazel-bin/square_on_instinct_test"), "gfx90a")

@@ -52,6 +52,7 @@ func TestWhichTestsNeedAGPU(t *testing.T) {
 		"kernels, run anyway":      {"ROCM_TEST_GPUS=0", device, false},
 		"HIP's runtime":            {"", link("runtime", programSource, rpath, "-lamdhip64"), true},
 		"kernels in a library":     {"", sandboxed, true},
+		"embedded kernels":         {"", link("embedded", programSource+strings.Replace(kernels("gfx90a"), ".hip_fatbin", ".rodata.code", 1)), true},
 		"kernels split off":        {"", link("split", programSource+`asm(".pushsection .hip_fatbin,\"aw\",%nobits; .zero 8; .popsection");`), true},
 		"kernels of ROCm's alone":  {"", link("sparse", programSource, rpath, "-lrocsparse"), false},
 		"script":                   {"", script, false},

@@ -3,6 +3,7 @@ package gputest
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -54,7 +55,11 @@ func CodeOf(h *host.Host, path string) ([]offload.File, error) {
 
 // add takes in one file of the test.
 func (n *needs) add(path string) (offload.File, error) {
-	file, err := offload.Inspect(path)
+	inspect := offload.Inspect
+	if path != n.test && liesBesideHIP(path) {
+		inspect = offload.InspectROCm
+	}
+	file, err := inspect(path)
 	switch {
 	case errors.Is(err, offload.ErrFormat):
 	case errors.Is(err, offload.ErrSplit), file.PackPaths != nil && len(file.Targets()) == 0:
@@ -91,6 +96,12 @@ func (n *needs) addWithLibraries(h *host.Host, path, origin string, inherited []
 		}
 	}
 	return nil
+}
+
+// liesBesideHIP knows the libraries that a hermetic test carries because ROCm's need them.
+func liesBesideHIP(path string) bool {
+	entries, _ := os.ReadDir(filepath.Dir(path))
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return isRuntime(entry.Name()) })
 }
 
 func isRuntime(soname string) bool {

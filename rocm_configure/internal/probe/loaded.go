@@ -24,14 +24,14 @@ func LoadedBy(h *host.Host, path string) (loaded []Loaded, missing []string) {
 		*library
 		// inherited are the run paths of the files that led to this one, which count where they are DT_RPATH.
 		inherited []string
-		ofROCm    bool
 	}
 	// A program's $ORIGIN is where it really lies, and a library's is where it was found.
 	top := f.readLibrary(h.Real(path))
 	if top == nil {
 		return nil, nil
 	}
-	queue, seen := []loading{{top, top.SearchDirs(filepath.Dir(path), h.Rooted), isROCm(path)}}, map[string]bool{}
+	queue, seen := []loading{{top, top.SearchDirs(filepath.Dir(path), h.Rooted)}}, map[string]bool{}
+	needs := map[string][]string{filepath.Base(top.path): top.Needed}
 	for i := 0; i < len(queue); i++ {
 		own := slices.Concat(queue[i].searchDirs, queue[i].inherited)
 		for _, name := range queue[i].Needed {
@@ -44,18 +44,36 @@ func LoadedBy(h *host.Host, path string) (loaded []Loaded, missing []string) {
 				directories = []string{h.Rooted("/")}
 			}
 			if lib := f.firstLibrary(directories, name); lib != nil {
-				ofROCm := queue[i].ofROCm || isROCm(name)
-				loaded, queue = append(loaded, Loaded{lib.path, ofROCm}), append(queue, loading{lib, own, ofROCm})
+				needs[name], queue = lib.Needed, append(queue, loading{lib, own})
 			} else {
 				missing = append(missing, name)
 			}
 		}
 	}
+	ofROCm := neededByROCm(needs)
+	for _, each := range queue[1:] {
+		loaded = append(loaded, Loaded{each.path, ofROCm[filepath.Base(each.path)]})
+	}
 	return loaded, missing
 }
 
-func isROCm(library string) bool {
-	_, found := catalog.OfLibrary(filepath.Base(library))
+// neededByROCm returns ROCm's libraries and all that they need. A program of these rules names most of those itself too.
+func neededByROCm(needs map[string][]string) map[string]bool {
+	found := map[string]bool{}
+	var add func(name string)
+	add = func(name string) {
+		if !found[name] {
+			found[name] = true
+			for _, needed := range needs[name] {
+				add(needed)
+			}
+		}
+	}
+	for name := range needs {
+		if _, isROCm := catalog.OfLibrary(name); isROCm {
+			add(name)
+		}
+	}
 	return found
 }
 

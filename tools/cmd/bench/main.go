@@ -29,6 +29,7 @@ var benchmarks = []benchmark{
 	{"compile", benchCompile},
 	{"cmake", benchCMake},
 	{"ggml", benchGGML},
+	{"large", benchLarge},
 	{"analysis", benchAnalysis},
 }
 
