@@ -40,6 +40,7 @@ HipToolchainInfo = provider(
         "headers": "A depset of what every compile may include.",
         "helper": "rocm_configure.",
         "hip_version": "The version of HIP, as text.",
+        "hipify": "A struct with the `file` of hipify-perl, or else the `problem` and its fix.",
         "install": "The RocmInstallInfo.",
         "problem": "Why nothing can be compiled, and the fix. Empty if it can.",
         "program_files": "A depset of the programs and their libraries.",

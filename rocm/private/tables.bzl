@@ -135,6 +135,7 @@ COMPONENT_LABELS = [
     "rocm_smi",
     "amd_smi",
     "amdsmi",
+    "hipify",
     "drm",
     "drm_amdgpu",
     "numa",

@@ -26,8 +26,8 @@ type Install struct {
 	}
 	Bitcode    struct{ Dir string }
 	Components map[string]struct {
-		Version, Soname, Library string
-		IncludeDir               string `json:"include_dir"`
+		State, Version, Soname, Library string
+		IncludeDir                      string `json:"include_dir"`
 	}
 	machine devenv.Machine
 }

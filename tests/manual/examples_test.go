@@ -9,6 +9,7 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/tests/harness"
 	"github.com/rules-rocm/rules_rocm/tests/harness/check"
+	"github.com/rules-rocm/rules_rocm/tools/devenv"
 )
 
 // editorAcceptsExample checks each source and header of the example that the workspace is.
@@ -24,9 +25,40 @@ func editorAcceptsExample(t *testing.T, p *harness.Project) {
 	files, err := filepath.Glob(p.Path("*.[ch]*"))
 	check.NoError(t, err)
 	check.Equal(t, "the example has sources", len(files) > 0, true)
-	for _, file := range files {
+	ofCUDA, err := filepath.Glob(p.Path("kernels/square.*"))
+	check.NoError(t, err)
+	for _, file := range append(files, ofCUDA...) {
 		p.ClangdAccepts(t, file)
 	}
+}
+
+func withWheelMaker(t *testing.T, p *harness.Project) {
+	t.Helper()
+	installed, err := devenv.RulesPythonDir()
+	check.NoError(t, err)
+	dir := harness.TempDir(t)
+	p.Run(t, "cp", "-R", installed+"/.", dir)
+	for _, file := range harness.Fixture(t, "wheelmaker") {
+		harness.WriteFile(t, filepath.Join(dir, file.Name), string(file.Data))
+	}
+	line := "build --override_module=rules_python=" + dir + "\n"
+	p.Append(t, ".bazelrc", line)
+	t.Cleanup(func() { harness.ReplaceInFile(t, p.Path(".bazelrc"), line, "") })
+}
+
+func checkWheel(t *testing.T, p *harness.Project) {
+	t.Helper()
+	const wheel = "bazel-bin/squares-0.1.0-cp39-abi3-linux_x86_64.whl"
+	p.Bazel(t, "build", harness.Hermetic, "//:wheel")
+	check.Mentions(t, harness.Fails(t, p.Machine.Command(p.Dir, nil, harness.Program, "inspect", wheel)), "(squares/_native.abi3.so) has the rpath", "link_only")
+
+	check.Mentions(t, p.Follow(t, harness.Page(t, "docs/cuda.md")), wheel+"(squares/_native.abi3.so)\n  GPU targets  gfx90a gfx1030\n  Rpaths       $ORIGIN/")
+	check.Mentions(t, harness.Fails(t, p.Machine.Command(p.Dir, nil, harness.Program, "inspect", "--amdgpu-targets=gfx942", wheel)), "cannot run on gfx942")
+	environment := harness.TempDir(t)
+	p.Run(t, "python3", "-m", "venv", environment)
+	p.Run(t, environment+"/bin/pip", "install", "--no-index", "--disable-pip-version-check", wheel)
+	check.Equal(t, "the answer", p.Launch(t, "gfx90a", environment+"/bin/python", "-c", "import squares; print(squares.square([1, 2, 3.5]))"), "[1.0, 4.0, 12.25]\n")
+	check.Omits(t, p.Answer(t, "aquery", `mnemonic("Hip.*", deps(//:wheel))`, "--include_commandline=false"), "binding.cc")
 }
 
 func TestExamples(t *testing.T) {
@@ -61,6 +93,7 @@ func TestExamples(t *testing.T) {
 			p.Bazel(t, "build", harness.ROCmOff, "//...")
 			check.Mentions(t, p.Start(t, p.Path("bazel-bin/demo")), "The sum is 5050, built without ROCm and found on the CPU")
 		},
+		"python": func(t *testing.T) { checkWheel(t, p) },
 		"quickstart": func(t *testing.T) {
 			harness.HoldsExactly(t, p.Path("bazel-bin/hipsparse_demo"), "gfx90a")
 			check.Mentions(t, p.Start(t, p.Path("bazel-bin/hipsparse_demo")), "hipSPARSE counts from 0")
@@ -96,6 +129,9 @@ func TestExamples(t *testing.T) {
 	for _, entry := range entries {
 		t.Run(entry.Name(), func(t *testing.T) {
 			p.UseOwnExample(t, entry.Name())
+			if entry.Name() == "python" {
+				withWheelMaker(t, p)
+			}
 			p.Bazel(t, "build", "//...")
 			checks[entry.Name()](t)
 			editorAcceptsExample(t, p)

@@ -18,11 +18,29 @@ var debianModules = []debianModule{
 	{"rules_java", "bazel-rules-java", "rules/java"},
 	{"rules_license", "bazel-rules-license", "rules/license"},
 	{"rules_proto", "bazel-rules-proto", "rules/proto"},
-	{"rules_python", "bazel-rules-python", "rules/python"},
+	rulesPython,
 }
+
+var rulesPython = debianModule{"rules_python", "bazel-rules-python", "rules/python"}
 
 // rulesShell comes in with rules_go alone, and Bazel refuses to override a module that is not in the graph.
 var rulesShell = debianModule{"rules_shell", "bazel-rules-shell", "rules/shell"}
+
+// RulesPkgFlag returns the flag that gives a build Debian's rules_pkg.
+func RulesPkgFlag() (string, error) {
+	module := debianModule{"rules_pkg", "bazel-rules-pkg", "rules/pkg"}
+	dir, err := install("rules-pkg", module.pkg, func(dir string) error {
+		announce("Debian sid's "+module.pkg, dir)
+		return unpackFromSid(dir, []string{module.pkg})
+	})
+	return overrideFlag(module.name, module.path(dir)), err
+}
+
+// RulesPythonDir returns Debian's rules_python. The package leaves out the directory tools, and so cannot make a wheel.
+func RulesPythonDir() (string, error) {
+	dir, err := installModules()
+	return rulesPython.path(dir), err
+}
 
 // unusedModules are in every graph too, but no build here loads them.
 var unusedModules = []string{"apple_support", "buildozer", "protobuf", "zlib"}

@@ -6,10 +6,10 @@ import (
 	"strings"
 )
 
-// Sid returns a Debian sid with ROCm 6 or later, hipBLAS, rocBLAS, CMake, Ninja, ccache, clangd and clang-tidy. It takes about 7 GB.
+// Sid returns a Debian sid with ROCm 6 or later, hipBLAS, rocBLAS, hipify-perl, CMake, Ninja, ccache, Python, clangd and clang-tidy. It takes about 7 GB.
 func Sid() (Machine, error) {
 	return sidRoot("sid", "hipcc", "libamdhip64-dev", "libhipblas-dev", "libhipsparse-dev", "librocblas-dev",
-		"g++", "cmake", "make", "ninja-build", "ccache", "bazel-bootstrap", "clangd-21", "clang-tidy-21")
+		"g++", "cmake", "make", "ninja-build", "ccache", "bazel-bootstrap", "clangd-21", "clang-tidy-21", "hipify-perl", "python3-dev", "python3-venv")
 }
 
 // Worker returns a Debian sid with g++, CMake, a remote execution engine, and no ROCm.

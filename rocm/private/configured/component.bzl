@@ -21,7 +21,7 @@ def _component_impl(ctx):
     # So that layering_check lets a user of hipBLAS include HIP's headers, and rocm_config.h.
     own += [CcInfo(compilation_context = dep[CcInfo].compilation_context) for dep in ctx.attr.deps]
     openmp = [ctx.attr.openmp[OpenMpInfo]] if ctx.attr.openmp else []
-    return [DefaultInfo(runfiles = merge_runfiles(ctx.runfiles(), deps + ctx.attr.watched_libraries)), merge_infos(own, deps)] + openmp
+    return [DefaultInfo(files = depset(ctx.files.program), runfiles = merge_runfiles(ctx.runfiles(), deps + ctx.attr.watched_libraries)), merge_infos(own, deps)] + openmp
 
 _component = rule(
     implementation = _component_impl,
@@ -31,6 +31,7 @@ _component = rule(
         "hdrs": attr.label_list(allow_files = True),
         "libraries": attr.label_list(providers = [CcInfo], doc = "Its library, and all that this needs from the install."),
         "openmp": attr.label(providers = [OpenMpInfo], doc = "Only the HIP runtime has it, since every HIP rule depends on that."),
+        "program": attr.label(allow_single_file = True, doc = "Its file, where it is no library."),
         "system_libraries": attr.label_list(providers = [CcInfo], doc = "What it needs and the loader finds by itself."),
         "watched_libraries": attr.label_list(doc = "Those of system_libraries that are ROCm's. Tests run again when one changes."),
     },

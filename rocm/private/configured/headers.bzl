@@ -8,16 +8,24 @@ load(":install.bzl", "INSTALL_ATTRIBUTES", "dist_path")
 
 visibility("//rocm/...")
 
+PATH_TYPE_HEADER = "rules_rocm_path_type.h"
+
 def _config_header_impl(ctx):
-    travels = ctx.attr.install[RocmInstallInfo].mode != "system"
-    return [
-        DefaultInfo(files = depset(ctx.files.hdr)),
-        module_info(ctx, ctx.files.hdr, [ctx.label.workspace_root or "."], ["RULES_ROCM_RELOCATABLE_"] if travels else []),
-    ]
+    headers, include_dirs = ctx.files.hdr, [ctx.label.workspace_root or "."]
+    defines = [] if ctx.attr.install[RocmInstallInfo].mode == "system" else ["RULES_ROCM_RELOCATABLE_"]
+    if ctx.attr.includes_path_type:
+        # In a header, the mode has only those sources compiled again that read it.
+        header = ctx.actions.declare_file("_path_type/" + PATH_TYPE_HEADER)
+        ctx.actions.write(header, "".join(["#define {} 1\n".format(name) for name in defines]))
+        headers, include_dirs, defines = headers + [header], include_dirs + [header.dirname], []
+    return [DefaultInfo(files = depset(ctx.files.hdr)), module_info(ctx, headers, include_dirs, defines)]
 
 _config_header = rule(
     implementation = _config_header_impl,
-    attrs = CC_ATTRIBUTES | INSTALL_ATTRIBUTES | {"hdr": attr.label(allow_single_file = True)},
+    attrs = CC_ATTRIBUTES | INSTALL_ATTRIBUTES | {
+        "hdr": attr.label(allow_single_file = True),
+        "includes_path_type": attr.bool(doc = "That of an earlier release's stored directory needs a macro in place of that header."),
+    },
     fragments = ["cpp"],
     provides = [CcInfo],
     toolchains = use_cc_toolchain(),

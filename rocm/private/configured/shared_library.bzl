@@ -15,6 +15,9 @@ load(":unavailable.bzl", "failing_info")
 
 visibility("//rocm/...")
 
+# comgr seeks these from the directory above its own.
+_OF_HIPRTC = ["rocm_dist/amdgcn/bitcode/*.bc", "rocm_dist/include/hip/**", "rocm_dist/lib/llvm/lib/clang/*/include/**/*.h"]
+
 def _link_flags(library):
     # A program's run paths reach only what it names itself, so it must name even what it never calls.
     return ["-Wl,--push-state,--no-as-needed", "-L" + library.dirname, "-l:" + library.basename, "-Wl,--pop-state"]
@@ -32,6 +35,10 @@ def _hermetic(ctx, install):
             tree[place] = link_into_tree(ctx, install, place, file)
         else:
             left_out.setdefault(gpus, []).append((place, file))
+
+    for file in ctx.files.compile_files:
+        place = file.path.removeprefix(dist_path(ctx) + "/").removeprefix("lib/")
+        tree[place] = link_into_tree(ctx, install, place, file)
 
     # An interface library gets Bazel's rpaths into the runfiles. A real one would also be put in
     # bazel-bin/_solib, and be loaded from there, without its data.
@@ -84,6 +91,7 @@ def _shared_library_impl(ctx):
 _shared_library = rule(
     implementation = _shared_library_impl,
     attrs = CC_ATTRIBUTES | INSTALL_ATTRIBUTES | OPTIONS_ATTRIBUTES | {
+        "compile_files": attr.label_list(allow_files = True, doc = "What it reads to compile kernels at run time."),
         "data": attr.label_list(allow_files = True),
         "src": attr.label(allow_single_file = True),
         "stamp_file": attr.label(allow_single_file = True),
@@ -99,4 +107,5 @@ def rocm_shared_library(name, src, **kwargs):
 
     # Only a probe of the host gives stamps, and only to some Bazels. A glob of the stamps themselves would have them made in every command.
     stamp_file = "stamps/" + src.rpartition("/")[2] if native.glob(["stamped"], allow_empty = True) else None
-    _shared_library(name = name, install = ":_install", src = src, stamp_file = stamp_file, tags = OPTIONS_TAGS, **kwargs)
+    compile_files = native.glob(_OF_HIPRTC, exclude = ["**/*:*"], allow_empty = True) if "/libhiprtc.so" in src else []
+    _shared_library(name = name, compile_files = compile_files, install = ":_install", src = src, stamp_file = stamp_file, tags = OPTIONS_TAGS, **kwargs)

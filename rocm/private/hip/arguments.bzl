@@ -4,7 +4,7 @@ Bazel copies the content of an Args into each action that takes it. So what acti
 result of new_setup, or the tuple of one compile. An action refers to it, and expands it only when it runs.
 """
 
-load(":sources.bzl", "EXTENSION_FLAGS")
+load(":sources.bzl", "EXTENSION_FLAGS", "TRANSLATED_DIR")
 
 visibility("private")
 
@@ -13,11 +13,12 @@ def section(name, args):
     return ["--rules_rocm=" + name] + args
 
 def _each_after(option, directories):
-    return [arg for directory in directories.to_list() for arg in [option, directory]]
+    # clang finds a translation where its original lies.
+    return [arg for directory in directories.to_list() if "/" + TRANSLATED_DIR + "/" not in directory for arg in [option, directory]]
 
 def _args_of_setup(setup):
     context = setup.context
-    files = {"--compat=": setup.compat, "--header-list=": setup.header_list, "--header=": setup.header, "--tool-list=": setup.tool_list}
+    files = {"--compat=": setup.compat, "--header-list=": setup.header_list, "--header=": setup.header, "--tool-list=": setup.tool_list, "--translation-list=": setup.translation_list}
     flags = [flag + file.path for flag, file in files.items() if file] + ["--input=" + file.path for file in setup.additional_inputs]
     return section("flags", flags + (["--rdc"] if setup.rdc else [])) + section("target", (
         ["-D" + define for define in context.defines.to_list() + setup.local_defines] +
@@ -35,6 +36,8 @@ def source_flags(source):
 def _args_of_compile(source, target, own_pch, shared_pch, split_check, output, unused):
     files = {"--output=": output, "--own-pch=": own_pch, "--shared-pch=": shared_pch, "--split-check=": split_check, "--unused-list=": unused}
     flags = [flag + file.path for flag, file in files.items() if file]
+    if hasattr(source, "translation"):
+        flags += ["--translation=" + source.file.path, "--translation=" + source.translation.path]
     return section("flags", flags + (source_flags(source) if source else []) + (["--offload-arch=" + target] if target else []))
 
 def _args(part):
@@ -49,6 +52,13 @@ def new_arguments(ctx, parts):
 def write_list(ctx, output, files):
     """Writes the path of each file or directory on a line."""
     ctx.actions.write(output, ctx.actions.args().set_param_file_format("multiline").add_all(files, expand_directories = False))
+
+def _paths_of(pair):
+    return [file.path for file in pair]
+
+def write_pairs(ctx, output, pairs):
+    """Is write_list for pairs of files."""
+    ctx.actions.write(output, ctx.actions.args().set_param_file_format("multiline").add_all(pairs, map_each = _paths_of))
 
 def add_file(args, option, file):
     """Adds a file or a directory, unless it is None.

@@ -2,6 +2,7 @@
 
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load(":gpu_targets.bzl", "COMPATIBILITY_DEP_ATTRIBUTE")
+load(":hipify.bzl", "TRANSLATOR_ATTRIBUTE", "collect_translations")
 load(":libraries.bzl", "LINKER_SCRIPTS")
 load(":library_kernels.bzl", "OTHER_KERNELS_ATTRIBUTE")
 load(":memory.bzl", "DEFAULT_MEMORY_GB")
@@ -21,7 +22,7 @@ DEVICE_LINK_ATTRIBUTES = SHARED_ATTRIBUTES | {
         # As in cc_library. Without the flag, each library would have to make such a file.
         allow_files = LINKER_SCRIPTS + [".i"],
         allow_rules = ["genrule", "sh_library"],
-        aspects = [collect_units],
+        aspects = [collect_translations, collect_units],
         doc = "Libraries and linker scripts. The HIP runtime is always among them.",
         flags = ["SKIP_ANALYSIS_TIME_FILETYPE_CHECK"],
         providers = [CcInfo],
@@ -35,11 +36,13 @@ COMPILE_ATTRIBUTES = DEVICE_LINK_ATTRIBUTES | {
     "copts": attr.string_list(doc = "Options for both host and device, and for C sources."),
     "cxxopts": attr.string_list(doc = "Options for both host and device, and not for C sources."),
     "defines": attr.string_list(doc = "Macros for this target and all that depend on it."),
+    "hipify": attr.bool(doc = "Says that its sources and headers are CUDA, to be translated first."),
     "includes": attr.string_list(doc = "Include directories for this target and all that depend on it."),
     "local_defines": attr.string_list(doc = "Macros for this target alone."),
     "pch": attr.label(allow_single_file = True, doc = "A header that is compiled once, and included first in each HIP source."),
     "rdc": attr.bool(doc = "Makes the device code relocatable, so that it may use that of other files and libraries."),
     "srcs": attr.label_list(allow_files = True, doc = "Sources, private headers, bitcode, objects, libraries, and generated directories of sources."),
+    "_translator": TRANSLATOR_ATTRIBUTE,
 }
 
 LINK_ATTRIBUTES = COMPILE_ATTRIBUTES | {
@@ -56,7 +59,7 @@ LINK_ATTRIBUTES = COMPILE_ATTRIBUTES | {
 LIBRARY_ATTRIBUTES = LINK_ATTRIBUTES | {
     "alwayslink": attr.bool(doc = "Links all of its objects, whether or not a program refers to them."),
     "hdrs": attr.label_list(allow_files = True, doc = "Public headers, and generated directories of them."),
-    "implementation_deps": attr.label_list(providers = [CcInfo], doc = "Libraries whose headers only this target sees."),
+    "implementation_deps": attr.label_list(aspects = [collect_translations], providers = [CcInfo], doc = "Libraries whose headers only this target sees."),
     "include_prefix": attr.string(doc = "A prefix to add to the paths of hdrs."),
     "linkstatic": attr.bool(doc = "Makes no shared form of the library."),
     "strip_include_prefix": attr.string(doc = "A prefix to take off the paths of hdrs."),

@@ -52,7 +52,7 @@ def _hip_code_object_impl(ctx):
     linked = ctx.attr.rdc or len(sources.hip) > 1 or bool(to_link)
     options, output = read_options(ctx, cc), ctx.actions.declare_file(ctx.label.name + ".hsaco")
     prepared = prepare(ctx, cc, options, sources, rdc = linked)
-    compiled = [] if options.error else [compile_for_gpus(ctx, options, prepared, source) for source in sources.hip]
+    compiled = [] if options.error else [compile_for_gpus(ctx, options, prepared, source) for source in prepared.sources.hip]
     if sources.code_objects and not options.error:
         views = _bundle_given(ctx, options, prepared, output)
     elif linked or options.error:

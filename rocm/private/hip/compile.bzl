@@ -6,11 +6,12 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "header_info")
 load("//rocm/private:program.bzl", "run_helper")
-load(":arguments.bzl", "section", "write_list")
+load(":arguments.bzl", "section", "write_list", "write_pairs")
 load(":builder.bzl", "file_name")
 load(":compile_actions.bzl", "device_compile", "empty_code", "host_compile", "precompile", "precompile_report")
 load(":expand.bzl", "expand_list")
 load(":given_actions.bzl", "bitcode")
+load(":hipify.bzl", "OwnTranslationsInfo", "hipified", "translations_below")
 load(":link_actions.bzl", "bundle", "join")
 load(":options.bzl", "toolchain_flags")
 load(":rdc.bzl", "new_unit")
@@ -23,7 +24,7 @@ visibility("private")
 
 CompilesInfo = provider(
     doc = "How a target's HIP files are compiled, for hip_compile_commands.",
-    fields = {"options": "The result of read_options.", "setup": "The result of new_setup."},
+    fields = {"options": "The result of read_options.", "setup": "The result of new_setup.", "sources": "The `hip` ones from sort_sources."},
 )
 
 # A target with this many sources precompiles HIP's headers itself, if its options rule out the shared ones.
@@ -36,16 +37,31 @@ def declare(ctx, name, directory = False):
     """Declares a file or directory that only this target's actions use."""
     return (ctx.actions.declare_directory if directory else ctx.actions.declare_file)(_own_path(ctx, name))
 
-def _include_dirs(ctx):
-    # With --experimental_sibling_repository_layout, each repository has an output directory of its own.
-    generated = ctx.bin_dir.path if ctx.label.workspace_root.startswith("../") else paths.join(ctx.bin_dir.path, ctx.label.workspace_root)
+def _includes(ctx):
+    """Returns the attribute's directories, from the repository's root."""
     dirs = []
     for include in expand_list(ctx, "includes"):
         inside = paths.normalize(paths.join(ctx.label.package, include))
         if inside.partition("/")[0] in ["", ".."]:
             fail("includes of {} has {}, which is outside the repository.".format(ctx.label, include))
-        dirs += [paths.normalize(paths.join(root, inside)) for root in [ctx.label.workspace_root, generated]]
+        dirs.append("" if inside == "." else inside)
     return dirs
+
+def _include_dirs(ctx, includes):
+    # With --experimental_sibling_repository_layout, each repository has an output directory of its own.
+    generated = ctx.bin_dir.path if ctx.label.workspace_root.startswith("../") else paths.join(ctx.bin_dir.path, ctx.label.workspace_root)
+    return [paths.normalize(paths.join(root, inside)) for inside in includes for root in [ctx.label.workspace_root, generated]]
+
+def _translations(ctx, own):
+    """Returns the argument of new_setup, or None where no header is translated."""
+    pairs = translations_below(ctx.attr.deps + getattr(ctx.attr, "implementation_deps", []), own)
+    if not pairs:
+        return None
+    listed = declare(ctx, "_translations")
+    write_pairs(ctx, listed, pairs)
+
+    # They are inputs so that a precompiled header's checks see the files that clang does.
+    return struct(list = listed, originals = depset([original for original, _ in pairs.to_list()]))
 
 def _contexts(deps):
     return [dep[CcInfo].compilation_context for dep in deps if CcInfo in dep]
@@ -96,17 +112,21 @@ def prepare(ctx, cc, options, sources, rdc):
     """
     local_defines = expand_list(ctx, "local_defines") + ['BAZEL_CURRENT_REPOSITORY="{}"'.format(ctx.label.repo_name)]
 
+    includes = _includes(ctx)
+    files = struct(headers = sort_headers(ctx), includes = [], pairs = [], private = sources.headers + ctx.files.pch, sources = sources)
+    if ctx.attr.hipify:
+        files = hipified(ctx, options, sources, files.headers, includes)
+    sources = files.sources
+
     # As a context, since cc_common.compile crashes on a private .cuh file.
-    private_headers = header_info(sources.headers + ctx.files.pch).compilation_context
+    private_headers = header_info(files.private).compilation_context
     context, host_outputs = cc_common.compile(
         actions = ctx.actions,
         compilation_contexts = [private_headers] + _contexts(ctx.attr.deps + [ctx.attr._runtime]),
         defines = expand_list(ctx, "defines"),
-        include_prefix = getattr(ctx.attr, "include_prefix", ""),
         name = ctx.label.name,
-        strip_include_prefix = getattr(ctx.attr, "strip_include_prefix", ""),
-        system_includes = _include_dirs(ctx),
-        **(cc | sort_headers(ctx))
+        system_includes = files.includes + _include_dirs(ctx, includes),
+        **(cc | files.headers)
     )
     private = _contexts(getattr(ctx.attr, "implementation_deps", []))
     own = cc_common.merge_compilation_contexts(compilation_contexts = [context] + private) if private else context
@@ -130,7 +150,7 @@ def prepare(ctx, cc, options, sources, rdc):
     # A test that a rule of another kind depends on is analysed twice, and Bazel cannot share actions that list unused inputs.
     prune, shared = not hasattr(ctx.attr, "shard_count"), ctx.attr._shared[SharedInfo]
     split_check = None if "hip_split" in ctx.disabled_features else shared.split_check
-    setup = new_setup(options, shared.compat, own, rdc, local_defines, options.inputs, ctx.file.pch, header_list, shared.tool_list, prune, split_check)
+    setup = new_setup(options, shared.compat, own, rdc, local_defines, options.inputs, ctx.file.pch, header_list, shared.tool_list, prune, split_check, _translations(ctx, files.pairs))
     precompiled = _precompiled(ctx, options, setup, sources, rdc) if compiles else {}
     reported, own_headers = setup, {target: headers.own for target, headers in precompiled.items() if headers.own}
     if ctx.file.pch and own_headers:
@@ -146,12 +166,13 @@ def prepare(ctx, cc, options, sources, rdc):
         context = context,
         host_outputs = host_outputs,
         host_setup = reported,
-        info = CompilesInfo(options = options, setup = setup),
+        info = CompilesInfo(options = options, setup = setup, sources = sources.hip),
         precompiled = precompiled,
         rdc = rdc,
         # The report waits for all precompiled headers, so as few compiles as can wait for it.
         setup = setup if None in precompiled else reported,
         sources = sources,
+        translations = OwnTranslationsInfo(headers = files.pairs),
     )
 
 def compile_for_gpus(ctx, options, prepared, source, host = None):

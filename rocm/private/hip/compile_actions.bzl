@@ -2,7 +2,7 @@
 
 load(":arguments.bzl", "add_file", "new_arguments", "section", "source_flags")
 load(":builder.bzl", "declare_action", "link_arguments", "run_action")
-load(":sources.bzl", "EXTENSION_FLAGS")
+load(":sources.bzl", "EXTENSION_FLAGS", "files_of")
 
 visibility("private")
 
@@ -76,13 +76,13 @@ def _compile(ctx, options, action, setup, source, target, precompiled, output, m
     file = source.file
     check = setup.split_check if may_split and not file.is_directory else None
     outputs = [_beside(ctx, output, ".frontend"), _beside(ctx, output, ".order")] if check else [output] + more_outputs
-    unused = None if file.is_directory else _unused_list(ctx, setup, outputs[0])
+    unused = _unused_list(ctx, setup, outputs[0])
     compile = (source, target, precompiled.own, precompiled.shared, check, output, unused)
     own = new_arguments(ctx, [setup, options.common, options.device if target else options.host, compile] + more_parts)
-    inputs = depset([input for input in (file, precompiled.own, precompiled.shared, check) if input], transitive = [setup.inputs])
+    inputs = depset(files_of(source) + [input for input in (precompiled.own, precompiled.shared, check) if input], transitive = [setup.inputs])
     declare_action(ctx, options, action, [own], inputs, outputs, "Compiling " + file.short_path + " for " + (target or "the host"), options.memory, unused)
     if check:
-        diagnostics(ctx, options, setup, own, [file, outputs[1], back_end(ctx, options, setup, outputs, output)], output)
+        diagnostics(ctx, options, setup, own, files_of(source) + [outputs[1], back_end(ctx, options, setup, outputs, output)], output)
     return own, output
 
 def precompile(ctx, options, setup, target, shared, output):
@@ -158,7 +158,7 @@ def empty_code(ctx, options, compat, source, target, rdc, host, output):
     message = "Leaving out {} for {}".format(source.file.short_path, target)
     run_action(ctx, options, "HipEmptyCode", own, inputs, output, progress_message = message)
 
-def commands(ctx, options, setup, files, output):
+def commands(ctx, options, setup, files, translated, output):
     """Writes how an editor is to read a target's files.
 
     Args:
@@ -166,12 +166,14 @@ def commands(ctx, options, setup, files, output):
         options: The result of read_options.
         setup: The result of new_setup.
         files: The sources and headers, and directories of them.
+        translated: Each CUDA source, followed by its translation.
         output: The file to make.
     """
     gpus = [target for target in options.targets if target not in options.empty][:1]
     own = new_arguments(ctx, [setup, options.common, options.host, options.device])
     own.add_all(gpus, format_each = "--offload-arch=%s").add_all(EXTENSION_FLAGS).add_all(files, format_each = "--file=%s")
-    inputs = depset([file for file in files if file.is_directory], transitive = [setup.inputs])
+    own.add_all(translated, format_each = "--translation=%s", expand_directories = False)
+    inputs = depset([file for file in files if file.is_directory] + translated, transitive = [setup.inputs])
     run_action(ctx, options, "HipCommands", own, inputs, output, progress_message = "Writing the commands of %{label}")
 
 def openmp_flags(options):

@@ -7,13 +7,13 @@ load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "CC_ATTRIBUTES", "configure_cc", "write_bytes")
 load("//rocm/private:program.bzl", "program_beside", "run_helper")
 load("//rocm/private:toolchain.bzl", "NO_TARGETS")
-load(":compile_actions.bzl", write_commands = "commands")
 load(":arguments.bzl", "write_list")
 load(":compile.bzl", "CompilesInfo")
+load(":compile_actions.bzl", write_commands = "commands")
 load(":options.bzl", "OPTION_ATTRIBUTES", "RULE_OPTIONS", "read_options")
 load(":setup.bzl", "new_setup")
 load(":shared.bzl", "SharedInfo")
-load(":sources.bzl", "OWN_HEADER_EXTENSIONS", "SOURCE_EXTENSIONS")
+load(":sources.bzl", "OWN_HEADER_EXTENSIONS", "SOURCE_EXTENSIONS", "files_of")
 
 visibility("//rocm")
 
@@ -35,13 +35,13 @@ def _readable(files):
     """Leaves out the objects and libraries of srcs, which may need kernels to be compiled."""
     return [file for file in files if file.is_directory or file.extension in SOURCE_EXTENSIONS]
 
-def _hip_commands(ctx, suffix, options, setup, files):
+def _hip_commands(ctx, suffix, options, setup, files, translated = []):
     """An editor can do without GPU targets. Every other error is one here too."""
     output = ctx.actions.declare_file(ctx.label.name + suffix)
     if options.error and NO_TARGETS not in options.error:
         run_helper(ctx, options.rocm.helper, [output], options.error)
     else:
-        write_commands(ctx, options, setup, files, output)
+        write_commands(ctx, options, setup, files, translated, output)
     return output
 
 def _header_arguments(ctx, context):
@@ -77,8 +77,10 @@ def _gather_impl(target, ctx):
     below = [dep[_CommandsInfo] for deps in edges if type(deps) == "list" for dep in deps if type(dep) == "Target" and _CommandsInfo in dep]
     own, read, hip, others = [], [], [], []
     if CompilesInfo in target:
-        own, read = _files_in(ctx, ["srcs", "hdrs", "pch"]), [target[CompilesInfo].setup.context.headers]
-        hip = [_hip_commands(ctx, ".hip_commands", target[CompilesInfo].options, target[CompilesInfo].setup, _readable(own))]
+        compiles = target[CompilesInfo]
+        translated = [file for source in compiles.sources if hasattr(source, "translation") for file in files_of(source)]
+        own, read = _files_in(ctx, ["srcs", "hdrs", "pch"]), [compiles.setup.context.headers, depset(translated)]
+        hip = [_hip_commands(ctx, ".hip_commands", compiles.options, compiles.setup, _readable(own), translated)]
     elif CcInfo in target and ctx.label.repo_name != ctx.attr._install.label.repo_name:
         own, read = _files_in(ctx, ["srcs", "hdrs"]), [target[CcInfo].compilation_context.headers]
     commands = _other_commands(target, ctx, [] if hip else [file for file in own if file.extension in OWN_HEADER_EXTENSIONS]) if read else []

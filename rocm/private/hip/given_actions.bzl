@@ -1,9 +1,36 @@
-"""The actions that take in device code that no HIP source of the build has made."""
+"""The actions that take in what is no HIP source: CUDA, and device code from elsewhere."""
 
 load(":arguments.bzl", "new_arguments")
 load(":builder.bzl", "link_arguments", "run_action")
+load(":sources.bzl", "EXTENSION_FLAGS", "in_repository")
 
 visibility("private")
+
+def translate(ctx, options, translator, is_perl, file, compiled, output):
+    """Translates CUDA. Nothing of the compiler or the options may enter this action.
+
+    Args:
+        ctx: The rule's context.
+        options: The result of read_options.
+        translator: A file, or a FilesToRunProvider.
+        is_perl: Whether it is the install's script.
+        file: A source, a header or a directory of them.
+        compiled: Whether that is in srcs.
+        output: The file or directory to make.
+    """
+    own = ctx.actions.args().add_all(EXTENSION_FLAGS).add_all(["--perl"] if is_perl else []).add_all(["--compiled"] if compiled else [])
+    own.add(translator if type(translator) == "File" else translator.executable, format = "--translator=%s").add("--label={}".format(ctx.label))
+    own.add_all(["--source=" + file.path, "--in-repository=" + in_repository(file), "--output=" + output.path])
+    ctx.actions.run(
+        arguments = ["internal", "hip", "HipTranslate", own],
+        executable = options.rocm.helper,
+        inputs = [file],
+        mnemonic = "HipTranslate",
+        outputs = [output],
+        progress_message = "Translating " + file.short_path,
+        tools = [translator],
+        use_default_shell_env = True,
+    )
 
 def unbundle(ctx, options, files, required, directories, output):
     """Takes the relocatable device code out of prebuilt archives and objects.

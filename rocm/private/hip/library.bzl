@@ -59,7 +59,7 @@ def _hip_library_impl(ctx):
         OwnUnitsInfo(units = compiled.units),
         coverage_info(ctx, compiled.notes),
         prepared.info,
-    ]
+    ] + ([prepared.translations] if ctx.attr.hipify else [])
 
 hip_library = rule(
     implementation = _hip_library_impl,

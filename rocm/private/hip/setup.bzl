@@ -4,7 +4,7 @@ load("@bazel_skylib//lib:structs.bzl", "structs")
 
 visibility("private")
 
-def new_setup(options, compat, context, rdc, local_defines = [], inputs = [], header = None, header_list = None, tool_list = None, prune = False, split_check = None):
+def new_setup(options, compat, context, rdc, local_defines = [], inputs = [], header = None, header_list = None, tool_list = None, prune = False, split_check = None, translations = None):
     """Gathers what the compiles of one target have in common.
 
     Args:
@@ -19,10 +19,12 @@ def new_setup(options, compat, context, rdc, local_defines = [], inputs = [], he
         tool_list: One that lists the files of both toolchains. A compile may read no others, but the system's.
         prune: Whether the edit of a header that was not read is to run nothing.
         split_check: The output of that action, if compiles are to be split.
+        translations: Where headers are translated, a struct with the `list` of their pairs and a depset of the `originals`.
 
     Returns:
         A struct for the functions that compile.
     """
+    translation_list = translations.list if translations else None
     return struct(
         additional_inputs = inputs,
         context = context,
@@ -30,14 +32,15 @@ def new_setup(options, compat, context, rdc, local_defines = [], inputs = [], he
         header = header,
         header_list = header_list,
         inputs = depset(
-            [file for file in [compat, header, header_list, tool_list] if file] + inputs,
-            transitive = [context.headers, options.rocm.headers, options.rocm.bitcode, options.tools],
+            [file for file in [compat, header, header_list, tool_list, translation_list] if file] + inputs,
+            transitive = [context.headers, options.rocm.headers, options.rocm.bitcode, options.tools] + ([translations.originals] if translations else []),
         ),
         local_defines = local_defines,
         prune = prune,
         rdc = rdc,
         split_check = split_check,
         tool_list = tool_list,
+        translation_list = translation_list,
     )
 
 def with_inputs(setup, files):

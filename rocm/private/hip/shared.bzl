@@ -4,6 +4,7 @@ load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "configure_cc")
+load("//rocm/private/configured:headers.bzl", "PATH_TYPE_HEADER")
 load(":arguments.bzl", "write_list")
 load(":builder.bzl", "file_name")
 load(":compile_actions.bzl", "compilers", "precompile", "split_check")
@@ -22,6 +23,11 @@ SharedInfo = provider(
     },
 )
 
+def _without_path_type(context):
+    """HIP's headers do not read that one, and these actions list no unused inputs."""
+    fields = {name: getattr(context, name) for name in ["defines", "external_includes", "includes", "quote_includes", "system_includes"]}
+    return struct(headers = depset([file for file in context.headers.to_list() if file.basename != PATH_TYPE_HEADER]), **fields)
+
 def _shared_impl(ctx):
     cc = configure_cc(ctx)
     options, compat = read_options(ctx, cc), ctx.actions.declare_directory("compat")
@@ -31,9 +37,9 @@ def _shared_impl(ctx):
     write_list(ctx, tool_list, depset(transitive = [options.tools, options.rocm.headers]))
     checked = ctx.actions.declare_file("split_check.json")
     split_check(ctx, options, compat, checked)
-    precompiled = {}
+    precompiled, context = {}, _without_path_type(ctx.attr._runtime[CcInfo].compilation_context)
     for rdc in [False, True]:
-        setup = new_setup(options, compat, ctx.attr._runtime[CcInfo].compilation_context, rdc, ctx.attr.local_defines)
+        setup = new_setup(options, compat, context, rdc, ctx.attr.local_defines)
         for target in [None] + options.targets:
             precompiled[target, rdc] = ctx.actions.declare_directory("pch{}/{}".format("_rdc" if rdc else "", file_name(target or "host")))
             precompile(ctx, options, setup, target, None, precompiled[target, rdc])

@@ -33,6 +33,17 @@ EXTENSION_FLAGS = [
     "--fragment-extensions=" + ",".join(_FRAGMENTS),
 ]
 
+# A target's translations of CUDA lie below this directory of its package.
+TRANSLATED_DIR = "_hipified"
+
+def in_repository(file):
+    """Returns a file's path from its repository's root."""
+    return file.short_path.split("/", 2)[2] if file.short_path.startswith("../") else file.short_path
+
+def files_of(source):
+    """Returns what a compile reads of one of the `hip` sources."""
+    return [source.file, source.translation] if hasattr(source, "translation") else [source.file]
+
 def _is_shared_library(file):
     """Also knows a name with a version, such as libx.so.1.2a."""
     versions = [file.basename.rpartition(mark)[2] for mark in [".so.", ".dylib."] if mark in file.basename]
@@ -125,7 +136,6 @@ def sort_headers(ctx):
     textual, strip = [], getattr(ctx.attr, "strip_include_prefix", "")
     prefix = paths.normalize(paths.join("/", ctx.label.package, strip)).rstrip("/") + "/"
     for file in getattr(ctx.files, "textual_hdrs", []):
-        in_repository = file.short_path.split("/", 2)[2] if file.short_path.startswith("../") else file.short_path
-        is_moved = (strip or ctx.attr.include_prefix) and ("/" + in_repository).startswith(prefix)
+        is_moved = (strip or ctx.attr.include_prefix) and ("/" + in_repository(file)).startswith(prefix)
         (public if is_moved else textual).append(file)
-    return {"public_hdrs": public, "textual_hdrs": textual}
+    return {"include_prefix": getattr(ctx.attr, "include_prefix", ""), "public_hdrs": public, "strip_include_prefix": strip, "textual_hdrs": textual}

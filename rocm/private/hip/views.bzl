@@ -1,6 +1,7 @@
 """The output groups that show what the compiler made. Views map some of those groups to lists of files."""
 
 load(":builder.bzl", "view")
+load(":sources.bzl", "files_of")
 
 visibility("private")
 
@@ -11,7 +12,7 @@ def failing_views(file):
     return {group: [file] for group in _GROUPS}
 
 def _inputs(setup, source):
-    return depset([source.file], transitive = [setup.inputs])
+    return depset(files_of(source), transitive = [setup.inputs])
 
 def host_views(ctx, options, setup, source, compile):
     """Returns the views of a result of host_compile."""

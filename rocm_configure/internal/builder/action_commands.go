@@ -31,12 +31,12 @@ func (a *commands) run(e *env) error {
 		}
 	}
 	arguments := a.arguments(e, a.Header)
-	all := []compdb.Command{{Arguments: arguments, Sources: sources, Headers: headers}}
+	all := []compdb.Command{{Arguments: arguments, Sources: sources, Headers: headers, Translations: e.Overlay}}
 	if a.Header != "" {
 		// A header that is open on its own must not have been included already.
-		inside := readFirst(e, arguments)
+		inside := readFirst(e, append(slices.Clone(arguments), e.overlayOptions()...))
 		all[0].Headers = slices.DeleteFunc(slices.Clone(headers), func(header string) bool { return !slices.Contains(unread([]string{header}, inside), header) })
-		all = append(all, compdb.Command{Arguments: a.arguments(e, ""), Headers: headers})
+		all = append(all, compdb.Command{Arguments: a.arguments(e, ""), Headers: headers, Translations: e.Overlay})
 	}
 	return files.WriteJSON(e.Output, all)
 }

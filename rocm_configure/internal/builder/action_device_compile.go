@@ -12,7 +12,10 @@ type deviceCompile struct {
 }
 
 func (a *deviceCompile) run(e *env) error {
-	return a.eachUnit(e, e.Output, func(u unit) error { return a.compileUnit(e, a.call(e), u) }, nil)
+	if err := a.eachUnit(e, e.Output, func(u unit) error { return a.compileUnit(e, a.call(e), u) }, nil); err != nil {
+		return err
+	}
+	return a.listUnread(e, a.sourceFlags)
 }
 
 func (a *deviceCompile) compileUnit(e *env, c call, u unit) error {

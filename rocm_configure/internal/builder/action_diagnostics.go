@@ -36,9 +36,9 @@ func (a *diagnostics) run(e *env) error {
 	if made.Code == nil {
 		// A pragma may spare the source an error that the back end has met.
 		if a.Target == "" {
-			return a.compileHIP(e, c, u)
+			return a.hostCompile.run(e)
 		}
-		return (&deviceCompile{a.compileFlags, a.sourceFlags, a.Target}).compileUnit(e, c, u)
+		return (&deviceCompile{a.compileFlags, a.sourceFlags, a.Target}).run(e)
 	}
 	if made.Printed {
 		if err := a.warnAgain(e, c, u, made.Warnings); err != nil {

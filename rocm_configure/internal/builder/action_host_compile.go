@@ -25,7 +25,10 @@ type hostCompile struct {
 func (a *hostCompile) run(e *env) error {
 	c := a.call(e)
 	c.coverage = a.Notes != ""
-	return a.eachUnit(e, e.Output, func(u unit) error { return a.compileHIP(e, c, u) }, func(u unit) error { return a.compileC(e, u) })
+	if err := a.eachUnit(e, e.Output, func(u unit) error { return a.compileHIP(e, c, u) }, func(u unit) error { return a.compileC(e, u) }); err != nil {
+		return err
+	}
+	return a.listUnread(e, a.sourceFlags)
 }
 
 func (a *hostCompile) compileHIP(e *env, c call, u unit) error {
@@ -97,7 +100,7 @@ func (a *hostCompile) compileC(e *env, u unit) error {
 	if err := os.WriteFile(dependencies, nil, 0o666); err != nil {
 		return err
 	}
-	job := slices.Concat(clang.Job{e.compat.Compiler}, e.sections.of(fromTarget), options.Args(), []string{"-MD", "-MF", dependencies, "-MT", "reads", "-c", u.Source, "-o", u.Output})
+	job := slices.Concat(clang.Job{e.compat.Compiler}, e.sections.of(fromTarget), options.Args(), []string{"-MD", "-MF", dependencies, "-MT", "reads", "-c", e.Overlay.Real(u.Source), "-o", u.Output})
 	if err := e.toolchain().Run(job, ""); err != nil {
 		return err
 	}
@@ -105,5 +108,6 @@ func (a *hostCompile) compileC(e *env, u unit) error {
 	if err != nil {
 		return err
 	}
+	e.read = append(append(e.read, read...), e.Overlay.Real(u.Source))
 	return a.checkReads(e, u.Source, nil, read, []string{a.Source, a.Header})
 }

@@ -173,6 +173,14 @@ func TestDirectoriesOfSources(t *testing.T) {
 	r.holds(r.read("objects/deep/c.c.o"), "from_c")
 	r.write("tree/notes.txt", "")
 	r.fail("HipDeviceCompile", tree+"--offload-arch=gfx90a --output=code", "tree/notes.txt in its srcs, which is neither a source nor a header")
+	modelgpu.Must(t, os.Remove("tree/notes.txt"))
+	r.write("tree/b.hip", "#include \"../read.h\"\n", "tree/deep/c.c", "#include \"../../of_c.h\"\n", "of_c.h", "", "headers", "read.h\nof_c.h\nunread.h")
+	for share, want := range map[string]string{"": "unread.h", "--shard=9 --shards=10 ": "read.h\nof_c.h\nunread.h"} {
+		r.write("tree/a.hip", "")
+		if r.succeed("HipHostCompile", tree+share+"--output=host --header-list=headers --unused-list=unused"); r.read("unused") != want {
+			t.Errorf("the unused headers of the share %q are %q", share, r.read("unused"))
+		}
+	}
 }
 
 func TestCompilesThatFail(t *testing.T) {

@@ -4,6 +4,7 @@
 package builder
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -34,9 +35,12 @@ type env struct {
 	commonFlags
 	arguments
 	compat compilerCompat
+	// read are the files that its compiles have read so far.
+	read []string
 }
 
 type commonFlags struct {
+	translationFlags
 	Clang       string `flag:"clang"`
 	ResourceDir string `flag:"resource-dir"`
 	// LibraryPath has the libraries of a pinned compiler.
@@ -71,8 +75,9 @@ func Run(args []string, messages io.Writer) error {
 }
 
 func runOnce(name string, args []string, messages io.Writer) error {
+	var printed bytes.Buffer
 	a := actions[name]()
-	e, err := newEnv(name, a, args, messages)
+	e, err := newEnv(name, a, args, io.MultiWriter(messages, &printed))
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
@@ -82,6 +87,9 @@ func runOnce(name string, args []string, messages io.Writer) error {
 	}
 	if errors.As(err, new(linkError)) {
 		err = e.withHints(err)
+	}
+	if err != nil {
+		err = e.withCUDAHint(err, printed.Bytes())
 	}
 	return errors.Join(err, e.Close())
 }
@@ -131,7 +139,7 @@ func newEnv(name string, a action, args []string, messages io.Writer) (e *env, e
 		e.Env = append(e.Env, "LD_LIBRARY_PATH="+strings.TrimSuffix(e.LibraryPath+":"+os.Getenv("LD_LIBRARY_PATH"), ":"))
 	}
 	e.Verbose = slices.Contains(e.sections.of(fromUser, forHost, forDevice, fromVariable), "-v")
-	return e, err
+	return e, errors.Join(err, e.readTranslations())
 }
 
 func defineFlags(flags *pflag.FlagSet, options reflect.Value) {

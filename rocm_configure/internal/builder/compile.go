@@ -3,6 +3,7 @@ package builder
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -32,6 +33,15 @@ func (f compileFlags) call(e *env) call {
 	return call{sections: e.sections, mode: e.Mode, rdc: f.RDC, header: f.Header}
 }
 
+// listUnread ends an action that has compiled all of its units.
+func (f compileFlags) listUnread(e *env, source sourceFlags) error {
+	if source.Shards > 0 {
+		// A share of a directory may have no unit, and so is known to have read nothing.
+		e.read = append(e.read, os.DevNull)
+	}
+	return f.listUnused(e, e.read)
+}
+
 // compiled is what a compile has learned on its way.
 type compiled struct {
 	read []string
@@ -46,7 +56,7 @@ func (f compileFlags) compile(e *env, source string, jobs []clang.Job, more ...s
 	first := jobs[0].With(more...).ListingReads(dependencies)
 	var header *pch.Header
 	if len(jobs) == 1 {
-		header = pch.Choose(jobs[0], f.precompiled())
+		header = pch.Choose(e.Overlay, jobs[0], f.precompiled())
 	}
 	unfit := pch.Unfit("a file of the system has changed since it was precompiled")
 	if header != nil {
@@ -64,7 +74,7 @@ func (f compileFlags) compile(e *env, source string, jobs []clang.Job, more ...s
 	if f.OwnPCH != "" && pch.HasOwn(f.OwnPCH) && !header.IsOwn() {
 		fmt.Fprintf(e.Messages, "%s is included and not precompiled in %s: %s.\n", f.Header, first.Input(), unfit)
 	}
-	read, err := clang.ReadDependencies(dependencies)
+	read, err := e.Reads(dependencies)
 	if err != nil {
 		return result, err
 	}
@@ -77,7 +87,8 @@ func (f compileFlags) compile(e *env, source string, jobs []clang.Job, more ...s
 	if err := f.checkReads(e, first.Input(), first, result.read, append(f.precompiled(), source, f.Header)); err != nil {
 		return result, err
 	}
-	return result, f.listUnused(e, result.read)
+	e.read = append(e.read, result.read...)
+	return result, nil
 }
 
 func runCompiles(r clang.Runner, jobs []clang.Job, more []string) error {

@@ -83,7 +83,7 @@ func (f compileFlags) runFrontEnd(e *env, source string, s steps, bitcode string
 		}
 	}()
 	result, err := f.compile(&quiet, source, []clang.Job{halves.FrontEnd}, more...)
-	if err != nil {
+	if e.read = quiet.read; err != nil {
 		return order, err
 	}
 	if slices.ContainsFunc(result.read, mayTurnOnWarning) {

@@ -68,6 +68,9 @@ func (e *env) complete(c call, options clang.Options) clang.Options {
 	if e.compat.IncludeDir != "" && !c.forEditor {
 		first = append(first, "-isystem", e.compat.IncludeDir)
 	}
+	if !c.forEditor {
+		first = append(first, e.overlayOptions()...)
+	}
 	first = append(first, options.LibraryFlags(e.compat.SearchPath)...)
 	if c.header != "" {
 		first = append(first, "-include", c.header)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -41,7 +42,7 @@ func (d declaredFiles) checkReads(e *env, source string, job clang.Job, read, al
 		return err
 	}
 	system := slices.DeleteFunc(job.Values("-internal-isystem", "-internal-externc-isystem"), func(dir string) bool { return !filepath.IsAbs(dir) })
-	declared := slices.Concat(headers, d.Inputs, ofTools, alsoDeclared, []string{source, e.CompatDir, os.DevNull})
+	declared := slices.Concat(headers, d.Inputs, ofTools, alsoDeclared, e.Translations, []string{source, e.CompatDir, os.DevNull})
 	if missed := untracked(read, slices.Concat(declared, system, e.compat.SystemDirs)); len(missed) > 0 {
 		return fmt.Errorf("%s reads files that %s does not declare, so Bazel would not see them change:\n  %s\n"+
 			"Add them to its srcs or hdrs, or to those of a library in its deps. For a directory outside the workspace, use new_local_repository",
@@ -88,7 +89,8 @@ func (d declaredFiles) listUnused(e *env, read []string) error {
 	others := slices.DeleteFunc(slices.Clone(headers), func(path string) bool { return !strings.Contains(e.text, path) })
 	var unused []string
 	if len(read) > 0 && !assemblerRead.MatchString(e.text) && !slices.ContainsFunc(read, mayReadInAssembly) {
-		unused = unread(headers, slices.Concat(read, others, d.Inputs))
+		// A translation stands for its original.
+		unused = slices.Concat(unread(headers, slices.Concat(read, others, d.Inputs)), slices.Sorted(maps.Keys(e.Overlay)))
 	}
 	return os.WriteFile(d.UnusedList, []byte(strings.Join(unused, "\n")), 0o666)
 }
@@ -104,7 +106,7 @@ func (d declaredFiles) listAllUnused(e *env, source string) error {
 	}
 	// An option may name a file of arguments.
 	unused := slices.DeleteFunc(headers, func(path string) bool { return strings.Contains(e.text, "@"+path) })
-	return os.WriteFile(d.UnusedList, []byte(strings.Join(append(unused, source, d.HeaderList), "\n")), 0o666)
+	return os.WriteFile(d.UnusedList, []byte(strings.Join(slices.Concat(unused, e.Translations, slices.Sorted(maps.Keys(e.Overlay)), []string{source, d.HeaderList}), "\n")), 0o666)
 }
 
 // mayReadInAssembly passes over the system's files, which cannot name a project's.

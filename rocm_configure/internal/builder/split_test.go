@@ -25,6 +25,9 @@ func TestTheBackEndsOrderHasOnlyWhatDecidesTheCode(t *testing.T) {
 	r := newSplittingRoot(t)
 	first, _, _ := r.compileInThree("")
 	r.holds(r.read("out"), "-emit-obj gfx90a: kernel 7")
+	if unused := r.read("read"); unused != "unread.h" {
+		t.Errorf("the front end has not read %q", unused)
+	}
 	r.holds(r.read("out.unused"), "read.h\nunread.h\na.hip")
 	r.holds(r.read("out.backend.unused"), "out.frontend")
 	if again, _, _ := r.compileInThree("[target] -DUNREAD -Ielsewhere"); again != first {

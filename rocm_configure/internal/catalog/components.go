@@ -29,6 +29,9 @@ type Component struct {
 	// Bundled is set for a third party's library, which counts only where it lies in BundledPrefix.
 	Bundled bool
 
+	// Program is set where it is no library, but this file of the install.
+	Program string
+
 	// Header is its main header, as it is included. The whole directory belongs to the component.
 	Header string
 	// FormerHeaders, in Header's directory, stand for it in older releases.
@@ -75,6 +78,9 @@ const (
 	HIP = "hip_runtime"
 	HSA = "hsa_runtime"
 )
+
+// Hipify is the program that translates CUDA.
+const Hipify = "hipify-perl"
 
 // HIPMacros also names the keys of HIP's version file.
 var HIPMacros = upper("HIP")
@@ -177,6 +183,9 @@ var Components = Table{
 	{Name: "rocm_smi", Library: "rocm_smi64", Rival: "amd_smi", Header: "rocm_smi/rocm_smi.h", Extras: list{"../lib/rocm_sysdeps/include/libdrm"},
 		VersionHeaders: list{"rocm_smi64Config.h"}, Macros: upper("rocm_smi")},
 	{Name: "amd_smi", Aliases: list{"amdsmi"}, Library: "amd_smi", Rival: "rocm_smi64", FirstSoname: 22, Header: "amd_smi/amdsmi.h"},
+
+	// The translator of CUDA.
+	{Name: "hipify", Program: "bin/" + Hipify},
 
 	// What a static hsakmt needs, under XLA's labels.
 	{Name: "drm", Library: "drm", Bundled: true, Header: "libdrm/drm.h", Extras: list{"xf86drm.h", "xf86drmMode.h"}, HeadersTravel: true},

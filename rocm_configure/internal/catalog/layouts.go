@@ -68,7 +68,7 @@ var (
 	ROCmVersionFiles   = list{".info/version", ".info/version-dev"}
 	HIPVersionFiles    = list{"share/hip/version", "bin/.hipVersion", "hip/bin/.hipVersion"}
 	// Programs are linked where an install has them. On PATH, the first four betray an install.
-	Programs         = list{"hipcc", "hipconfig", "amdclang++", "rocminfo", "amdclang", "rocm_agent_enumerator"}
+	Programs         = list{"hipcc", "hipconfig", "amdclang++", "rocminfo", "amdclang", "rocm_agent_enumerator", Hipify}
 	TelltalePrograms = Programs[:4]
 	// LoaderDirs are searched by the loader with no rpath and no configuration.
 	LoaderDirs = list{"/lib/" + Multiarch, "/usr/lib/" + Multiarch, "/lib64", "/usr/lib64", "/lib", "/usr/lib"}

@@ -62,6 +62,7 @@ var Packages = map[string]Packaging{
 	"rocprofiler_sdk":       {"profiler-base", "rocprofiler-sdk", ""},
 	"rocm_smi":              {"base", "rocm-smi-lib", "librocm-smi-dev"},
 	"amd_smi":               {"amdsmi", "amd-smi-lib", "libamd-smi-dev"},
+	"hipify":                {"hipify", "hipify-clang", "hipify-perl"},
 	"drm":                   {"sysdeps", "", ""},
 	"drm_amdgpu":            {"sysdeps", "", ""},
 	"numa":                  {"sysdeps", "", ""},

@@ -31,37 +31,55 @@ func defineInspect(flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
+		i := inspection{invocation: in, devices: devices, withKernels: *withKernels}
 		var results []report.FileJSON
-		var failure error
-		fail := func(err error) {
-			if err != nil {
-				fmt.Fprintln(in.Stderr, "rocm_configure:", err)
-				failure = errReported
-			}
-		}
 		for _, name := range in.operands {
-			path := in.path(name)
-			if binary, isLauncher := gputest.Launched(path); isLauncher {
-				path = binary
-			}
-			file, err := offload.Inspect(path)
-			if err == nil {
-				code := in.withLibraries(name, file)
-				result := code.result()
-				if *withKernels {
-					result.Kernels = in.kernelsOf(code, fail)
-				}
-				results, err = append(results, result), in.checkDevices(code, devices)
-			}
-			fail(err)
+			found, err := i.inspect(name)
+			results = append(results, found...)
+			i.fail(err)
 		}
 		show := report.Files
 		if *asJSON {
 			show = report.FilesJSON
 		}
 		err = show(in.Stdout, results)
-		return cmp.Or(err, failure)
+		return cmp.Or(err, i.failure)
 	}
+}
+
+// inspection is one run of the command.
+type inspection struct {
+	*invocation
+	devices     []gpu.Target
+	withKernels bool
+	failure     error
+}
+
+// fail tells a problem, and lets the other files be read.
+func (i *inspection) fail(err error) {
+	if err != nil {
+		fmt.Fprintln(i.Stderr, "rocm_configure:", err)
+		i.failure = errReported
+	}
+}
+
+func (i *inspection) inspect(name string) ([]report.FileJSON, error) {
+	path := i.path(name)
+	if binary, isLauncher := gputest.Launched(path); isLauncher {
+		path = binary
+	}
+	file, err := offload.Inspect(path)
+	if errors.Is(err, offload.ErrFormat) {
+		return i.inspectPacked(name, path)
+	} else if err != nil {
+		return nil, err
+	}
+	code := i.withLibraries(name, file)
+	result := code.result()
+	if i.withKernels {
+		result.Kernels = i.kernelsOf(code, i.fail)
+	}
+	return []report.FileJSON{result}, i.checkDevices(code, i.devices)
 }
 
 // devicesToCheck reads the flag alone, and needs no install. An empty list is an error: as a gate,
@@ -130,15 +148,19 @@ func (in *invocation) checkDevices(code deviceCode, devices []gpu.Target) error 
 	problems := []error{cannotRun(code.name, "It", code.file, devices)}
 	for _, library := range code.libraries {
 		row, isROCm := catalog.OfLibrary(filepath.Base(library.Path))
-		if isROCm {
-			// ROCm's libraries have some kernels for only some GPUs, and choose among them.
-			library.Bundles = [][]gpu.Target{library.Targets()}
-		}
 		if !row.Spare {
-			problems = append(problems, cannotRun(code.name, "It loads "+library.Path+", which", library, devices))
+			problems = append(problems, cannotRun(code.name, "It loads "+library.Path+", which", asChecked(library, isROCm), devices))
 		}
 	}
 	return errors.Join(problems...)
+}
+
+// asChecked joins the bundles of one of ROCm's libraries. Those have some kernels for only some GPUs, and choose among them.
+func asChecked(library offload.File, isROCm bool) offload.File {
+	if isROCm && len(library.Bundles) > 0 {
+		library.Bundles = [][]gpu.Target{library.Targets()}
+	}
+	return library
 }
 
 func cannotRun(name, subject string, file offload.File, devices []gpu.Target) error {

@@ -26,8 +26,11 @@ func componentRows() (rows [][]string) {
 		if c.Library != "" {
 			library = code("lib" + c.Library)
 		}
-		data := strings.ReplaceAll(code(c.Data...), "{gfx}", "<gfx>")
-		rows = append(rows, []string{code(slices.Concat([]string{c.Name}, c.Aliases)...), library, code(c.Header), data})
+		header, data := code(c.Header), strings.ReplaceAll(code(c.Data...), "{gfx}", "<gfx>")
+		if c.Program != "" {
+			header = "none: it is the program " + code(c.Program)
+		}
+		rows = append(rows, []string{code(slices.Concat([]string{c.Name}, c.Aliases)...), library, header, data})
 	}
 	return rows
 }

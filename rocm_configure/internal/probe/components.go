@@ -75,6 +75,10 @@ func (at site) findParts(row catalog.Component) parts {
 func findComponents(at site, s *settings.Settings, report *diag.List) []install.Component {
 	var components []install.Component
 	for _, row := range at.rows {
+		if row.Program != "" {
+			components = append(components, findProgram(at, s, row))
+			continue
+		}
 		found := at.findParts(row)
 		c := install.Component{Component: row}
 		if lib := found.library; lib != nil {
@@ -92,6 +96,15 @@ func findComponents(at site, s *settings.Settings, report *diag.List) []install.
 		components = append(components, c)
 	}
 	return components
+}
+
+func findProgram(at site, s *settings.Settings, row catalog.Component) install.Component {
+	c := install.Component{Component: row, State: install.Absent}
+	if len(at.files(at.prefixes, row.Program)) > 0 {
+		c.State = install.Complete
+	}
+	c.Problem = problemOf(at, s, c)
+	return c
 }
 
 // fileNameVersion reads 6.3.42134 from libamdhip64.so.6.3.42134-9a63ab0.
@@ -154,6 +167,10 @@ func problemOf(at site, s *settings.Settings, c install.Component) string {
 	case install.HeadersOnly:
 		return fmt.Sprintf("%s has its headers in %s, but no lib%s.so.\nInstall the package with its library.", c.Name, c.IncludeDir, c.Library)
 	case install.Absent:
+		if names := catalog.Packages[c.Name]; c.Program != "" {
+			return fmt.Sprintf("%s is not installed: there is no %s in %s.\nInstall Debian's package %s, or AMD's amdrocm-%s or %s. Or add its prefix with %s.",
+				c.Name, c.Program, at.where(), names.Debian, names.Group, names.AMD, s.FormatEnvSetting(variables.MultiplePaths, "DIR:DIR"))
+		}
 		if c.Bundled {
 			return fmt.Sprintf("%s is not in %s of %s. Only TheRock's builds of ROCm ship it there.\nUse such a build, or link the system's with -l%s.",
 				c.Name, catalog.BundledPrefix, at.where(), c.Library)

@@ -24,6 +24,9 @@ func configHeader(in *install.Install) File {
 #define ROCM_ROCM_CONFIG_H_
 
 /* A binary that is meant to travel names no path of the build machine. */
+#if __has_include(<rules_rocm_path_type.h>)
+#include <rules_rocm_path_type.h>
+#endif
 #ifdef RULES_ROCM_RELOCATABLE_
 #define TF_ROCM_TOOLKIT_PATH ""
 #else

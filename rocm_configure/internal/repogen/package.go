@@ -53,7 +53,7 @@ func (b *packageBuilder) unavailable(name, problem string) {
 func (b *packageBuilder) addShared() {
 	b.addInstall()
 	b.add("rocm_rpath", "rocm_rpath", set("rpaths", ident("ROCM_RPATHS")))
-	b.add("rocm_config_header", "rocm_config", set("hdr", str("rocm_config.h")))
+	b.add("rocm_config_header", "rocm_config", set("hdr", str("rocm_config.h")), set("includes_path_type", boolean(true)))
 	headers := []string{"include/**", format.Dist + "/include/**"}
 	if directory := xlaClangHeaders(b.Install); b.tree[directory] != "" {
 		headers = append(headers, directory+"/**/*.h")
@@ -173,7 +173,9 @@ func (b *packageBuilder) addCompiler() {
 		set("resource_dir", str(resources)),
 		set("clang_major", integer(b.LLVM.Major)),
 		set("hip_version", str(hip.Version.String())),
-		set("extra_flags", str(b.ExtraFlags)))
+		set("extra_flags", str(b.ExtraFlags)),
+		set("hipify", b.tree.match(format.Dist+"/bin/"+catalog.Hipify)),
+		set("hipify_problem", str(b.Component("hipify").Problem)))
 }
 
 func (b *packageBuilder) addComponent(c install.Component) {
@@ -221,6 +223,9 @@ func (b *packageBuilder) addComponent(c install.Component) {
 	if c.Name == catalog.HIP && b.OpenMP != "" {
 		b.add("rocm_openmp", "_openmp", private, set("src", str(distLibrary(b.OpenMP))), set("rpath", str(b.OpenMPRpath)))
 		attributes = append(attributes, set("openmp", str(":_openmp")))
+	}
+	if c.Program != "" {
+		attributes = append(attributes, set("program", str(format.Dist+"/"+c.Program)))
 	}
 	if c.Soname == "" && c.Path != "" {
 		attributes = append(attributes, set("archive", str(distLibrary(path.Base(c.Path)))))

@@ -95,3 +95,16 @@ func JoinArgs(args []string) string {
 var escapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 
 func quote(arg string) string { return `"` + escapes.Replace(arg) + `"` }
+
+// StringLiteral returns a string for C or the assembler. A hexadecimal escape would take in the digits that follow it.
+func StringLiteral(text string) string {
+	var quoted strings.Builder
+	for _, c := range []byte(text) {
+		if c < ' ' || c > '~' || strings.IndexByte(`"\?`, c) >= 0 {
+			fmt.Fprintf(&quoted, `\%03o`, c)
+		} else {
+			quoted.WriteByte(c)
+		}
+	}
+	return `"` + quoted.String() + `"`
+}

@@ -2,13 +2,13 @@ package fatbin
 
 import (
 	_ "embed"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/elffile"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/offload"
 )
@@ -43,7 +43,7 @@ func (u Units) Stub(linkID string) string {
 		}
 		lines = append(lines, ".pushsection "+section+",%progbits", ".p2align 3")
 		for _, name := range slices.Sorted(maps.Keys(symbols)) {
-			name = quote(name)
+			name = clang.StringLiteral(name)
 			lines = append(lines, ".globl "+name, visibility+" "+name, ".type "+name+",%object", name+":")
 		}
 		lines = append(lines, content, ".popsection")
@@ -55,7 +55,7 @@ func (u Units) Stub(linkID string) string {
 	}
 	define(once, ".hidden", `.rodata,"a"`, ".zero 8")
 
-	handles, bundle, source := maps.Clone(u.Handles), ".ascii "+quote(Placeholder), ""
+	handles, bundle, source := maps.Clone(u.Handles), ".ascii "+clang.StringLiteral(Placeholder), ""
 	if len(u.Listed) > 0 {
 		handles[handleSymbol+suffixOf(linkID)], bundle = true, ""
 		source = "#define OWN(name) name##" + suffixOf(linkID) + "\nstatic const char* const own_names[] = {\n"
@@ -74,31 +74,20 @@ func Embedding(path, symbol string) string {
 	}
 	return asm(slices.Concat(
 		[]string{".pushsection .rodata." + symbol + `,"a",%progbits`, ".balign " + strconv.Itoa(offload.Alignment)},
-		define(symbol, ".incbin "+quote(path)),
+		define(symbol, ".incbin "+clang.StringLiteral(path)),
 		[]string{".Lend:", ".p2align 3"},
 		define(symbol+"_size", ".quad .Lend-"+symbol),
 		[]string{".popsection"},
 	)...)
 }
 
-func asm(lines ...string) string { return "__asm__(" + quote(strings.Join(lines, "\n")) + ");\n" }
-
-// quote returns a string for C or the assembler. A hexadecimal escape would take in the digits that follow it.
-func quote(text string) string {
-	var quoted strings.Builder
-	for _, c := range []byte(text) {
-		if c < ' ' || c > '~' || strings.IndexByte(`"\?`, c) >= 0 {
-			fmt.Fprintf(&quoted, `\%03o`, c)
-		} else {
-			quoted.WriteByte(c)
-		}
-	}
-	return `"` + quoted.String() + `"`
+func asm(lines ...string) string {
+	return "__asm__(" + clang.StringLiteral(strings.Join(lines, "\n")) + ");\n"
 }
 
 func quoteEach(texts []string) (quoted []string) {
 	for _, text := range texts {
-		quoted = append(quoted, quote(text))
+		quoted = append(quoted, clang.StringLiteral(text))
 	}
 	return quoted
 }

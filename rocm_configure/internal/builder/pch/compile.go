@@ -25,7 +25,7 @@ func (h *Header) Compile(r clang.Runner, job clang.Job, keepsBitcode bool) (modu
 	if names(printed, "<built-in>") || slices.ContainsFunc(h.Read, func(f File) bool { return names(printed, f.Path) }) {
 		return nil, Unfit("a warning names a file that is included first")
 	}
-	read, err := clang.ReadDependencies(job.Value("-dependency-file"))
+	read, err := r.Reads(job.Value("-dependency-file"))
 	if err != nil {
 		return nil, err
 	}

@@ -42,7 +42,7 @@ func (u Unfit) Error() string { return string(u) }
 // MakeCommon precompiles clang's implicit header into dir, and hip_runtime.h on top of that, unless
 // shared ones fit the job. It returns the largest header, with an error only to tell what was read.
 func MakeCommon(r clang.Runner, job clang.Job, dir string, shared []string) (*Header, error) {
-	if base := Choose(job, shared); base != nil {
+	if base := Choose(r.Overlay, job, shared); base != nil {
 		return base, nil
 	}
 	s, rest := split(job)
@@ -83,7 +83,7 @@ func MakeOwn(r clang.Runner, job clang.Job, dir string, shared []string) (*Heade
 		return nil, err
 	}
 	s, rest := split(job)
-	h := &Header{Path: filepath.Join(dir, ownName), setting: s, compiled: s.Includes, base: Choose(job, append([]string{dir}, shared...))}
+	h := &Header{Path: filepath.Join(dir, ownName), setting: s, compiled: s.Includes, base: Choose(r.Overlay, job, append([]string{dir}, shared...))}
 	if h.base == nil {
 		return nil, Unfit("clang's own header cannot be precompiled with its options")
 	}
@@ -134,7 +134,7 @@ func (h *Header) compile(r clang.Runner, rest clang.Job) error {
 	if printed != "" {
 		return errors.Join(Unfit("it raises warnings, which each source must show"), os.Remove(h.Path))
 	}
-	paths, err := clang.ReadDependencies(reads)
+	paths, err := r.Reads(reads)
 	if err != nil {
 		return err
 	}

@@ -79,12 +79,12 @@ func (h *Header) Files() (paths []string) {
 func HasOwn(dir string) bool { return isFile(filepath.Join(dir, ownName)) }
 
 // Choose returns the largest header in these directories that the job may start from, or nil.
-func Choose(job clang.Job, dirs []string) *Header {
+func Choose(overlay clang.Overlay, job clang.Job, dirs []string) *Header {
 	s, _ := split(job)
 	for _, dir := range dirs {
 		for _, name := range []string{ownName, runtimeName, implicitName} {
 			var h Header
-			if files.ReadJSON(filepath.Join(dir, name+recordSuffix), &h) == nil && h.fits(s, job.Input()) {
+			if files.ReadJSON(filepath.Join(dir, name+recordSuffix), &h) == nil && h.fits(overlay, s, job.Input()) {
 				return &h
 			}
 		}
@@ -92,7 +92,7 @@ func Choose(job clang.Job, dirs []string) *Header {
 	return nil
 }
 
-func (h *Header) fits(s setting, source string) bool {
+func (h *Header) fits(overlay clang.Overlay, s setting, source string) bool {
 	macros, hasMacros := beyond(s.Macros, h.Macros)
 	directories, hasDirectories := beyond(s.Search, h.Search)
 	if !hasMacros || !hasDirectories || !slices.Equal(s.Options, h.Options) || h.Words == "" && len(macros)+len(directories) > 0 {
@@ -103,7 +103,7 @@ func (h *Header) fits(s setting, source string) bool {
 			return false
 		}
 	}
-	return h.comesFirst(s, source) && slices.Equal(present(s.Search, h.Names), h.Present) && h.isCurrent()
+	return h.comesFirst(overlay, s, source) && slices.Equal(present(s.Search, h.Names), h.Present) && h.isCurrent()
 }
 
 // isRepeat reports whether the header was made with this option, and with no other for that macro.

@@ -58,7 +58,7 @@ func record(t *testing.T) (system string) {
 }
 
 func chosen(options string) string {
-	if h := Choose(job(options), []string{"absent", "pch"}); h != nil {
+	if h := Choose(nil, job(options), []string{"absent", "pch"}); h != nil {
 		return filepath.Base(h.Path)
 	}
 	return "none"

@@ -48,7 +48,7 @@ func split(job clang.Job) (s setting, rest clang.Job) {
 		option, size := args[0], 1
 		switch {
 		case len(args) == 1:
-		case option == "-D", option == "-U", option == "-include", option == "-mllvm", slices.Contains(searchOptions, option), slices.Contains(ofTheSource, option):
+		case option == "-D", option == "-U", option == "-include", option == "-mllvm", option == "-ivfsoverlay", slices.Contains(searchOptions, option), slices.Contains(ofTheSource, option):
 			size = 2
 		}
 		taken := args[:size]
@@ -66,6 +66,8 @@ func split(job clang.Job) (s setting, rest clang.Job) {
 			s.addDirectory("-I", joined[2:])
 		case slices.Contains(searchOptions, option):
 			s.addDirectory(option, taken[size-1])
+		case option == "-ivfsoverlay":
+			// A header's record has the files that it really read.
 		case option == "-v", strings.HasPrefix(option, "-W") && !strings.Contains(option, "system-headers"):
 			// Only clang's and ROCm's headers are shared between targets, and those raise no warnings.
 		default:

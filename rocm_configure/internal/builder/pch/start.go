@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
 )
 
 // deepestInclude bounds the search for the first header that a source leads to.
@@ -18,7 +20,7 @@ var start = regexp.MustCompile(strings.ReplaceAll(
 	"GAP", `(?:\s|//[^\n\\]*\n|/\*(?:[^*\\]|\*+[^*/\\])*\*+/)*`))
 
 // comesFirst reports whether a compile would read all of the header before anything else.
-func (h *Header) comesFirst(s setting, source string) bool {
+func (h *Header) comesFirst(overlay clang.Overlay, s setting, source string) bool {
 	count := len(h.Includes)
 	if len(s.Includes) >= count && slices.Equal(s.Includes[:count], h.Includes) {
 		return true
@@ -32,7 +34,7 @@ func (h *Header) comesFirst(s setting, source string) bool {
 	}
 	var guards []string
 	for range deepestInclude {
-		content, _ := os.ReadFile(file)
+		content, _ := os.ReadFile(overlay.Real(file))
 		match := start.FindSubmatch(content)
 		if match == nil {
 			return false

@@ -19,7 +19,7 @@ var (
 	// ofTheSource say what is read, and must be no part of the back end's key.
 	ofTheSource = strings.Fields(`
 		-D* -U* -I* -iquote -isystem -idirafter -internal-isystem -internal-externc-isystem -c-isystem -cxx-isystem -isysroot -resource-dir
-		-include -imacros -nostdsysteminc -nostdinc++ -nobuiltininc -fmacro-prefix-map=* -ffile-reproducible -fno-file-reproducible
+		-include -imacros -ivfsoverlay -nostdsysteminc -nostdinc++ -nobuiltininc -fmacro-prefix-map=* -ffile-reproducible -fno-file-reproducible
 		-mlink-builtin-bitcode -cuid=* -std=*`)
 
 	// harmless act only in the front end, or act alike in both kinds of back end.
@@ -43,7 +43,7 @@ var (
 	// takeAValue have it as the next argument.
 	takeAValue = strings.Fields(`
 		-D -U -I -iquote -isystem -idirafter -internal-isystem -internal-externc-isystem -c-isystem -cxx-isystem -isysroot -resource-dir
-		-include -imacros -mlink-builtin-bitcode -o -mllvm
+		-include -imacros -ivfsoverlay -mlink-builtin-bitcode -o -mllvm
 		-triple -target-cpu -target-feature -target-abi -tune-cpu -aux-triple -aux-target-cpu -aux-target-feature -main-file-name
 		-mrelocation-model -pic-level -mfpmath -stack-protector -stack-protector-buffer-size -fvisibility -ferror-limit
 		-ftemplate-depth -ftemplate-backtrace-limit -fconstexpr-depth -fconstexpr-steps -fbracket-depth`)

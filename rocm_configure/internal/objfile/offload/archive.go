@@ -1,6 +1,7 @@
 package offload
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -114,6 +115,9 @@ func memberName(field string, longNames *io.SectionReader) (string, error) {
 }
 
 func (s *scanner) scanThinMember(archive, name string, depth int) error {
+	if archive == "" {
+		return errors.New("it lies outside the thin archive, which is not on disk")
+	}
 	if !filepath.IsAbs(name) {
 		// Not Join, which would undo a ".." that the kernel takes after a link.
 		directory, _ := filepath.Split(archive)

@@ -30,11 +30,24 @@ func EachCode(path string, visit func(gpu.Target, *io.SectionReader) error) erro
 
 // EachKernel visits the kernels in a file. unlinked says that the file also has bitcode or SPIR-V, whose kernels have no registers yet.
 func EachKernel(path string, visit func(kernels.Kernel)) (unlinked bool, err error) {
+	err = EachCode(path, kernelVisitor(visit, &unlinked))
+	return unlinked, err
+}
+
+// EachKernelIn is EachKernel for a file that is not on disk.
+func EachKernelIn(content *io.SectionReader, visit func(kernels.Kernel)) (unlinked bool, err error) {
+	s := newScanner("")
+	s.visit = kernelVisitor(visit, &unlinked)
+	err = s.scan(content, "", 0)
+	return unlinked, err
+}
+
+func kernelVisitor(visit func(kernels.Kernel), unlinked *bool) func(gpu.Target, *io.SectionReader) error {
 	var names kernels.Names
-	err = EachCode(path, func(target gpu.Target, code *io.SectionReader) error {
+	return func(target gpu.Target, code *io.SectionReader) error {
 		magic, err := readUpTo(code, 0, len(elfMagic))
 		if err != nil || string(magic) != elfMagic {
-			unlinked = unlinked || len(magic) > 0
+			*unlinked = *unlinked || len(magic) > 0
 			return err
 		}
 		id := target.String()
@@ -42,8 +55,7 @@ func EachKernel(path string, visit func(kernels.Kernel)) (unlinked bool, err err
 			k.Name, k.Target = names.Demangle(k.Name), id
 			visit(k)
 		})
-	})
-	return unlinked, err
+	}
 }
 
 // entry is where a bundle has the code for a target.

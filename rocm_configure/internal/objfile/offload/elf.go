@@ -28,6 +28,7 @@ func (s *scanner) scanELF(r *io.SectionReader, depth int) error {
 			return err
 		}
 		s.addBundle(targets)
+		s.file.IsOnlyCode = depth == 0
 		return s.visitCode(targets[0], r)
 	}
 	if depth == 0 {
@@ -48,6 +49,9 @@ func (s *scanner) scanELF(r *io.SectionReader, depth int) error {
 }
 
 func (s *scanner) scanPacks(ref *kpack.Ref) error {
+	if s.file.PackPaths = ref.SearchPaths; s.file.Path == "" {
+		return nil
+	}
 	path, err := filepath.Abs(s.file.Path)
 	h := host.New("", nil)
 	var targets []gpu.Target
@@ -57,7 +61,7 @@ func (s *scanner) scanPacks(ref *kpack.Ref) error {
 			return fmt.Errorf("its pack %s: %w", pack.Path, err)
 		}
 	}
-	s.file.PackPaths, s.file.Bundles = ref.SearchPaths, [][]gpu.Target{distinct(targets)}
+	s.file.Bundles = [][]gpu.Target{distinct(targets)}
 	return err
 }
 

@@ -3,6 +3,7 @@
 package offload
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -53,11 +54,20 @@ type File struct {
 	// Rpaths are as written, with $ORIGIN.
 	Rpaths []string
 	Needed []string
+	// IsOnlyCode is set on a code object or a bundle, which another file loads.
+	IsOnlyCode bool
 }
 
 // Targets returns the targets of all bundles, in the order first seen.
 func (f File) Targets() []gpu.Target {
 	return distinct(slices.Concat(f.Bundles...))
+}
+
+// IsForOneGPU reports whether all of the file's code is for one processor.
+func (f File) IsForOneGPU() bool { return isOneProcessor(f.Targets()) }
+
+func isOneProcessor(targets []gpu.Target) bool {
+	return !slices.ContainsFunc(targets, func(t gpu.Target) bool { return t.Processor != targets[0].Processor })
 }
 
 // CanRun reports whether every bundle has code for device. A file without device code runs anywhere.
@@ -81,6 +91,20 @@ func (s *scanner) inspect() (File, error) {
 	}
 	s.addBundle(s.alternatives)
 	return s.file, nil
+}
+
+// MayHoldCode reports whether a file that starts so is one that InspectContent reads.
+func MayHoldCode(head []byte) bool {
+	return bytes.HasPrefix(head, []byte(elfMagic)) || bytes.HasPrefix(head, []byte(archiveMagic)) || IsBundle(head)
+}
+
+// InspectContent is Inspect or InspectROCm for a file that is not on disk. Its kernel packs are not sought.
+func InspectContent(content *io.SectionReader, ofROCm bool) (File, error) {
+	s := newScanner("")
+	s.searches = !ofROCm
+	err := s.scan(content, "", 0)
+	s.addBundle(s.alternatives)
+	return s.file, err
 }
 
 func isOtherFormat(err error) bool { return errors.Is(err, ErrFormat) }
@@ -144,6 +168,7 @@ func (s *scanner) scan(r *io.SectionReader, path string, depth int) error {
 	case strings.HasPrefix(magic, elfMagic):
 		return s.scanELF(r, depth)
 	case IsBundle(head):
+		s.file.IsOnlyCode = depth == 0
 		return s.scanBundles(r)
 	case depth > 0:
 		return s.searchOther(r, magic)
@@ -153,7 +178,7 @@ func (s *scanner) scan(r *io.SectionReader, path string, depth int) error {
 
 func (s *scanner) addBundle(targets []gpu.Target) {
 	targets = distinct(targets)
-	if s.inData && !slices.ContainsFunc(targets, func(t gpu.Target) bool { return t.Processor != targets[0].Processor }) {
+	if s.inData && isOneProcessor(targets) {
 		s.alternatives = distinct(append(s.alternatives, targets...))
 		return
 	}

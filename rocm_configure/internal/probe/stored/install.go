@@ -80,6 +80,12 @@ func (f *directory) component(row catalog.Component, earlier []install.Component
 	}
 	c := install.Component{Component: row, Version: f.manifest.Versions[row.Name]}
 	problem := f.stringAttribute(row.Name, "problem")
+	if row.Program != "" {
+		if c.State, c.Problem = install.Complete, problem; problem != "" {
+			c.State = install.Absent
+		}
+		return c
+	}
 	const lib = format.Dist + "/lib/"
 	if name := f.link(lib + "lib" + row.Library + ".so"); name != "" {
 		c.Soname = cmp.Or(f.sonameOf(name), "lib"+row.Library+".so")

@@ -4,6 +4,9 @@
 #define ROCM_ROCM_CONFIG_H_
 
 /* A binary that is meant to travel names no path of the build machine. */
+#if __has_include(<rules_rocm_path_type.h>)
+#include <rules_rocm_path_type.h>
+#endif
 #ifdef RULES_ROCM_RELOCATABLE_
 #define TF_ROCM_TOOLKIT_PATH ""
 #else
@@ -91,6 +94,8 @@
 #define RULES_ROCM_ROCM_SMI_VERSION 0
 #define RULES_ROCM_HAS_AMD_SMI 0
 #define RULES_ROCM_AMD_SMI_VERSION 0
+#define RULES_ROCM_HAS_HIPIFY 0
+#define RULES_ROCM_HIPIFY_VERSION 0
 #define RULES_ROCM_HAS_DRM 0
 #define RULES_ROCM_DRM_VERSION 0
 #define RULES_ROCM_HAS_DRM_AMDGPU 0
