@@ -13,6 +13,10 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+    misspell:
+      ignore-rules:
+        # ELF's relocations with an addend.
+        - rela
   exclusions:
     rules:
       # A deferred Close is for what is only read. Code that writes checks its Close.

@@ -51,12 +51,13 @@ def is_gpu(install, item):
     """Tells whether an item of a list may name GPUs, though perhaps none that this ROCm knows."""
     return not install.spellings or item in install.spellings or item == "native" or _may_be_newer_gpu(item)
 
+def _why_unknown(item):
+    return "lists amdgcnspirv, and rules_rocm does not build SPIR-V" if item == "amdgcnspirv" else "does not know " + repr(item)
+
 def targets_named(install, item, asker):
     """Returns the targets that an item of a list stands for, and fails in the name of `asker` on a typing error."""
-    if item == "amdgcnspirv":
-        fail("{} lists amdgcnspirv, and rules_rocm does not build SPIR-V. Name GPUs, or a generic target such as gfx11-generic.".format(asker))
     if not is_gpu(install, item):
-        fail("{} does not know {}. Write a target (gfx90a), a family (gfx120X-all) or a product (MI300X).".format(asker, repr(item)))
+        fail("{} {}. Write a target (gfx90a), a family (gfx120X-all) or a product (MI300X).".format(asker, _why_unknown(item)))
     return install.spellings.get(item, [])
 
 def read_targets(tables, text, source):

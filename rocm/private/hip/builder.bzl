@@ -23,7 +23,19 @@ def declare_action(ctx, options, action, arguments, inputs, outputs, progress_me
     )
 
 def run_action(ctx, options, action, own, inputs, output, progress_message, resource_set = None, more_outputs = []):
-    """Declares an action whose Args, `own`, may have the target's options."""
+    """Declares an action that also gets the files which the target's options may name.
+
+    Args:
+        ctx: The rule's context.
+        options: The result of read_options.
+        action: The mnemonic.
+        own: Its Args.
+        inputs: Its other inputs, as a list or a depset.
+        output: The file or directory that it gets as --output.
+        progress_message: As for ctx.actions.run.
+        resource_set: The same.
+        more_outputs: Those that its own flags name.
+    """
     add_file(own, "--output=%s", output)
     if options.inputs:
         inputs = depset(options.inputs, transitive = [depset(inputs) if type(inputs) == "list" else inputs])
