@@ -11,6 +11,7 @@ import (
 
 //go:generate go run ./internal/derive -checkout ..
 //go:generate go test ./internal/cli ./internal/repogen -run ^(TestScenarios|TestGoldens)$ -update
+//go:generate go test ../tests/manual -short -run ^TestTablesOfAttributes$ -update
 
 // sources let rules_rocm tell whether this program is its own.
 //

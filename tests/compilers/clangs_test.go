@@ -38,10 +38,8 @@ func newerClang(t *testing.T, major int) compiler {
 		check.NoError(t, err)
 		c.flags = append(c.flags, "--repo_env=HIP_DEVICE_LIB_PATH="+filepath.Join(prefix, "lib/amdgcn/bitcode"))
 	}
-	if major >= 22 {
-		c.options = append(c.options, "-D__AMDGCN_WAVEFRONT_SIZE=64")
-	}
 	if major >= 23 {
+		c.options = append(c.options, "-D__AMDGCN_WAVEFRONT_SIZE=64")
 		// HIP 6.4's headers call these, and this clang's no longer declare them.
 		for _, name := range []string{"floor", "rint", "ceil", "trunc"} {
 			c.options = append(c.options, fmt.Sprintf("-D__ocml_%[1]s_f64=__builtin_%[1]s", name))
@@ -51,6 +49,12 @@ func newerClang(t *testing.T, major int) compiler {
 		c.flags = append(c.flags, harness.HIPCopts+option)
 	}
 	return c
+}
+
+// clangOfNewest is for such a project on harness.OnNewest.
+func clangOfNewest(major int) compiler {
+	llvm := fmt.Sprintf("/usr/lib/llvm-%d/bin", major)
+	return compiler{major: major, llvm: llvm, flags: []string{harness.PinOne, "--repo_env=LLVM_PATH=" + llvm}}
 }
 
 func (c compiler) command(name string, args ...string) []string {
@@ -121,25 +125,41 @@ func TestOldestClang(t *testing.T) {
 
 func TestNewerClangs(t *testing.T) {
 	harness.Slow(t)
-	for _, major := range devenv.NewerClangs {
+	for major, ownTests := range map[int]map[string]func(*testing.T, *harness.Project, compiler){
+		19:                 {"gcc's libraries": linksWithAnOlderGcc},
+		21:                 {"hipcc": equalsHipcc, "the new driver": runsWithNewDriver, "wrong links": refusesWrongLinks},
+		22:                 {"the new driver": runsWithNewDriver, "its programs in rocm_dist": findsHelpersThroughLinks},
+		23:                 nil,
+		devenv.NewestClang: {"its relocatable objects": relocatableObjectsAreRead},
+	} {
 		t.Run(fmt.Sprint(major), func(t *testing.T) {
 			t.Parallel()
-			p := harness.NewProject(t, harness.OnCompilers(t), "kernels", "losses", "parity", "split").WithDefaults(t)
-			c := newerClang(t, major)
+			machine, c := harness.OnNewest, clangOfNewest(major)
+			if slices.Contains(devenv.NewerClangs, major) {
+				machine, c = harness.OnCompilers, newerClang(t, major)
+			}
+			p := harness.NewProject(t, machine(t), "kernels", "losses", "parity", "split").WithDefaults(t)
 			t.Run("kernels", func(t *testing.T) { checkClang(t, p, c) })
 			t.Run("losses", func(t *testing.T) { checkLosses(t, p, c) })
 			t.Run("time traces", func(t *testing.T) { checkTimeTraces(t, p, c) })
 			t.Run("parity", func(t *testing.T) { checkParity(t, p, c) })
 			t.Run("split compiles", func(t *testing.T) { checkSplit(t, p, c) })
 			t.Run("options", func(t *testing.T) { optionsFollowTheDriver(t, p, c) })
-			for name, test := range map[int]map[string]func(*testing.T, *harness.Project, compiler){
-				19: {"gcc's libraries": linksWithAnOlderGcc},
-				21: {"hipcc": equalsHipcc, "the new driver": runsWithNewDriver, "wrong links": refusesWrongLinks},
-				22: {"the new driver": runsWithNewDriver, "its programs in rocm_dist": findsHelpersThroughLinks},
-			}[major] {
+			for name, test := range ownTests {
 				t.Run(name, func(t *testing.T) { test(t, p, c) })
 			}
 		})
+	}
+}
+
+// relocatableObjectsAreRead holds inspect to the offload images that a clang writes by itself.
+func relocatableObjectsAreRead(t *testing.T, p *harness.Project, c compiler) {
+	t.Helper()
+	p.Write(t, "k.hip", "__attribute__((device)) int f() { return 1; }\n")
+	for _, compression := range []string{"--no-offload-compress", "--offload-compress"} {
+		p.Run(t, c.llvm+"/clang++", "-c", "-fgpu-rdc", "-nogpuinc", "-nogpulib", "--offload-arch=gfx90a:xnack-,gfx11-generic", compression, "k.hip")
+		check.Mentions(t, p.Run(t, harness.Program, "inspect", "--amdgpu-targets=gfx90a,gfx1100", "k.o"), "gfx90a:xnack-", "gfx11-generic")
+		check.Mentions(t, harness.Fails(t, p.Machine.Command(p.Dir, nil, harness.Program, "inspect", "--amdgpu-targets=gfx942", "k.o")), "cannot run on gfx942")
 	}
 }
 

@@ -32,6 +32,14 @@ func TestConfigureUnderBazelRun(t *testing.T) {
 		check.Mentions(t, p.BazelFails(t, strings.Fields(advice)...), "Running command line", "error[target-unsupported]", "Errors: 1.")
 	})
 
+	t.Run("bazel vendor keeps no path of this checkout", func(t *testing.T) {
+		vendor := harness.TempDir(t)
+		p.Bazel(t, "vendor", "--vendor_dir="+vendor, "@rules_rocm//rocm:configure", "@local_config_rocm//rocm:hip_runtime")
+		check.Mentions(t, p.Run(t, "ls", vendor), "rules_rocm_program")
+		search := []string{"grep", "--recursive", "--files-with-matches", "--exclude=*.marker", "-e", p.Dir, "-e", p.Server.OutputBase(), "-e", prefix, vendor}
+		check.Equal(t, "the files with such a path", harness.Fails(t, p.Machine.Command(p.Dir, nil, search...)), "")
+	})
+
 	const directory = "third_party/rocm"
 	t.Run("a generated directory", func(t *testing.T) {
 		p.Run(t, harness.Program, "pin", "--config=ci", "--amdgpu-targets=gfx908")

@@ -40,6 +40,9 @@ func TestPinAgreesWithBazel(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			rc := rival.Replace(c.rc) + "\n" + base
+			if major, _ := p.Server.Version(); major >= 9 {
+				rc += "common --noincompatible_repo_env_ignores_action_env\n"
+			}
 			p.Write(t, ".bazelrc", rc)
 			p.Write(t, "more.rc", rival.Replace(c.imported))
 			p.Write(t, "MODULE.bazel", module)
@@ -62,6 +65,16 @@ func TestPinAgreesWithBazel(t *testing.T) {
 		})
 	}
 
+	t.Run("--action_env, as this Bazel takes it", func(t *testing.T) {
+		p.Write(t, ".bazelrc", base+rival.Replace("build --action_env=VARIABLE\n"))
+		p.Configure(t, `amdgpu_targets = ["gfx90a"]`)
+		pin := harness.ConfigureCommand("-- pin --amdgpu-targets=gfx90a")
+		if targets(t) == "gfx90a" {
+			p.Bazel(t, pin...)
+		} else {
+			check.Mentions(t, p.BazelFails(t, pin...), "nothing is pinned")
+		}
+	})
 	t.Run("an included file", func(t *testing.T) {
 		p.Write(t, ".bazelrc", base)
 		p.Configure(t, `amdgpu_targets = ["gfx908"]`)

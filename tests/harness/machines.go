@@ -41,6 +41,14 @@ func OnBoth(t *testing.T, test func(*testing.T, devenv.Machine)) {
 	}
 }
 
+// OnNewest returns a machine with the newest ROCm and the newest clang that Debian has.
+func OnNewest(t *testing.T) devenv.Machine {
+	t.Helper()
+	m, err := devenv.Newest()
+	check.NoError(t, err)
+	return m
+}
+
 // OnCompilers returns a machine with each of the newer clangs.
 func OnCompilers(t *testing.T) devenv.Machine {
 	t.Helper()

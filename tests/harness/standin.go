@@ -2,6 +2,7 @@ package harness
 
 import (
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -43,8 +44,11 @@ func (p *Project) OnStandIn(t *testing.T, gpu string, words ...string) *exec.Cmd
 // Launch is start on the stand-in GPU. The words are as for env: variables, a built program, and its arguments.
 func (p *Project) Launch(t *testing.T, gpu string, words ...string) string {
 	t.Helper()
-	return Succeeds(t, p.OnStandIn(t, gpu, words...))
+	return leakWarning.ReplaceAllString(Succeeds(t, p.OnStandIn(t, gpu, words...)), "")
 }
+
+// leakWarning is what Debian's build of ROCr 7.2 prints when a program ends.
+var leakWarning = regexp.MustCompile(`Warning: Resource leak detected by SharedSignalPool, .*\n`)
 
 // Emulated returns the flag with which `bazel test` runs GPU tests on the stand-in.
 func Emulated(t *testing.T, gpu string) string {

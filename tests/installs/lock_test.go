@@ -150,6 +150,20 @@ func TestLockOfDebiansPackages(t *testing.T) {
 	})
 }
 
+func TestLockOfTheNewestROCm(t *testing.T) {
+	harness.Slow(t)
+	pool, err := devenv.NewestPackages("hipcc", "libhipblaslt-dev", "libhipblas-common-dev")
+	check.NoError(t, err)
+	repository, p := serveRepository(t, pool), lockedProject(t, pool, "libraries")
+	p.Configure(t, lockAttribute+`, amdgpu_targets = ["gfx90a"], require = ["hipblaslt", "rocm>=7.2"]`)
+	p.Bazel(t, append(harness.ConfigureCommand("-- lock"), repository.flags()...)...)
+	check.Omits(t, p.Bazel(t, "build", "//:hipblaslt"), "warning[")
+	output := p.Start(t, p.Path("bazel-bin/hipblaslt"), "LD_DEBUG=libs")
+	check.Mentions(t, output, "it answers\n")
+	loaded := loadsOnlyFrom(t, harness.Resolved(t, lockedTrees(t, p)[0]), output, func(string) bool { return false })
+	check.Mentions(t, fmt.Sprint(loaded), "libhipblaslt", "libamdhip64")
+}
+
 // packAsAMD fills pool with a model of AMD's packages from 7.14. Those of the compiler and HIP hold sid's real files.
 func packAsAMD(t *testing.T, pool string) {
 	t.Helper()

@@ -69,15 +69,8 @@ func TestImportsGoOneWay(t *testing.T) {
 
 var packageRow = regexp.MustCompile("(?m)^\\| `([a-z/]+)` \\|")
 
-func TestArchitectureNamesEveryPackage(t *testing.T) {
-	root, packages := filepath.Join(harness.Checkout, "rocm_configure", "internal"), map[string]bool{}
-	check.NoError(t, filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
-		if filepath.Ext(path) == ".go" {
-			packages[strings.TrimPrefix(filepath.Dir(path), root+"/")] = true
-		}
-		return err
-	}))
+func TestArchitectureNamesEveryDirectory(t *testing.T) {
 	_, section, _ := strings.Cut(harness.Page(t, "docs/architecture.md"), "\n## The program\n")
 	section, _, _ = strings.Cut(section, "\n## ")
-	check.Equal(t, "the packages in docs/architecture.md", slices.Sorted(slices.Values(harness.Matches(packageRow, section))), harness.SortedKeys(packages))
+	check.Equal(t, "the directories in docs/architecture.md", slices.Sorted(slices.Values(harness.Matches(packageRow, section))), harness.SortedKeys(mayImport))
 }

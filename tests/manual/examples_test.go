@@ -2,6 +2,7 @@ package manual
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -61,9 +62,13 @@ func checkWheel(t *testing.T, p *harness.Project) {
 	check.Omits(t, p.Answer(t, "aquery", `mnemonic("Hip.*", deps(//:wheel))`, "--include_commandline=false"), "binding.cc")
 }
 
+// TestExamples builds them as users do: from the release archive, with no Go.
 func TestExamples(t *testing.T) {
 	harness.Slow(t)
 	p := harness.NewProject(t, harness.OnSid(t))
+	clone, _ := harness.CloneWorkTree(t)
+	release := harness.Release(t, clone, harness.TempDir(t))
+	p.WithoutGo(t)
 	p.Env = append(p.Env, "TF_ROCM_AMDGPU_TARGETS=gfx90a")
 	checks := map[string]func(*testing.T){
 		"blas_sparse": func(t *testing.T) {
@@ -122,13 +127,13 @@ func TestExamples(t *testing.T) {
 			p.Env = append(p.Env, "TF_ROCM_AMDGPU_TARGETS=gfx90a,gfx942")
 		},
 	}
-	examples := filepath.Join(harness.Checkout, "examples")
+	examples := filepath.Join(release, "examples")
 	entries, err := os.ReadDir(examples)
 	check.NoError(t, err)
 	check.Equal(t, "the examples", len(entries), len(checks))
 	for _, entry := range entries {
 		t.Run(entry.Name(), func(t *testing.T) {
-			p.UseOwnExample(t, entry.Name())
+			p.UseExample(t, examples, entry.Name(), fmt.Sprintf(`local_path_override(module_name = "rules_rocm", path = %q)`, release))
 			if entry.Name() == "python" {
 				withWheelMaker(t, p)
 			}

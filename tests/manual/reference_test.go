@@ -3,7 +3,6 @@ package manual
 import (
 	"maps"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -83,23 +82,6 @@ func TestReferenceSaysWhatTheDocsSay(t *testing.T) {
 			}
 		}
 	})
-	t.Run("their attributes", func(t *testing.T) {
-		rows := harness.Table(t, reference, "| Attribute | Rules | Meaning |")
-		letters, docs := map[string][]string{}, map[string][]string{}
-		for _, rule := range [][2]string{{"l", "hip_library"}, {"b", "hip_binary"}, {"t", "hip_test"}, {"c", "hip_code_object"}} {
-			for name, attribute := range loader.RuleOf(symbols[rule[1]]).Terms("attrs") {
-				letters[name], docs[name] = append(letters[name], rule[0]), append(docs[name], attribute.Text("doc"))
-			}
-		}
-		check.Equal(t, "the attributes", harness.SortedKeys(rows), harness.SortedKeys(letters))
-		for name, cells := range rows {
-			check.Equal(t, "the rules with "+name, strings.Fields(cells[0]), letters[name])
-			// An empty cell stands for the meaning in the C++ rules.
-			if strings.TrimSpace(cells[1]) != "" && !slices.ContainsFunc(docs[name], func(doc string) bool { return says(cells[1], doc) }) {
-				t.Errorf("the row of %s lacks the first sentence of %q", name, slices.Compact(docs[name]))
-			}
-		}
-	})
 	t.Run("the toolchain", func(t *testing.T) {
 		page, symbols := harness.Page(t, "docs/toolchain.md"), exported(t, loader, "rocm/toolchain.bzl")
 		check.Equal(t, "the names", harness.SortedKeys(harness.Table(t, page, "| Name | Is |")), symbols.Keys())
@@ -111,16 +93,4 @@ func TestReferenceSaysWhatTheDocsSay(t *testing.T) {
 		variables := harness.Matches(regexp.MustCompile(`(?m)^ {12}"([A-Z_]+)": `), harness.Page(t, "rocm/private/current_toolchain.bzl"))
 		check.Equal(t, "the make variables", harness.SortedKeys(harness.Table(t, page, "| Make variable | Holds |")), variables)
 	})
-	for tag, heading := range map[string]string{"configure": "| Attribute | Meaning |", "component": "| Attribute of `component` | Meaning |"} {
-		t.Run("rocm."+tag, func(t *testing.T) {
-			rows := harness.Table(t, reference, heading)
-			attributes := exported(t, loader, "rocm/extensions.bzl")["rocm"].(*bzl.Term).Terms("tag_classes")[tag].Terms("attrs")
-			check.Equal(t, "the attributes", harness.SortedKeys(rows), slices.Sorted(maps.Keys(attributes)))
-			for name, attribute := range attributes {
-				if cells := rows[name]; cells != nil {
-					check.Equal(t, "the row of "+name, strings.TrimSpace(markup.ReplaceAllString(cells[0], ""))+".", markup.ReplaceAllString(attribute.Text("doc"), ""))
-				}
-			}
-		})
-	}
 }

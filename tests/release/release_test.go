@@ -9,28 +9,12 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/tests/harness"
 	"github.com/rules-rocm/rules_rocm/tests/harness/check"
-	"github.com/rules-rocm/rules_rocm/tools/devenv"
 )
-
-// cloneWorkTree returns a git repository with one commit, of the files as they are now.
-func cloneWorkTree(t *testing.T) (dir, commit string) {
-	t.Helper()
-	dir = harness.TempDir(t)
-	git := func(args ...string) string {
-		options := []string{"git", "-c", "user.name=test", "-c", "user.email=test@example.com", "--git-dir=" + dir + "/.git"}
-		return harness.Stdout(t, devenv.Host().Command(dir, nil, slices.Concat(options, args)...))
-	}
-	git("--work-tree="+dir, "init")
-	git("--work-tree="+harness.Checkout, "add", "--all")
-	git("commit", "--message=test")
-	git("reset", "--hard")
-	return dir, git("rev-parse", "HEAD")
-}
 
 func TestWaysToInstall(t *testing.T) {
 	harness.Slow(t)
 	p := harness.NewProject(t, harness.OnHost(t))
-	clone, commit := cloneWorkTree(t)
+	clone, commit := harness.CloneWorkTree(t)
 	runsExample := func(t *testing.T, examples, override string, flags ...string) {
 		p.UseExample(t, examples, "quickstart", override)
 		check.Mentions(t, p.Bazel(t, append([]string{"run", harness.PinOne, "//:hipsparse_demo"}, flags...)...), "hipSPARSE counts from 0")
@@ -39,14 +23,13 @@ func TestWaysToInstall(t *testing.T) {
 	}
 
 	t.Run("a release, with no Go", func(t *testing.T) {
-		const name = "rules_rocm-0.1.0"
+		const name = harness.ReleaseName
 		out, again := harness.TempDir(t), harness.TempDir(t)
 		for _, dir := range []string{out, again} {
-			harness.Succeeds(t, p.Machine.Command(clone, nil, "tools/release", "--out", dir, "--url", "https://release.invalid/"+name+".tar.gz"))
+			harness.Release(t, clone, dir)
 			harness.Succeeds(t, p.Machine.Command(clone, nil, "touch", "MODULE.bazel"))
 		}
 		harness.Succeeds(t, p.Machine.Command(out, nil, "diff", "--recursive", out, again))
-		harness.Succeeds(t, p.Machine.Command(again, nil, "tar", "--extract", "--file", name+".tar.gz"))
 		check.Equal(t, "has the contributors' tools, with the stand-in GPU", harness.Exists(filepath.Join(again, name, "tools")), false)
 		check.Equal(t, "has the changelog", harness.Exists(filepath.Join(again, name, "CHANGELOG.md")), true)
 		for architecture, machine := range map[string]elf.Machine{"amd64": elf.EM_X86_64, "arm64": elf.EM_AARCH64} {

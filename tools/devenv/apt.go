@@ -48,10 +48,18 @@ func ensureProgram(program, pkg string) error {
 	return aptInstall(pkg)
 }
 
-// sidSource returns the sources.list line for Debian sid on the mirror that the host uses.
-func sidSource() (string, error) {
+// suite is one of Debian's. experimental has only some packages, and takes the rest from sid.
+type suite string
+
+const sid, experimental suite = "sid", "experimental"
+
+// sources returns the suite's sources.list lines, on the mirror that the host uses.
+func (s suite) sources() (lines []string, err error) {
 	mirror, err := debianMirror()
-	return fmt.Sprintf("deb [signed-by=%s] %s sid main", DebianKeyring, mirror), err
+	for _, name := range slices.Compact([]suite{sid, s}) {
+		lines = append(lines, fmt.Sprintf("deb [signed-by=%s] %s %s main", DebianKeyring, mirror, name))
+	}
+	return lines, err
 }
 
 func debianMirror() (string, error) {
@@ -88,17 +96,17 @@ func acquireSettings() ([]string, error) {
 	}), nil
 }
 
-// withSid lets use run apt-get on Debian sid, in the directory state and as on a system with nothing
+// withSuite lets use run apt-get on a suite, in the directory state and as on a system with nothing
 // installed. The host's apt state is left alone.
-func withSid(use func(state string, aptGet func(args ...string) error) error) error {
-	source, err := sidSource()
+func withSuite(from suite, use func(state string, aptGet func(args ...string) error) error) error {
+	sources, err := from.sources()
 	if err != nil {
 		return err
 	}
-	return withSource(source, use)
+	return withSource(strings.Join(sources, "\n"), use)
 }
 
-// withSource is withSid for any line of a sources.list.
+// withSource is withSuite for any sources.list.
 func withSource(source string, use func(state string, aptGet func(args ...string) error) error) (err error) {
 	state, err := ScratchDir("apt")
 	if err != nil {
@@ -128,7 +136,7 @@ func withSource(source string, use func(state string, aptGet func(args ...string
 
 // unpackFromSid unpacks packages of Debian sid into dir.
 func unpackFromSid(dir string, packages []string) error {
-	return withSid(func(state string, aptGet func(args ...string) error) error {
+	return withSuite(sid, func(state string, aptGet func(args ...string) error) error {
 		if err := errors.Join(os.MkdirAll(dir, 0o755), aptGet(append([]string{"download"}, packages...)...)); err != nil {
 			return err
 		}

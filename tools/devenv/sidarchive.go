@@ -17,14 +17,21 @@ import (
 )
 
 // SidPackages returns a directory with the .deb files of packages of Debian sid, and of all that apt says they need.
-func SidPackages(packages ...string) (string, error) {
-	return install("sid-packages", strings.Join(packages, " "), func(dir string) error {
-		announce("the files of Debian sid's "+strings.Join(packages, " "), dir)
-		return withSid(func(_ string, aptGet func(args ...string) error) error {
+func SidPackages(packages ...string) (string, error) { return downloadPackages(sid, packages) }
+
+// NewestPackages does the same for the ROCm of Newest.
+func NewestPackages(packages ...string) (string, error) {
+	return downloadPackages(experimental, packages)
+}
+
+func downloadPackages(from suite, packages []string) (string, error) {
+	return install(string(from)+"-packages", strings.Join(packages, " "), func(dir string) error {
+		announce("the files of Debian "+string(from)+"'s "+strings.Join(packages, " "), dir)
+		return withSuite(from, func(_ string, aptGet func(args ...string) error) error {
 			if err := os.MkdirAll(filepath.Join(dir, "partial"), 0o755); err != nil {
 				return err
 			}
-			options := []string{"install", "--download-only", "--yes", "--no-install-recommends", "-oDebug::NoLocking=1", "-oDir::Cache::Archives=" + dir}
+			options := []string{"install", "--download-only", "--target-release", string(from), "--yes", "--no-install-recommends", "-oDebug::NoLocking=1", "-oDir::Cache::Archives=" + dir}
 			if err := aptGet(append(options, packages...)...); err != nil {
 				return err
 			}

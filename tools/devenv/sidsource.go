@@ -12,12 +12,12 @@ import (
 // SidSources returns a directory with the upstream files of a source package of Debian sid.
 func SidSources(name string) (string, error) {
 	return install("sources-"+name, name, func(dir string) error {
-		source, err := sidSource()
+		sources, err := sid.sources()
 		if err != nil {
 			return err
 		}
 		announce("the sources of Debian sid's "+name, dir)
-		return withSource(strings.Replace(source, "deb", "deb-src", 1), func(state string, aptGet func(args ...string) error) error {
+		return withSource(strings.Replace(sources[0], "deb", "deb-src", 1), func(state string, aptGet func(args ...string) error) error {
 			if err := errors.Join(os.MkdirAll(dir, 0o755), aptGet("source", "--download-only", "--tar-only", name)); err != nil {
 				return err
 			}

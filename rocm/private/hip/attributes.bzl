@@ -15,9 +15,9 @@ SHARED_ATTRIBUTES = OPTION_ATTRIBUTES | {"_shared": attr.label(default = ":share
 
 DEVICE_LINK_ATTRIBUTES = SHARED_ATTRIBUTES | {
     "additional_compiler_inputs": attr.label_list(allow_files = True, doc = "Further files that the compiles may read."),
-    "amdgpu_only": attr.string_list(doc = "Restricts the GPUs to these, for sources that only some can compile."),
+    "amdgpu_only": attr.string_list(doc = "Restricts the target to these GPUs, for sources that only some can compile. If none is left, it is skipped."),
     "amdgpu_targets": attr.string_list(doc = "The GPUs for this target's own sources, in place of the build's."),
-    "compile_memory_gb": attr.int(default = DEFAULT_MEMORY_GB, doc = "What one compile of this target may need, so that Bazel runs no more at once than fit."),
+    "compile_memory_gb": attr.int(default = DEFAULT_MEMORY_GB, doc = "The memory that one compile may need, so that Bazel runs no more at once than fit."),
     "deps": attr.label_list(
         # As in cc_library. Without the flag, each library would have to make such a file.
         allow_files = LINKER_SCRIPTS + [".i"],
@@ -34,14 +34,20 @@ DEVICE_LINK_ATTRIBUTES = SHARED_ATTRIBUTES | {
 
 COMPILE_ATTRIBUTES = DEVICE_LINK_ATTRIBUTES | {
     "copts": attr.string_list(doc = "Options for both host and device, and for C sources."),
-    "cxxopts": attr.string_list(doc = "Options for both host and device, and not for C sources."),
+    "cxxopts": attr.string_list(doc = "Options for both host and device, but not for C sources."),
     "defines": attr.string_list(doc = "Macros for this target and all that depend on it."),
-    "hipify": attr.bool(doc = "Says that its sources and headers are CUDA, to be translated first."),
+    "hipify": attr.bool(doc = "Translates the sources and headers from CUDA first."),
     "includes": attr.string_list(doc = "Include directories for this target and all that depend on it."),
     "local_defines": attr.string_list(doc = "Macros for this target alone."),
     "pch": attr.label(allow_single_file = True, doc = "A header that is compiled once, and included first in each HIP source."),
-    "rdc": attr.bool(doc = "Makes the device code relocatable, so that it may use that of other files and libraries."),
-    "srcs": attr.label_list(allow_files = True, doc = "Sources, private headers, bitcode, objects, libraries, and generated directories of sources."),
+    "rdc": attr.bool(doc = "Makes the device code relocatable, so that it can call into other files and libraries."),
+    "srcs": attr.label_list(
+        allow_files = True,
+        doc = """Sources, private headers, bitcode, objects, libraries and generated directories.
+        `.hip`, `.cu`, `.cc`, `.cpp` and `.cxx` files are compiled as HIP, and headers may be `.cuh`.
+        Except in a code object, `.c`, `.S`, `.s`, `.asm` and `.cl` files go to your C++ toolchain.
+        A directory is compiled by 16 actions for each GPU.""",
+    ),
     "_translator": TRANSLATOR_ATTRIBUTE,
 }
 
@@ -61,7 +67,7 @@ LIBRARY_ATTRIBUTES = LINK_ATTRIBUTES | {
     "hdrs": attr.label_list(allow_files = True, doc = "Public headers, and generated directories of them."),
     "implementation_deps": attr.label_list(aspects = [collect_translations], providers = [CcInfo], doc = "Libraries whose headers only this target sees."),
     "include_prefix": attr.string(doc = "A prefix to add to the paths of hdrs."),
-    "linkstatic": attr.bool(doc = "Makes no shared form of the library."),
+    "linkstatic": attr.bool(doc = "Builds no shared library."),
     "strip_include_prefix": attr.string(doc = "A prefix to take off the paths of hdrs."),
     "textual_hdrs": attr.label_list(allow_files = True, doc = "Public headers that do not compile on their own."),
 }

@@ -13,7 +13,7 @@ load(":expand.bzl", "expand_list")
 load(":given_actions.bzl", "bitcode")
 load(":hipify.bzl", "OwnTranslationsInfo", "hipified", "translations_below")
 load(":link_actions.bzl", "bundle", "join")
-load(":options.bzl", "toolchain_flags")
+load(":options.bzl", "implicit_copts", "implicit_deps", "toolchain_flags")
 load(":rdc.bzl", "new_unit")
 load(":setup.bzl", "new_setup", "with_inputs")
 load(":shared.bzl", "SharedInfo")
@@ -67,7 +67,7 @@ def _contexts(deps):
     return [dep[CcInfo].compilation_context for dep in deps if CcInfo in dep]
 
 def _c_options(ctx):
-    return expand_list(ctx, "copts") + expand_list(ctx, "conlyopts") + expand_list(ctx, "host_copts")
+    return implicit_copts(ctx) + expand_list(ctx, "copts") + expand_list(ctx, "conlyopts") + expand_list(ctx, "host_copts")
 
 def _precompiled(ctx, options, setup, sources, rdc):
     """Maps each GPU target, and None for the host, to the precompiled headers that its compiles may start from."""
@@ -122,7 +122,7 @@ def prepare(ctx, cc, options, sources, rdc):
     private_headers = header_info(files.private).compilation_context
     context, host_outputs = cc_common.compile(
         actions = ctx.actions,
-        compilation_contexts = [private_headers] + _contexts(ctx.attr.deps + [ctx.attr._runtime]),
+        compilation_contexts = [private_headers] + _contexts(ctx.attr.deps + implicit_deps(ctx)),
         defines = expand_list(ctx, "defines"),
         name = ctx.label.name,
         system_includes = files.includes + _include_dirs(ctx, includes),

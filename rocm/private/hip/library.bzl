@@ -10,7 +10,7 @@ load(":expand.bzl", "expand_list")
 load(":libraries.bzl", "given_libraries", "linker_files")
 load(":library_kernels.bzl", "with_library_kernels")
 load(":openmp.bzl", "openmp_linking")
-load(":options.bzl", "RULE_OPTIONS", "read_options")
+load(":options.bzl", "RULE_OPTIONS", "implicit_deps", "read_options")
 load(":rdc.bzl", "OwnUnitsInfo")
 load(":runfiles.bzl", "collect_runfiles")
 load(":sources.bzl", "sort_sources")
@@ -40,7 +40,7 @@ def _hip_library_impl(ctx):
         built.append(linked.library_to_link)
 
     given = given_libraries(ctx, cc, sources.libraries)
-    deps = ctx.attr.deps + ctx.attr.implementation_deps + [ctx.attr._runtime]
+    deps = ctx.attr.deps + ctx.attr.implementation_deps + implicit_deps(ctx)
     openmp = openmp_linking(ctx, options, prepared, compiled)
     linking = merge_infos([link_info(ctx, linkopts + openmp.flags, linker_files(ctx) + openmp.inputs, built + openmp.libraries + given)], deps).linking_context
     archives = [library.static_library or library.pic_static_library for library in built]

@@ -15,7 +15,7 @@ load(":libraries.bzl", "given_libraries", "linker_files", "with_dynamic_deps")
 load(":library_kernels.bzl", "with_library_kernels")
 load(":link_units.bzl", "link_units")
 load(":openmp.bzl", "openmp_linking")
-load(":options.bzl", "RULE_OPTIONS", "read_options")
+load(":options.bzl", "RULE_OPTIONS", "implicit_deps", "read_options")
 load(":rdc.bzl", "prebuilt_files", "unlinked")
 load(":runfiles.bzl", "collect_runfiles", "libraries_in_data", "loaded_libraries")
 load(":sources.bzl", "sort_sources")
@@ -29,9 +29,9 @@ def binary_attributes(stamp):
     """Returns the attributes of a binary or test, with this default for stamp."""
     return LINK_ATTRIBUTES | {
         "dynamic_deps": attr.label_list(providers = [CcSharedLibraryInfo], doc = "Shared libraries to link in place of the deps that they hold."),
-        "env": attr.string_dict(doc = "Variables for `bazel run` and `bazel test`."),
+        "env": attr.string_dict(doc = "Variables for `bazel run` and `bazel test`. A test's `ROCM_TEST_GPUS` also sets its tags: none for `0`, and `multi_gpu` too from `2`."),
         "link_extra_lib": attr.label(default = "@bazel_tools//tools/cpp:link_extra_lib", providers = [CcInfo], doc = "A further library for executables."),
-        "linkstatic": attr.bool(default = True, doc = "Links the deps statically, unless --dynamic_mode says otherwise."),
+        "linkstatic": attr.bool(default = True, doc = "Links the deps statically, unless `--dynamic_mode` says otherwise. It is true by default, for tests too."),
         "malloc": attr.label(default = "@bazel_tools//tools/cpp:malloc", providers = [CcInfo], doc = "The allocator, unless --custom_malloc names one."),
         "stamp": attr.int(default = stamp, values = [-1, 0, 1], doc = "Whether to link in the build's information. With -1, --stamp decides."),
         "_custom_malloc": attr.label(default = configuration_field(fragment = "cpp", name = "custom_malloc")),
@@ -68,7 +68,7 @@ def build_binary(ctx, name, shared = False):
     options = read_options(ctx, cc)
     prepared = prepare(ctx, cc, options, sources, ctx.attr.rdc)
     compiled = compile_sources(ctx, options, prepared)
-    deps = ctx.attr.deps + [ctx.attr._runtime] + ([] if shared else [ctx.attr._custom_malloc or ctx.attr.malloc, ctx.attr.link_extra_lib])
+    deps = ctx.attr.deps + implicit_deps(ctx) + ([] if shared else [ctx.attr._custom_malloc or ctx.attr.malloc, ctx.attr.link_extra_lib])
     openmp = openmp_linking(ctx, options, prepared, compiled)
     given = link_info(ctx, openmp.flags, openmp.inputs, openmp.libraries + given_libraries(ctx, cc, sources.libraries))
     context = with_dynamic_deps(ctx, merge_infos([given], deps).linking_context)

@@ -14,7 +14,13 @@ load(":memory.bzl", "memory_of")
 
 visibility("//rocm/...")
 
-RULE_OPTIONS = {"fragments": ["cpp"], "toolchains": use_cc_toolchain() + use_rocm_toolchain()}
+# From Bazel 9, a toolchain of this type gives every C++ target libraries and options, such as those of libc++.
+_CC_RUNTIMES = Label("@rules_rocm_installs//:cc_runtimes_type")
+
+RULE_OPTIONS = {
+    "fragments": ["cpp"],
+    "toolchains": use_cc_toolchain() + use_rocm_toolchain() + [config_common.toolchain_type(_CC_RUNTIMES, mandatory = False)],
+}
 
 OPTION_ATTRIBUTES = CC_ATTRIBUTES | {
     "_copts": attr.label(default = "//rocm:copts"),
@@ -26,6 +32,16 @@ OPTION_ATTRIBUTES = CC_ATTRIBUTES | {
 def as_typed(label):
     """Returns a label of the main repository without the repository."""
     return str(label) if label.repo_name else str(label).lstrip("@")
+
+def implicit_deps(ctx):
+    """Returns the libraries that every HIP target depends on."""
+    toolchain = ctx.toolchains[_CC_RUNTIMES]
+    return [ctx.attr._runtime] + (toolchain.cc_runtimes_info.runtimes if toolchain else [])
+
+def implicit_copts(ctx):
+    """Returns the options that come before a target's own copts."""
+    toolchain = ctx.toolchains[_CC_RUNTIMES]
+    return toolchain.cc_runtimes_info.copts if toolchain else []
 
 def toolchain_flags(cc, action, pic, user_flags):
     """Returns the C++ toolchain's command line, without the files."""
@@ -92,7 +108,7 @@ def read_options(ctx, cc):
     own_flags = compiler_flags + ["--resource-dir=" + rocm.resource_dir, "--mode=" + ctx.var["COMPILATION_MODE"]]
 
     # The toolchain puts the user's options among its own, so the marks travel with them.
-    given = ctx.fragments.cpp.copts + ctx.fragments.cpp.cxxopts + _copts(ctx, "copts") + expand_list(ctx, "cxxopts")
+    given = ctx.fragments.cpp.copts + ctx.fragments.cpp.cxxopts + implicit_copts(ctx) + _copts(ctx, "copts") + expand_list(ctx, "cxxopts")
     flags = toolchain_flags(cc, ACTION_NAMES.cpp_compile, pic, ["--rules_rocm=user"] + given + ["--rules_rocm=toolchain"])
 
     extra = ctx.configuration.default_shell_env.get("HIPCC_COMPILE_FLAGS_APPEND") or rocm.extra_flags

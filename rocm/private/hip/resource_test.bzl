@@ -33,8 +33,8 @@ _hip_resource_test = rule(
     doc = "Fails where a kernel is over a limit.",
     attrs = {name: attr.int(default = -1, doc = doc) for name, doc in _LIMITS.items()} | {
         "exclude": attr.string_list(doc = "Regular expressions for the kernels to leave out."),
-        "kernels": attr.string_list(doc = "Regular expressions for the kernels to check."),
-        "target": attr.label(allow_files = True, mandatory = True, doc = "A library, binary, test, code object or file."),
+        "kernels": attr.string_list(doc = "Regular expressions for the kernels to check. By default, all are checked."),
+        "target": attr.label(allow_files = True, mandatory = True, doc = "A library, binary, test, code object or file. With `rdc`, name the binary or the `hip_device_link`."),
     },
     test = True,
     toolchains = use_rocm_toolchain(),

@@ -13,7 +13,7 @@ def _context_impl(repository_ctx):
         archive = repository_ctx.path(".").dirname.get_child(sibling_name(repository_ctx, repository + "_archive"))
         settings = module_settings(repository_ctx, repository_ctx.attr.settings[name])
         installs[name] = settings | stored_directory(repository_ctx, settings) | {"archive_repository": str(archive)}
-    run_step(repository_ctx, "context", installs = installs)
+    run_step(repository_ctx, "context", bazel = native.bazel_version, installs = installs)
     repository_ctx.file("BUILD.bazel", 'exports_files(["context.json"])\n')
 
 context_repository = repository_rule(
@@ -24,4 +24,6 @@ context_repository = repository_rule(
         "repositories": attr.string_dict(doc = "Maps the name of each install to that of its repository."),
         "settings": attr.string_dict(doc = "Maps it to its settings.Module, as JSON."),
     },
+    # It holds paths of this checkout, and this keeps it out of `bazel vendor`.
+    configure = True,
 )

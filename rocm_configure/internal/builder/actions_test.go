@@ -235,3 +235,8 @@ func TestAKilledCompileNamesTheAttributeForMemory(t *testing.T) {
 		t.Errorf("a compile that only fails says:\n%s", printed)
 	}
 }
+
+func TestAProgramThatCannotStartNamesItsLibrary(t *testing.T) {
+	newExecRoot(t).fail("HipDeviceCompile", oneUnit+"--offload-arch=gfx90a --output=out [user] -DUNLOADABLE",
+		"The compiler's ld.lld cannot start, since the machine that runs this action lacks libxml2.so.2. Install")
+}

@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -20,6 +21,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 )
 
@@ -89,9 +91,20 @@ func runOnce(name string, args []string, messages io.Writer) error {
 		err = e.withHints(err)
 	}
 	if err != nil {
-		err = e.withCUDAHint(err, printed.Bytes())
+		err = e.withCUDAHint(withLoaderHint(err, printed.Bytes()), printed.Bytes())
 	}
 	return errors.Join(err, e.Close())
+}
+
+var loaderError = regexp.MustCompile(`([^/\s]+): error while loading shared libraries: (\S+): cannot open`)
+
+// withLoaderHint explains why a program of the compiler did not start.
+func withLoaderHint(err error, printed []byte) error {
+	match := loaderError.FindStringSubmatch(string(printed) + err.Error())
+	if match == nil {
+		return err
+	}
+	return fmt.Errorf("%w\nThe compiler's %s cannot start, since the machine that runs this action lacks %s. %s", err, match[1], match[2], catalog.HowToGetLibrary(match[2]))
 }
 
 func (e *env) withHints(err error) error {

@@ -81,6 +81,9 @@ func modelCompiler(job clang.Job) error {
 	if file := job.Value("-dependency-file"); file != "" {
 		options = append(options, "-MD", "-MF", file, "-MT", "reads")
 	}
+	if slices.Contains(options, "-DUNLOADABLE") {
+		return errors.New("llvm/bin/ld.lld: error while loading shared libraries: libxml2.so.2: cannot open shared object file")
+	}
 	if slices.Contains(options, "-DKILLED") {
 		return syscall.Kill(os.Getpid(), syscall.SIGKILL)
 	}

@@ -57,6 +57,8 @@ type Component struct {
 	Data []string
 	// KernelIndex starts the name of the file in Data that a GPU must have, for the library to run on it.
 	KernelIndex string
+	// CompilesKernels is set where it does so at run time, and so runs on a GPU that it has no code or data for.
+	CompilesKernels bool
 }
 
 // HeaderDir is the name of the component's directory in include/.
@@ -164,7 +166,7 @@ var Components = Table{
 	// Machine learning and communication.
 	{Name: "composable_kernel", Header: "ck/ck.hpp", Extras: list{"ck_tile"}, Includes: onHIP, VersionHeaders: list{"version.h"}, Macros: upper("CK")},
 	{Name: "miopen", Library: "MIOpen", Header: "miopen/miopen.h", Includes: onHIP, VersionHeaders: list{"version.h"}, Macros: upper("MIOPEN"),
-		Data: list{"share/miopen/db", "lib/libMIOpenCKGroupedConv_{gfx}.so"}, KernelIndex: "gfx"},
+		Data: list{"share/miopen/db", "lib/libMIOpenCKGroupedConv_{gfx}.so"}, CompilesKernels: true},
 	{Name: "rccl", Library: "rccl", Loads: list{"amd_smi"}, Header: "rccl/rccl.h", Includes: onHIP, VersionHeaders: list{"rccl.h"},
 		Macros: version.Macros{Major: "NCCL_MAJOR", Minor: "NCCL_MINOR", Patch: "NCCL_PATCH"}, Data: list{"share/rccl"}},
 	{Name: "rocshmem", Library: "rocshmem", Static: true, Header: "rocshmem/rocshmem.hpp", Includes: list{HIP, HSA}},

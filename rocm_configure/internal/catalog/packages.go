@@ -71,6 +71,13 @@ var Packages = map[string]Packaging{
 // AMDCompanions are what every build needs up to 7.2, and not every release's packages depend on.
 var AMDCompanions = list{"rocm-device-libs", "hip-runtime-amd", "rocm-core", "comgr", "hipcc"}
 
+// AMDUndeclared holds what AMD's packages need and do not depend on. A name from 7.14 is without its X.Y.
+var AMDUndeclared = map[string]list{
+	"rocprofiler-sdk":  {"hsa-amd-aqlprofile"},
+	"rccl":             {"roctracer"},
+	"amdrocm-blas-dev": {"amdrocm-hipblas-common-dev"},
+}
+
 // HostPackages matches those that a lock leaves to the host.
 var HostPackages = regexp.MustCompile(`^(` +
 	// The C library.
@@ -80,6 +87,11 @@ var HostPackages = regexp.MustCompile(`^(` +
 	// Interpreters, and the programs that scripts call.
 	`python3.*|perl(-.*)?|lib.*-perl|debconf|dpkg|file|kmod|pciutils` +
 	`)$`)
+
+// HowToGetLibrary is the fix for a library that the compiler needs, and that the machine lacks.
+func HowToGetLibrary(soname string) string {
+	return "Install the package that has " + soname + ". With a lock, you can instead add that package with lock --package, and its repository with --apt."
+}
 
 // AptRepository is one of AMD's, in its build for Ubuntu 22.04, which asks least of the host's C library.
 type AptRepository struct {
@@ -92,8 +104,14 @@ const KnownReleases = "6.0 to 6.4, 7.0 to 7.2, and 7.14 onward"
 
 // RepositoryOf returns the repository that has a release.
 func RepositoryOf(v version.Version) (AptRepository, bool) {
-	const byRelease, byGPU = "https://repo.radeon.com/rocm/", "https://repo.amd.com/rocm/packages-multi-arch/"
+	const (
+		byRelease = "https://repo.radeon.com/rocm/"
+		byGPU     = "https://repo.amd.com/rocm/packages-multi-arch/"
+		stable    = "https://stable.repo.amd.com/rocm/"
+	)
 	switch {
+	case v.Major >= 10:
+		return AptRepository{stable + "core/packages/ubuntu2204 stable main", stable + "gpg/packages.gpg"}, true
 	case v.Compare(version.Version{Major: 7, Minor: 14}) >= 0:
 		return AptRepository{byGPU + "ubuntu2204 stable main", byGPU + "gpg/rocm.gpg"}, true
 	case v.Major == 6 && v.Minor <= 4, v.Major == 7 && v.Minor <= 2:

@@ -49,6 +49,8 @@ type invocation struct {
 	flags    settings.Flags
 	module   settings.Module
 	host     *host.Host
+	// bazel is the version of the one that runs this program, if one does.
+	bazel string
 }
 
 func newInvocation(p Process, shared sharedFlags, operands []string) (*invocation, error) {
@@ -60,7 +62,7 @@ func newInvocation(p Process, shared sharedFlags, operands []string) (*invocatio
 	if err != nil {
 		return nil, err
 	}
-	in := &invocation{Process: p, operands: operands}
+	in := &invocation{Process: p, operands: operands, bazel: build.Bazel}
 	if in.module, err = build.Module(shared.install); err != nil {
 		return nil, err
 	}

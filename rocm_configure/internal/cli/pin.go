@@ -126,30 +126,39 @@ func (in *invocation) readRC(draft project.File, more ...string) (*project.RC, e
 // checkPin fails unless each of Bazel's commands would build for targets. inRC tells where the pin is.
 func (in *invocation) checkPin(module project.Module, rc *project.RC, config string, targets []string, inRC bool) error {
 	for _, command := range project.Commands {
-		effect, err := rc.Effect(command, config, in.userVariable)
+		effects, err := rc.Effects(in.bazel, command, config, in.userVariable)
 		if err != nil {
 			return fmt.Errorf("%w. Nothing is changed: correct that, and run this again", err)
 		}
-		winner, fix := effect.Targets, "Remove or correct that setting, or pin under a config of its own with --config=NAME"
-		stored := cmp.Or(given(effect.ConfigRepo), module.GeneratedDir())
-		if in.module.IsNamed() {
-			stored = project.Setting{Value: in.module.GeneratedDir, Where: in.module.Tag()}
+		if config != "" {
+			command += " --config=" + config
 		}
-		switch {
-		case effect.Flag.Value != "":
-			winner = effect.Flag
-		case stored.Value != "":
-			winner, fix = in.storedTargets(stored), "Run `generate` again with --amdgpu-targets, or remove that setting"
-		case winner.Value == "" && !inRC:
-			continue
-		}
-		listed, problems := in.resolveWithoutInstall(winner.Value, winner.Where)
-		if problems.Failed() || !slices.Equal(slices.Sorted(slices.Values(gpu.Names(listed))), slices.Sorted(slices.Values(targets))) {
-			if config != "" {
-				command += " --config=" + config
+		for _, effect := range effects {
+			if err := in.checkEffect(module, effect, targets, inRC); err != nil {
+				return fmt.Errorf("nothing is pinned, because `bazel %s` %w", command, err)
 			}
-			return fmt.Errorf("nothing is pinned, because `bazel %s` would take its targets from %s, which gives %q. %s", command, winner.Where, winner.Value, fix)
 		}
+	}
+	return nil
+}
+
+func (in *invocation) checkEffect(module project.Module, effect project.Effect, targets []string, inRC bool) error {
+	winner, fix := effect.Targets, "Remove or correct that setting, or pin under a config of its own with --config=NAME"
+	stored := cmp.Or(given(effect.ConfigRepo), module.GeneratedDir())
+	if in.module.IsNamed() {
+		stored = project.Setting{Value: in.module.GeneratedDir, Where: in.module.Tag()}
+	}
+	switch {
+	case effect.Flag.Value != "":
+		winner = effect.Flag
+	case stored.Value != "":
+		winner, fix = in.storedTargets(stored), "Run `generate` again with --amdgpu-targets, or remove that setting"
+	case winner.Value == "" && !inRC:
+		return nil
+	}
+	listed, problems := in.resolveWithoutInstall(winner.Value, winner.Where)
+	if problems.Failed() || !slices.Equal(slices.Sorted(slices.Values(gpu.Names(listed))), slices.Sorted(slices.Values(targets))) {
+		return fmt.Errorf("would take its targets from %s, which gives %q. %s", winner.Where, winner.Value, fix)
 	}
 	return nil
 }

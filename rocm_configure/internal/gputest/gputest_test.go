@@ -95,6 +95,24 @@ func TestRefusalsGiveTheReason(t *testing.T) {
 	start(t, m, "", test).wait().want(t, 1, "", "dev/kfd is missing", "--device=/dev/kfd")
 }
 
+func TestHiddenGPUsAreNotUsed(t *testing.T) {
+	m, test := model.NewMachine(t, model.Gfx90a), program(t, "gfx90a")
+	for _, variable := range visibilityVariables {
+		start(t, m, variable+"=", test, "env").wait().want(t, 1, "", "this machine shows 0", variable+` is "", which may hide some`)
+	}
+}
+
+func TestTheDriversXnackMode(t *testing.T) {
+	const renoir = 90012
+	m := model.NewMachine(t, model.Gfx90a)
+	model.Write(t, m.Path("sys/module/amdgpu/parameters/noretry"), []byte("0\n"))
+	start(t, m, "", program(t, "gfx90a:xnack+"), "exit", "0").wait().want(t, 0, "on 0\n")
+	start(t, m, "", program(t, "gfx90a:xnack-")).wait().want(t, 1, "", "The GPU is gfx90a:xnack+")
+	for _, target := range []string{"gfx90c:xnack+", "gfx90c:xnack-"} {
+		start(t, model.NewMachine(t, renoir), "", program(t, target), "exit", "0").wait().want(t, 0, "on 0\n")
+	}
+}
+
 func TestClosedDevice(t *testing.T) {
 	m, test := model.NewMachine(t, model.Gfx90a), program(t, "gfx90a")
 	model.Deny(t, m.RenderNode(0))

@@ -34,8 +34,9 @@ func usableGPUs(h *host.Host, n needs) ([]kfd.GPU, error) {
 
 	var usable []kfd.GPU
 	var reasons, missing []string
+	xnack := kfd.XnackMode(h)
 	for _, g := range gpus {
-		device := deviceTarget(h, g)
+		device := deviceTarget(g, xnack)
 		i := slices.IndexFunc(n.code, func(f offload.File) bool { return !canRun(f, device) })
 		if i < 0 {
 			usable = append(usable, g)
@@ -73,20 +74,19 @@ func hidingVariables(h *host.Host) []string {
 	return reasons
 }
 
-// deviceTarget returns g with the xnack setting that the test will get, where g has that feature.
-func deviceTarget(h *host.Host, g kfd.GPU) gpu.Target {
-	feature := ":xnack-"
-	if h.Getenv("HSA_XNACK") == "1" {
-		feature = ":xnack+"
-	}
-	if t, err := gpu.ParseTarget(g.Processor + feature); err == nil {
+// deviceTarget returns g with the xnack setting that the test will get, where g has that feature and it is known.
+func deviceTarget(g kfd.GPU, xnack string) gpu.Target {
+	if t, err := gpu.ParseTarget(g.Processor + ":xnack" + xnack); err == nil {
 		return t
 	}
 	return gpu.Target{Processor: g.Processor}
 }
 
-// canRun allows either sramecc setting, since cards of one processor differ in it.
+// canRun allows either sramecc setting, since cards of one processor differ in it, and either xnack mode where that is unknown.
 func canRun(f offload.File, device gpu.Target) bool {
+	if withXnack, err := gpu.ParseTarget(device.Processor + ":xnack+"); device.Xnack == "" && err == nil && canRun(f, withXnack) {
+		return true
+	}
 	withoutECC := device
 	withoutECC.Sramecc = "-"
 	return f.CanRun(device) || f.CanRun(withoutECC)

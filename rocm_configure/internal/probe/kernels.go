@@ -33,7 +33,7 @@ func checkDeviceCode(h *host.Host, s *settings.Settings, in *install.Install, re
 	}
 	for _, c := range librariesInUse(s, in) {
 		file, err := offload.InspectROCm(h.Reach(c.Path))
-		if err != nil || len(file.Bundles) == 0 {
+		if err != nil || len(file.Bundles) == 0 || c.CompilesKernels {
 			continue
 		}
 		// A library may have some kernels for only some GPUs, so one bundle is enough.
@@ -121,7 +121,7 @@ func kernelGPUs(h *host.Host, c install.Component, data []string) (gpus []string
 			case !isIndex:
 			case rest == ".dat" || rest == ".yaml":
 				all = true
-			case target != "" && (strings.HasPrefix(name, target) || tensileIndex.MatchString(rest)):
+			case target != "" && tensileIndex.MatchString(rest):
 				gpus = append(gpus, target)
 			}
 		}

@@ -31,11 +31,11 @@ var (
 	driverFiles = []string{"clang++", "amdclang", "amdclang++", "clang.cfg", "clang++.cfg", "rocm.cfg"}
 )
 
-// compiler is LLVM and its bitcode. incomplete names the programs for which a library was not found.
+// compiler is LLVM and its bitcode. lacking has the libraries that were not found, by the name of the program that needs them.
 type compiler struct {
-	llvm       install.LLVM
-	bitcode    install.Bitcode
-	incomplete []string
+	llvm    install.LLVM
+	bitcode install.Bitcode
+	lacking map[string][]string
 }
 
 var llvmSetting = directorySetting{variables.LLVMPath, "LLVM's prefix or its bin directory"}
@@ -65,7 +65,7 @@ func findCompiler(at site, s *settings.Settings, comgrNeeds []string, report *di
 		if err == nil {
 			programs = append(programs, at.addWrapped(found.llvm)...)
 		}
-		found.llvm.Libraries, found.incomplete = llvmLibraries(at, programs)
+		found.llvm.Libraries, found.lacking = llvmLibraries(at, programs)
 	}
 	found.bitcode = findBitcode(at, s, found.llvm, own, report)
 	return found
@@ -163,9 +163,9 @@ func (f *finder) llvmPrograms(bin string) map[string]string {
 	return programs
 }
 
-// llvmLibraries does the same for their libraries. It also returns the programs for which one was not found.
-func llvmLibraries(at site, programs []string) (libraries map[string]string, incomplete []string) {
-	libraries = map[string]string{}
+// llvmLibraries does the same for their libraries. It also returns those that were not found, by program.
+func llvmLibraries(at site, programs []string) (libraries map[string]string, lacking map[string][]string) {
+	libraries, lacking = map[string]string{}, map[string][]string{}
 	g := newNeedGraph(at)
 	for _, path := range programs {
 		if at.isScript(path) {
@@ -173,7 +173,7 @@ func llvmLibraries(at site, programs []string) (libraries map[string]string, inc
 		}
 		isPart := func(soname string, need *dependency) bool {
 			if need == nil {
-				incomplete = append(incomplete, filepath.Base(path))
+				lacking[filepath.Base(path)] = append(lacking[filepath.Base(path)], soname)
 			}
 			return need != nil && (!need.system || catalog.IsLLVMLibrary(soname))
 		}
@@ -185,5 +185,5 @@ func llvmLibraries(at site, programs []string) (libraries map[string]string, inc
 			}
 		}
 	}
-	return libraries, incomplete
+	return libraries, lacking
 }

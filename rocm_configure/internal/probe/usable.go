@@ -34,7 +34,7 @@ func checkCompiler(at site, s *settings.Settings, tools compiler, report *diag.L
 		fix = "Install rocm-device-libs, or name their directory with " + s.FormatEnvSetting(variables.BitcodePath, "DIR") + "."
 	default:
 		var usable bool
-		if err := startPrograms(at, tools); err != nil {
+		if err := startPrograms(at, tools, report); err != nil {
 			cause = fmt.Sprintf("A program of the LLVM of %s does not start: %v.", at.where(), err)
 		} else if llvm.Programs, usable = withObjcopy(at, llvm); !usable {
 			cause = fmt.Sprintf("The LLVM of %s lacks %s, without which its %s does not run.", at.where(), objcopy, bundler)
@@ -64,12 +64,21 @@ func ask(at site, llvm install.LLVM, variables []string, program string, args ..
 	return at.host.RunWith(variables, filepath.Join(llvm.BinDir, program), args...)
 }
 
-// startPrograms tries those programs whose files leave a doubt. An archive's may be meant for another machine's libraries.
-func startPrograms(at site, tools compiler) error {
+// startPrograms tries those programs whose files leave a doubt.
+func startPrograms(at site, tools compiler, report *diag.List) error {
+	var told []string
 	// Under its bare name, lld always fails.
 	for _, name := range []string{"clang", "ld.lld", bundler} {
-		isIt := func(file string) bool { return file == name || file == fmt.Sprint(name, "-", tools.llvm.Major) }
-		if slices.ContainsFunc(tools.incomplete, isIt) && at.archiveRoot == "" || !at.host.CanExecute(tools.llvm.Programs[name]) {
+		lacking := slices.Concat(tools.lacking[name], tools.lacking[fmt.Sprint(name, "-", tools.llvm.Major)])
+		for _, soname := range lacking {
+			// An archive's programs may run on remote workers, which may have it. So the build goes on.
+			if at.archiveRoot != "" && !slices.Contains(told, soname) {
+				told = append(told, soname)
+				report.Add(diag.NeedUnresolved, fmt.Sprintf("The pinned compiler's %s needs %s, which is neither in the pin nor on this machine. It cannot start here.", name, soname),
+					catalog.HowToGetLibrary(soname))
+			}
+		}
+		if lacking != nil && at.archiveRoot == "" || !at.host.CanExecute(tools.llvm.Programs[name]) {
 			if _, err := ask(at, tools.llvm, nil, name, "--version"); err != nil {
 				return err
 			}

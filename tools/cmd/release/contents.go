@@ -16,7 +16,7 @@ var architectures = []string{"amd64", "arm64"}
 
 func usersNeed(name string) bool {
 	parts := strings.Split(name, "/")
-	return !slices.Contains([]string{".ci", "tests", "tools"}, parts[0]) && !slices.Contains(parts, "testdata")
+	return !slices.Contains([]string{".ci", ".github", "CONTRIBUTING.md", "tests", "tools"}, parts[0]) && !slices.Contains(parts, "testdata")
 }
 
 // trackedFiles returns those of git's files that users need, as they are in the work tree.

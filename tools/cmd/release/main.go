@@ -23,8 +23,9 @@ func main() {
 	var entry registryEntry
 	out := pflag.String("out", "dist", "write into `DIR`; a relative one starts at the checkout")
 	pflag.StringVar(&entry.url, "url", "", "the `URL` that the archive will have (default: a file:// URL of it)")
-	pflag.StringVar(&entry.homepage, "homepage", "", "the project's `URL`, for the registry")
-	pflag.StringArrayVar(&entry.maintainers, "maintainer", nil, "a maintainer, as `'NAME <EMAIL>'`, for the registry (repeatable)")
+	pflag.StringVar(&entry.homepage, "homepage", "", "the project's `URL`, for the registry (default: that of --repository)")
+	pflag.StringVar(&entry.repository, "repository", "", "the project's `OWNER/NAME` on GitHub, for the registry")
+	pflag.StringArrayVar(&entry.maintainers, "maintainer", nil, "a maintainer, as `'NAME <EMAIL> [GITHUB_LOGIN GITHUB_ID]'`, for the registry (repeatable)")
 	pflag.Parse()
 	if pflag.NArg() > 0 {
 		pflag.Usage()
@@ -36,6 +37,9 @@ func main() {
 }
 
 func run(out string, entry registryEntry) error {
+	if _, err := entry.metadata(); err != nil {
+		return err
+	}
 	checkout, err := devenv.CheckoutDir()
 	if err != nil {
 		return err

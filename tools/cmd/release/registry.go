@@ -1,11 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/mail"
 	"path"
+	"regexp"
+	"strconv"
+	"strings"
 
 	"github.com/bazelbuild/buildtools/build"
 )
@@ -28,19 +32,23 @@ tasks:
 
 // registryEntry is one version of the module, as the Bazel Central Registry lists it.
 type registryEntry struct {
-	version, url, integrity, homepage string
-	maintainers                       []string
-	moduleFile                        []byte
+	version, url, integrity, homepage, repository string
+	maintainers                                   []string
+	moduleFile                                    []byte
 }
 
 type maintainer struct {
 	Name  string `json:"name"`
 	Email string `json:"email"`
+	// The registry lets this account approve new versions.
+	GitHub   string `json:"github,omitempty"`
+	GitHubID int    `json:"github_user_id,omitempty"`
 }
 
 type metadataJSON struct {
 	Homepage       string            `json:"homepage"`
 	Maintainers    []maintainer      `json:"maintainers"`
+	Repository     []string          `json:"repository"`
 	Versions       []string          `json:"versions"`
 	YankedVersions map[string]string `json:"yanked_versions"`
 }
@@ -53,17 +61,53 @@ type sourceJSON struct {
 
 func (e registryEntry) stripPrefix() string { return moduleName + "-" + e.version }
 
+var (
+	repositoryName = regexp.MustCompile(`^[-\w]+/[-\w.]+$`)
+	maintainerText = regexp.MustCompile(`^(.*>)(?:\s+@?([-a-zA-Z0-9]+)\s+(\d{1,15}))?$`)
+)
+
+// metadata fails for what the registry's schema and checks would reject.
+func (e registryEntry) metadata() (metadataJSON, error) {
+	page := "https://github.com/" + e.repository
+	m := metadataJSON{Homepage: cmp.Or(e.homepage, page), Repository: []string{"github:" + e.repository}, Versions: []string{e.version}, YankedVersions: map[string]string{}}
+	switch {
+	case !repositoryName.MatchString(e.repository):
+		return m, fmt.Errorf("--repository is %q, and the registry needs the project's OWNER/NAME on GitHub", e.repository)
+	case len(e.maintainers) == 0:
+		return m, errors.New("the registry needs at least one --maintainer")
+	case strings.HasPrefix(e.url, "https://github.com/") && !strings.HasPrefix(strings.ToLower(e.url), strings.ToLower(page)+"/"):
+		return m, fmt.Errorf("--url is not below %s, so the registry would reject it. Correct it or --repository", page)
+	}
+	for _, text := range e.maintainers {
+		one, err := parseMaintainer(text)
+		if err != nil {
+			return m, fmt.Errorf("--maintainer %q is not of the form 'NAME <EMAIL> [GITHUB_LOGIN GITHUB_ID]': %w", text, err)
+		}
+		m.Maintainers = append(m.Maintainers, one)
+	}
+	return m, nil
+}
+
+func parseMaintainer(text string) (maintainer, error) {
+	match := maintainerText.FindStringSubmatch(strings.TrimSpace(text))
+	if match == nil {
+		return maintainer{}, errors.New("it has no address, or only half of an account")
+	}
+	address, err := mail.ParseAddress(match[1])
+	if err != nil {
+		return maintainer{}, err
+	}
+	id, _ := strconv.Atoi(match[3])
+	return maintainer{address.Name, address.Address, match[2], id}, nil
+}
+
 // files returns the entry's files, by their paths in a registry.
 func (e registryEntry) files() ([]file, error) {
-	maintainers := []maintainer{}
-	for _, text := range e.maintainers {
-		address, err := mail.ParseAddress(text)
-		if err != nil {
-			return nil, fmt.Errorf("--maintainer %q is not of the form 'NAME <EMAIL>': %w", text, err)
-		}
-		maintainers = append(maintainers, maintainer{address.Name, address.Address})
+	content, err := e.metadata()
+	if err != nil {
+		return nil, err
 	}
-	metadata, metadataErr := json.MarshalIndent(metadataJSON{e.homepage, maintainers, []string{e.version}, map[string]string{}}, "", "    ")
+	metadata, metadataErr := json.MarshalIndent(content, "", "    ")
 	source, sourceErr := json.MarshalIndent(sourceJSON{e.url, e.integrity, e.stripPrefix()}, "", "    ")
 	dir := path.Join("modules", moduleName)
 	return []file{

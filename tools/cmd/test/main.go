@@ -45,6 +45,7 @@ var installs = []func() error{
 	func() error { _, err := devenv.Sid(); return err },
 	func() error { _, err := devenv.Worker(); return err },
 	func() error { _, err := devenv.Compilers(); return err },
+	func() error { _, err := devenv.Newest(); return err },
 	func() error { _, err := devenv.GoRulesFlags(); return err },
 	func() error { _, err := devenv.RulesPkgFlag(); return err },
 	func() error { _, err := devenv.StandIn(); return err },

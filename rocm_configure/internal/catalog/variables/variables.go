@@ -39,17 +39,17 @@ var (
 	ConfigRepo = row("TF_ROCM_CONFIG_REPO", Setting, "Names a [stored directory](#a-stored-directory-in-place-of-the-probe), by label or path")
 
 	ROCmPath      = row("ROCM_PATH", Setting, "Names the install's prefix")
-	MultiplePaths = row("TF_ROCM_MULTIPLE_PATHS", Setting, "Lists further prefixes, separated by colons")
+	MultiplePaths = row("TF_ROCM_MULTIPLE_PATHS", Setting, "Lists further prefixes, separated by colons, as Spack and Nix need")
 	HIPPath       = row("HIP_PATH", Setting, "Names the prefix where no other setting does")
-	ClangPath     = row("HIP_CLANG_PATH", Setting, "Names LLVM's prefix or its `bin` directory")
-	LLVMPath      = row("LLVM_PATH", Setting, "Does the same, where `HIP_CLANG_PATH` is not set")
-	BitcodePath   = row("HIP_DEVICE_LIB_PATH", Setting, "Names the directory of the device libraries")
-	DeviceLibPath = row("DEVICE_LIB_PATH", Setting, "Does the same, where `HIP_DEVICE_LIB_PATH` is not set")
+	ClangPath     = row("HIP_CLANG_PATH", Setting, llvm)
+	LLVMPath      = row("LLVM_PATH", Setting, llvm)
+	BitcodePath   = row("HIP_DEVICE_LIB_PATH", Setting, deviceLibraries)
+	DeviceLibPath = row("DEVICE_LIB_PATH", Setting, deviceLibraries)
 
-	DistroURL     = row("ROCM_DISTRO_URL", Setting, "Names a [pinned archive](#a-pinned-archive)")
-	DistroHash    = row("ROCM_DISTRO_HASH", Setting, "Gives that archive's SHA-256")
-	DistroVersion = row("ROCM_DISTRO_VERSION", Setting, "Names one of the archives that XLA knows")
-	DistroLinks   = row("ROCM_DISTRO_LINKS", Setting, "Lists links to add to an archive")
+	DistroURL     = row("ROCM_DISTRO_URL", Setting, archive)
+	DistroHash    = row("ROCM_DISTRO_HASH", Setting, archive)
+	DistroVersion = row("ROCM_DISTRO_VERSION", Setting, "Names one of XLA's archives: `rocm_latest_multiarch` (ROCm 10.2), `rocm_7.13.0_gfx94X`, `rocm_7.13.0_gfx908` or `rocm_7.13.0_gfx90a`")
+	DistroLinks   = row("ROCM_DISTRO_LINKS", Setting, "Lists symbolic links to add to an archive, as `TARGET:LINK,...`, both relative to its root")
 
 	Targets        = row("TF_ROCM_AMDGPU_TARGETS", Setting, "Lists the [GPU targets](#gpu-targets)")
 	ForeignTargets = []string{
@@ -64,11 +64,11 @@ var (
 	Path         = row("PATH", Ambient, searched)
 	Home         = row("HOME", Ambient, "Stands for `~` in a path")
 
-	ROCrVisible = row("ROCR_VISIBLE_DEVICES", Ambient, hidesGPUs)
+	ROCrVisible = row("ROCR_VISIBLE_DEVICES", Ambient, "Keeps only the GPUs with these indices or UUIDs. If it is empty, all are hidden")
 	HIPVisible  = row("HIP_VISIBLE_DEVICES", Ambient, hidesGPUs)
 	CUDAVisible = row("CUDA_VISIBLE_DEVICES", Ambient, hidesGPUs)
 	// GPUOverride may also have the suffix _<node>. See Prefixes.
-	GPUOverride = row("HSA_OVERRIDE_GFX_VERSION", Ambient, "Makes detection treat each GPU as another")
+	GPUOverride = row("HSA_OVERRIDE_GFX_VERSION", Ambient, "Treats each GPU as another: `9.0.10` is gfx90a. With the suffix `_<node>`, only that node")
 
 	// Remote are those that say that tests run on other machines.
 	Remote = []string{
@@ -87,7 +87,7 @@ var (
 		row("CC", ForCrosstool, hostCompiler),
 	}
 
-	_       = row("ROCM_CONFIGURE_TOOL", Outside, "Names a built `rocm_configure`, to use in place of a release's binary or `go build`. It must be built from the same sources as the build's rules_rocm")
+	_       = row("ROCM_CONFIGURE_TOOL", Outside, "Names a `rocm_configure` that you built from the same sources, so that Bazel need not build it")
 	NoColor = row("NO_COLOR", Outside, "Turns colour off. It is on only in a terminal")
 )
 
@@ -101,11 +101,14 @@ var DefaultInstallOnly = map[string]string{
 }
 
 const (
-	foreignTargets = "List the GPU targets where no other setting does"
-	searched       = "Are places in the [search order](layouts.md#search-order)"
-	hidesGPUs      = "Hide GPUs from detection"
-	amdgpuPool     = "Set what XLA's `get_rbe_amdgpu_pool` returns"
-	hostCompiler   = "Name the host's compiler for [`//crosstool`](migrating.md#crosstool)"
+	foreignTargets  = "List the GPU targets where no other setting does"
+	searched        = "Are places in the [search order](layouts.md#search-order)"
+	llvm            = "Name LLVM's prefix or its `bin` directory"
+	deviceLibraries = "Name the directory of the device libraries"
+	archive         = "Give the URL and the SHA-256 of a [pinned archive](#a-pinned-archive)"
+	hidesGPUs       = "Filter the GPUs that are left, in the same way. Only the first that is set counts"
+	amdgpuPool      = "Set what XLA's `get_rbe_amdgpu_pool` returns"
+	hostCompiler    = "Name the host's compiler for [`//crosstool`](migrating.md#crosstool)"
 )
 
 // Prefixes start the names of further variables that the probe reads.

@@ -27,7 +27,8 @@ type request struct {
 	Dir     string            `json:"dir"`
 	Environ map[string]string `json:"environ"`
 	Module  settings.Module   `json:"module"`
-	// Installs is for the context's repository.
+	// Bazel and Installs are for the context's repository.
+	Bazel    string                     `json:"bazel"`
 	Installs map[string]settings.Module `json:"installs"`
 	// Watcher is set where Bazel is to watch no large file and no listing itself.
 	Watcher *watcher `json:"watcher"`

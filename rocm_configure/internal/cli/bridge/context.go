@@ -25,6 +25,8 @@ const (
 
 // Context is the settings of a build, kept for `bazel run`, which passes neither MODULE.bazel nor --repo_env.
 type Context struct {
+	// Bazel is its version.
+	Bazel string `json:"bazel"`
 	// Installs has the settings of each install, by its name.
 	Installs map[string]settings.Module `json:"installs"`
 	// Selected is the value of --@rules_rocm//rocm:install.
@@ -34,7 +36,7 @@ type Context struct {
 }
 
 func (s *step) writeContext() error {
-	c := Context{Installs: s.Installs, Variables: map[string]*string{}}
+	c := Context{Bazel: s.Bazel, Installs: s.Installs, Variables: map[string]*string{}}
 	for name, module := range c.Installs {
 		module.URLs = secret.HideInURLs(module.URLs)
 		c.Installs[name] = module

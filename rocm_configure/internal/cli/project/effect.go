@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/variables"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/version"
 )
 
 // Setting is a value, and the place that gives it.
@@ -21,12 +22,14 @@ type Effect struct {
 // Commands are those of Bazel's that a pin must hold for.
 var Commands = []string{"build", "test", "run"}
 
-// Effect returns what counts in `bazel command --config=config`. config may be empty.
-func (rc *RC) Effect(command, config string, getenv func(string) string) (Effect, error) {
+// Effects returns what counts in `bazel command --config=config`, for that version of Bazel. config may be empty.
+// Where the version is too, it returns what counts before Bazel 9, and then what counts from it.
+func (rc *RC) Effects(bazel, command, config string, getenv func(string) string) ([]Effect, error) {
 	// Bazel takes all lines of one of these before any of the next, whatever their order in the files.
 	e := expansion{rc: rc, commands: slices.Compact([]string{"always", "common", "build", command})}
 	err := e.add("", nil)
-	if i := e.platformSwitch(); i >= 0 && err == nil {
+	// This option stands for --config=linux.
+	if on, i := e.lastSwitch("enable_platform_specific_config"); on && err == nil {
 		rest := slices.Clone(e.options[i:])
 		e.options = e.options[:i]
 		err = e.add(":linux", nil)
@@ -35,7 +38,24 @@ func (rc *RC) Effect(command, config string, getenv func(string) string) (Effect
 	if config != "" && err == nil {
 		err = e.add(":"+config, nil)
 	}
-	return Effect{e.flag(), e.variable(variables.Targets, getenv), e.variable(variables.ConfigRepo, getenv)}, err
+	var effects []Effect
+	for _, flags := range e.variableFlags(bazel) {
+		effects = append(effects, Effect{e.flag(), e.variable(variables.Targets, flags, getenv), e.variable(variables.ConfigRepo, flags, getenv)})
+	}
+	return effects, err
+}
+
+// variableFlags returns each way in which that Bazel may set a repository rule's variables: the flags, the weakest first.
+func (e *expansion) variableFlags(bazel string) [][]string {
+	both, one := []string{"--action_env", "--repo_env"}, []string{"--repo_env"}
+	ignores, given := e.lastSwitch("incompatible_repo_env_ignores_action_env")
+	switch v, _ := version.Parse(bazel); {
+	case given >= 0 && ignores, given < 0 && v.Major >= 9:
+		return [][]string{one}
+	case given >= 0, v.Known():
+		return [][]string{both}
+	}
+	return [][]string{both, one}
 }
 
 // expansion is the options of one command line, with each --config replaced by what it stands for.
@@ -65,18 +85,17 @@ func (e *expansion) add(suffix string, outer []string) error {
 	return nil
 }
 
-// platformSwitch returns the place of the option that stands for --config=linux, or -1.
-func (e *expansion) platformSwitch() int {
-	const name = "enable_platform_specific_config"
+// lastSwitch returns the value of a Boolean option and its place, which is -1 if it is not given.
+func (e *expansion) lastSwitch(name string) (on bool, place int) {
 	for i, o := range slices.Backward(e.options) {
 		switch {
 		case o.name == "--no"+name, o.name == "--"+name && variables.IsFalse(o.value):
-			return -1
+			return false, i
 		case o.name == "--"+name:
-			return i
+			return true, i
 		}
 	}
-	return -1
+	return false, -1
 }
 
 func (e *expansion) flag() (last Setting) {
@@ -95,11 +114,11 @@ func (e *expansion) flag() (last Setting) {
 	return last
 }
 
-// variable returns what a repository rule sees. --repo_env beats --action_env, wherever each stands.
-func (e *expansion) variable(name string, getenv func(string) string) Setting {
+// variable returns what a repository rule sees. A later one of flags beats an earlier one, wherever each stands.
+func (e *expansion) variable(name string, flags []string, getenv func(string) string) Setting {
 	inherited := Setting{getenv(name), name + " in the environment"}
 	last := inherited
-	for _, flag := range []string{"--action_env", "--repo_env"} {
+	for _, flag := range flags {
 		for _, o := range e.options {
 			switch value, assigns := strings.CutPrefix(o.value, name+"="); {
 			case o.name != flag:

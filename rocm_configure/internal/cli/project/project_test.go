@@ -125,6 +125,17 @@ func TestUpdateLeavesTheFileOnFailure(t *testing.T) {
 	wantDirectory(t, dir, map[string]string{"MODULE.bazel": broken})
 }
 
+func TestUpdateRemovesTheDraftOfAKilledRun(t *testing.T) {
+	for _, content := range []string{"old", "new"} {
+		dir := t.TempDir()
+		path := model.Write(t, dir+"/file", []byte("old"))
+		model.Write(t, path+draftSuffix, []byte("ha"))
+		_, err := Update(path, setTo(content))
+		model.Must(t, err)
+		wantDirectory(t, dir, map[string]string{"file": content})
+	}
+}
+
 func TestUpdateRefusesWhatIsNoFile(t *testing.T) {
 	dir := t.TempDir()
 	model.Must(t, errors.Join(syscall.Mkfifo(dir+"/fifo", 0o600), os.Symlink("loop", dir+"/loop")))

@@ -3,7 +3,6 @@ package project
 
 import (
 	"bytes"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +12,9 @@ import (
 
 	"golang.org/x/sys/unix"
 )
+
+// draftSuffix names the file that the new content is written to first.
+const draftSuffix = ".rules_rocm_draft"
 
 // Update replaces the file at path with what edit makes of it, in one step. An absent file counts as
 // empty. A link stays a link, and the file keeps its mode. Runs at the same time take turns.
@@ -30,6 +32,8 @@ func Update(path string, edit func([]byte) ([]byte, error)) (changed bool, err e
 	if err != nil {
 		return false, fmt.Errorf("cannot lock the directory of %s: %w", path, err)
 	}
+	// Runs take turns, so a draft that is there now is that of a run that was killed.
+	_ = os.Remove(followLinks(path) + draftSuffix)
 	content, info, err := read(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return false, err
@@ -80,7 +84,7 @@ func followLinks(path string) string {
 
 // replace writes content beside path and renames it. old is nil for a new file.
 func replace(path string, content []byte, old fs.FileInfo) error {
-	draft, err := os.OpenFile(path+"."+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	draft, err := os.OpenFile(path+draftSuffix, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return errors.Unwrap(err)
 	}

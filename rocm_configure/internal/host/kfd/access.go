@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os/user"
+	"slices"
 	"strconv"
 
 	"golang.org/x/sys/unix"
@@ -24,8 +25,13 @@ func Check(h *host.Host, gpus []GPU) diag.List {
 	} else if dri := h.Rooted("/dev/dri"); !h.IsDir(dri) {
 		devices = append(devices, dri)
 	} else {
-		for _, g := range gpus {
-			devices = append(devices, g.RenderNode)
+		all, _ := readTopology(h)
+		for _, g := range all {
+			// The runtime opens every render node before it hides any, and one that is closed to the user fails them all.
+			isAsked := slices.ContainsFunc(gpus, func(asked GPU) bool { return asked.Node == g.Node })
+			if isAsked || errors.Is(access(h, g.RenderNode), unix.EACCES) {
+				devices = append(devices, g.RenderNode)
+			}
 		}
 	}
 	for _, device := range devices {

@@ -56,12 +56,14 @@ func TestVariables(t *testing.T) {
 		"ROCR_VISIBLE_DEVICES=gpu-A2":                                      "1:gfx942",
 		"ROCR_VISIBLE_DEVICES=GPU-a":                                       "",
 		"ROCR_VISIBLE_DEVICES=GPU-XX":                                      "",
-		"HIP_VISIBLE_DEVICES=":                                             all,
+		"HIP_VISIBLE_DEVICES=":                                             "",
+		"CUDA_VISIBLE_DEVICES=":                                            "",
+		"CUDA_VISIBLE_DEVICES=1":                                           "1:gfx942",
 		"HIP_VISIBLE_DEVICES=-1":                                           "",
 		"HIP_VISIBLE_DEVICES=1,1,0,7,2":                                    "1:gfx942 0:gfx90a",
 		"HIP_VISIBLE_DEVICES=GPU-a3":                                       "2:gfx1100",
 		"ROCR_VISIBLE_DEVICES=2,1&HIP_VISIBLE_DEVICES=0":                   "2:gfx1100",
-		"HIP_VISIBLE_DEVICES=&CUDA_VISIBLE_DEVICES=1":                      "1:gfx942",
+		"HIP_VISIBLE_DEVICES=&CUDA_VISIBLE_DEVICES=1":                      "",
 		"HIP_VISIBLE_DEVICES=0&CUDA_VISIBLE_DEVICES=1":                     "0:gfx90a",
 		"GPU_DEVICE_ORDINAL=1":                                             all,
 		"HSA_OVERRIDE_GFX_VERSION=":                                        all,
@@ -83,13 +85,44 @@ func TestWrongOverrideIsNamed(t *testing.T) {
 }
 
 func TestGPUsOutOfReachAreNotCounted(t *testing.T) {
-	m := model.NewMachine(t, model.Gfx90a, model.Gfx90a, model.Gfx90a, model.Gfx942)
+	m := model.NewMachine(t, model.Gfx90a, model.Gfx90a, model.Gfx942)
 	model.Must(t, os.Remove(m.RenderNode(0)))
-	model.Deny(t, m.RenderNode(1))
-	model.Deny(t, m.Properties(2))
+	model.Deny(t, m.Properties(1))
 	h := host.New(m.View())
 	if found := Check(h, wantGPUs(t, h, "0:gfx942")); found != nil {
 		t.Errorf("with one usable GPU, Check says %v", found)
+	}
+}
+
+func TestOneClosedRenderNodeFailsAll(t *testing.T) {
+	m := model.NewMachine(t, model.Gfx90a, model.Gfx942)
+	model.Deny(t, m.RenderNode(0))
+	h := host.New(m.View("ROCR_VISIBLE_DEVICES=1"))
+	if found := Check(h, wantGPUs(t, h, "1:gfx942")); len(found) != 1 || found[0].Message != m.RenderNode(0)+" is closed to this user." {
+		t.Errorf("Check says %v", found)
+	}
+}
+
+func TestXnackMode(t *testing.T) {
+	const renoir = 90012
+	for _, c := range []struct {
+		gpus               []uint64
+		noRetry, env, want string
+	}{
+		{[]uint64{model.Gfx90a}, "-1", "", "-"},
+		{[]uint64{model.Gfx90a}, "0", "", "+"},
+		{[]uint64{model.Gfx90a}, "0", "HSA_XNACK=0", "-"},
+		{[]uint64{model.Gfx90a}, "1", "HSA_XNACK=1", "+"},
+		{[]uint64{model.Gfx90a, model.Gfx1100}, "0", "ROCR_VISIBLE_DEVICES=0", "-"},
+		{[]uint64{renoir}, "-1", "", ""},
+		{[]uint64{renoir}, "1", "", "-"},
+		{[]uint64{renoir, model.Gfx90a}, "-1", "", "-"},
+	} {
+		m := model.NewMachine(t, c.gpus...)
+		model.Write(t, m.Path(noRetryParameter), []byte(c.noRetry+"\n"))
+		if got := XnackMode(host.New(m.View(c.env))); got != c.want {
+			t.Errorf("%+v gives %q", c, got)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package kfd
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -36,12 +37,11 @@ type GPU struct {
 
 // Detect returns the GPUs that the *_VISIBLE_DEVICES variables leave, in the runtime's order.
 //
-// The runtime skips a GPU whose render node it cannot open, and so does Detect, unless that is all
-// of them: a container that only builds still learns its host's GPUs. Check tells the two apart.
+// The runtime skips a GPU whose render node is missing or is another container's, and so does Detect, unless
+// that is all of them: a container that only builds still learns its host's GPUs. Check tells the two apart.
 func Detect(h *host.Host) ([]GPU, error) {
 	gpus, cpus := readTopology(h)
-	open := slices.DeleteFunc(slices.Clone(gpus), func(g GPU) bool { return access(h, g.RenderNode) != nil })
-	if len(open) > 0 {
+	if open := inReach(h, gpus); len(open) > 0 {
 		gpus = open
 	}
 	for i := range gpus {
@@ -53,6 +53,13 @@ func Detect(h *host.Host) ([]GPU, error) {
 		}
 	}
 	return visible(h, gpus), nil
+}
+
+func inReach(h *host.Host, gpus []GPU) []GPU {
+	return slices.DeleteFunc(slices.Clone(gpus), func(g GPU) bool {
+		err := access(h, g.RenderNode)
+		return errors.Is(err, unix.ENOENT) || errors.Is(err, unix.EPERM)
+	})
 }
 
 // Processors returns the distinct processors of gpus, in their order.

@@ -1,7 +1,6 @@
 package kfd
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,10 +24,11 @@ func visible(h *host.Host, gpus []GPU) []GPU {
 	if list, set := h.LookupEnv(ROCrVisible); set {
 		gpus = filterAsROCr(gpus, list)
 	}
-	hip, _ := h.LookupEnv(HIPVisible)
-	cuda, _ := h.LookupEnv(CUDAVisible)
-	if list := cmp.Or(hip, cuda); list != "" {
-		gpus = filterAsHIP(gpus, list)
+	// The first that is set counts, even if it is empty, which hides all.
+	for _, variable := range []string{HIPVisible, CUDAVisible} {
+		if list, set := h.LookupEnv(variable); set {
+			return filterAsHIP(gpus, list)
+		}
 	}
 	return gpus
 }

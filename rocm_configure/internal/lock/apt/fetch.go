@@ -3,7 +3,6 @@ package apt
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"path"
@@ -125,10 +124,6 @@ func fetchListed(client *download.Client, source Source, file *control.SHA256Fil
 }
 
 func (ix *Index) addCompressed(source *Source, content []byte, compression string) error {
-	// A gzip file ends with its unpacked size, which spares reading up to the limit.
-	if compression == ".gz" && len(content) > 4 && binary.LittleEndian.Uint32(content[len(content)-4:]) > MaxIndexSize {
-		return errIndexSize
-	}
 	text, err := deb.DecompressorFor(compression)(bytes.NewReader(content))
 	if err != nil {
 		return unreadable(err)

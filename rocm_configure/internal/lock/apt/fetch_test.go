@@ -112,9 +112,20 @@ func TestFetch(t *testing.T) {
 	}
 }
 
+func TestACutIndexIsCalledCut(t *testing.T) {
+	whole := modelapt.Compress(t, "Packages.gz", []byte(modelapt.Index("a 1", "b 2", "c 3")))
+	for size := 1; size < len(whole); size += 7 {
+		files := fstest.MapFS{"Packages.gz": {Data: whole[:size]}}
+		if _, err := fetch(t, apt.NewIndex("amd64"), serve(t, files)+" ./", apt.Policy{Trusted: true}); err == nil || !strings.Contains(err.Error(), "it is cut off") {
+			t.Errorf("with %d of %d bytes, got %v", size, len(whole), err)
+		}
+	}
+}
+
 func TestAnIndexOfUnstatedSize(t *testing.T) {
-	// gzip's last four bytes tell the size, so nothing before them is read.
-	files := fstest.MapFS{"Packages.gz": {Data: []byte("\x1f\x8b\x00\x00\x00\x40")}}
+	// gzip reads members that follow one another as one file.
+	entry := modelapt.Compress(t, "Packages.gz", []byte("Package: a\nDescription: "+strings.Repeat("a", 1e6)+"\n\n"))
+	files := fstest.MapFS{"Packages.gz": {Data: slices.Repeat(entry, 260)}}
 	if _, err := fetch(t, apt.NewIndex("amd64"), serve(t, files)+" ./", apt.Policy{Trusted: true}); err == nil || !strings.Contains(err.Error(), "limit of 256 MB") {
 		t.Errorf("got %v", err)
 	}

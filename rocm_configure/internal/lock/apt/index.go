@@ -69,6 +69,9 @@ func (ix *Index) Architecture() string { return ix.architecture }
 var priorities = []string{"extra", "optional", "standard", "important", "required"}
 
 func unreadable(err error) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return errors.New("it is cut off. The mirror may be in the middle of an update. Try again later, or use another")
+	}
 	return fmt.Errorf("it is no index of packages (%.200s). Tell the repository's owner, or use another", err.Error())
 }
 
@@ -162,6 +165,11 @@ func (ix *Index) Names(prefix string) []string {
 
 // Has reports whether there is a real package of this name.
 func (ix *Index) Has(name string) bool { return len(ix.byName[name]) > 0 }
+
+// Offers reports whether a package has this name, or provides it.
+func (ix *Index) Offers(name string) bool {
+	return ix.Has(name) || name != "" && ix.Providers(name) != nil
+}
 
 // Versions returns the packages of a name, the best first.
 func (ix *Index) Versions(name string) []*Package {

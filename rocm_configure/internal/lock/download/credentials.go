@@ -17,6 +17,14 @@ func Public(address *url.URL) string {
 	return (&url.URL{Scheme: address.Scheme, Host: address.Host, Path: address.Path}).String()
 }
 
+// howToLogIn is the fix for a server that refuses a URL's credentials, or their absence.
+func howToLogIn(address *url.URL) string {
+	if address.User != nil || address.RawQuery != "" {
+		return "Check the password or the token in the URL"
+	}
+	return "A lock records no password or token. Pass --apt again, with them in the URL"
+}
+
 // HasStrayAt reports whether an @ follows the host's name, in the text after a URL's two slashes.
 // What was read as that name is then likely the start of a password.
 func HasStrayAt(text string) bool {

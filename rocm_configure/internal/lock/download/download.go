@@ -90,6 +90,8 @@ func (c *Client) attempt(address *url.URL, limit int64) (content []byte, again b
 	// An S3 bucket that may not be listed answers 403 for a file that it lacks.
 	case http.StatusNotFound, http.StatusForbidden, http.StatusGone:
 		return nil, false, fmt.Errorf("%w (%s)", ErrNotFound, answer)
+	case http.StatusUnauthorized:
+		return nil, false, fmt.Errorf("the server answered %s. %s", answer, howToLogIn(address))
 	default:
 		return nil, status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout, fmt.Errorf("the server answered %s", answer)
 	}

@@ -67,6 +67,16 @@ func TestFaults(t *testing.T) {
 	}
 }
 
+func TestARefusalSaysHowToLogIn(t *testing.T) {
+	server := modelapt.Serve(t, status(http.StatusUnauthorized))
+	for user, want := range map[string]string{"": "Pass --apt again", "me:hunter2@": "Check the password"} {
+		address, _ := url.Parse(strings.Replace(server, "//", "//"+user, 1))
+		if _, err := download.New(new(strings.Builder)).Get(address, 1000); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("as %q, got %v", user, err)
+		}
+	}
+}
+
 func TestTriesAgain(t *testing.T) {
 	var requests atomic.Int32
 	answers := []http.HandlerFunc{status(500), cut, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "whole") }}

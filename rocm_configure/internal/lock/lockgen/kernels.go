@@ -2,7 +2,6 @@ package lockgen
 
 import (
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,14 +9,10 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/lock/apt"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/lock/resolve"
 )
 
-var (
-	// kernelPackage is amdrocm-blas7.14-gfx942, and libraryPackage is the amdrocm-blas-host7.14 that it is for.
-	kernelPackage  = regexp.MustCompile(`^` + groupPrefix + `.*\d-(gfx.+)$`)
-	libraryPackage = regexp.MustCompile(`^(` + groupPrefix + `.*?)(?:-host)?(\d+\.\d+)$`)
-)
+// kernelPackage is amdrocm-blas7.14-gfx942, or amdrocm7.14-gfx942, which stands for all that a GPU has.
+var kernelPackage = regexp.MustCompile(`^amdrocm.*-(gfx.+)$`)
 
 // gpuOfPackage returns the GPU or family whose kernels a package holds, or "" for any other package.
 func gpuOfPackage(name string) string {
@@ -27,46 +22,25 @@ func gpuOfPackage(name string) string {
 	return ""
 }
 
-// withKernels resolves roots, and adds the targets' packages for each library that this brings.
-func withKernels(index *apt.Index, roots, targets []string, notes io.Writer) (resolve.Result, error) {
-	rules := resolve.Rules{
-		OfHost: catalog.HostPackages.MatchString,
-		// Only a GPU's own packages may bring others for it.
-		Unwanted: func(by, name string) bool { return gpuOfPackage(name) != "" && gpuOfPackage(by) == "" },
+// kernelPackagesOf returns the packages for single GPUs of amdrocm-blas-host7.14, or of amdrocm-blas7.14.
+func kernelPackagesOf(index *apt.Index, library string) []string {
+	stem, series := splitSeries(library)
+	if series == "" || gpuOfPackage(library) != "" {
+		return nil
 	}
-	asked, seen := slices.Clone(roots), map[string]bool{}
-	for {
-		result, err := resolve.Resolve(index, roots, rules)
-		if err != nil {
-			return result, err
-		}
-		before := len(roots)
-		for _, p := range result.Packages {
-			match := libraryPackage.FindStringSubmatch(p.Name)
-			if match == nil || seen[p.Name] {
-				continue
-			}
-			seen[p.Name] = true
-			chosen, err := kernelsFor(index.Names(match[1]+match[2]+"-gfx"), p.Name, targets)
-			// A library that only comes along may never be called.
-			if err != nil && (slices.Contains(asked, p.Name) || len(targets) == 0) {
-				return result, fmt.Errorf("%w. Choose from those with --amdgpu-targets", err)
-			} else if err != nil {
-				fmt.Fprintf(notes, "Warning: %v.\n", err)
-			}
-			roots = append(roots, chosen...)
-		}
-		if len(roots) == before {
-			return result, nil
-		}
-	}
+	return index.Names(strings.TrimSuffix(stem, "-host") + series + "-gfx")
+}
+
+// compilesKernels reports whether a library runs on a GPU that it has no package for.
+func compilesKernels(library string) bool {
+	stem, _ := splitSeries(library)
+	return slices.ContainsFunc(catalog.Components, func(c catalog.Component) bool {
+		return c.CompilesKernels && groupPrefix+catalog.Packages[c.Name].Group == strings.TrimSuffix(stem, "-host")
+	})
 }
 
 // kernelsFor returns those of a library's kernel packages that the targets need. The error names any target that has none.
 func kernelsFor(packages []string, library string, targets []string) (chosen []string, err error) {
-	if packages == nil {
-		return nil, nil
-	}
 	var missing, have []string
 	for _, target := range targets {
 		before := len(chosen)

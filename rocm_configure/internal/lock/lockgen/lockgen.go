@@ -48,11 +48,11 @@ func Make(client *download.Client, options Options) (*lockfile.Lock, error) {
 		return nil, err
 	}
 	for _, name := range options.Added {
-		if !index.Has(name) && index.Providers(name) == nil {
+		if !index.Offers(name) {
 			return nil, fmt.Errorf("--package names %s, which the repositories do not have.%s Check the name, or add its repository with --apt", name, diag.Suggest(name, index.Names("")))
 		}
 	}
-	result, err := withKernels(index, slices.Concat(roots, options.Added), options.Targets, client.Progress)
+	result, err := resolveAll(index, slices.Concat(roots, options.Added), options.Targets, client.Progress)
 	if err != nil {
 		return nil, err
 	}
@@ -98,6 +98,12 @@ func readRequirements(request lockfile.Request) (requirements, error) {
 	texts := slices.Clone(request.Require)
 	if request.Release != "" {
 		texts = append(texts, "rocm=="+request.Release)
+	}
+	// A package of another release would bring a second ROCm.
+	for _, name := range request.Added {
+		if _, series := splitSeries(name); series != "" && !slices.Contains(texts, "rocm=="+series) {
+			texts = append(texts, "rocm=="+series)
+		}
 	}
 	for _, text := range texts {
 		r, err := version.ParseRequirement(text)

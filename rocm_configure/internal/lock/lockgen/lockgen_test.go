@@ -73,42 +73,59 @@ func spell(lock *lockfile.Lock, err error, part string) string {
 }
 
 const (
-	byGPU, byGPUKey = "https://repo.amd.com/rocm/packages-multi-arch/ubuntu2204", "https://repo.amd.com/rocm/packages-multi-arch/gpg/rocm.gpg"
-	model           = "https://model.invalid"
+	byGPU, byGPUKey   = "https://repo.amd.com/rocm/packages-multi-arch/ubuntu2204", "https://repo.amd.com/rocm/packages-multi-arch/gpg/rocm.gpg"
+	stable, stableKey = "https://stable.repo.amd.com/rocm/core/packages/ubuntu2204", "https://stable.repo.amd.com/rocm/gpg/packages.gpg"
+	radeon            = "https://repo.radeon.com/rocm/"
+	model             = "https://model.invalid"
 )
 
+// amd serves each release where AMD does.
 func amd(t *testing.T, key *modelapt.Key) web {
 	gpus := list{"gfx90a", "gfx942", "gfx1100", "gfx1101", "gfx120x", "gfx950"}
-	lines := slices.Concat(modelapt.ByGroup("7.14", "7.14.0-1", gpus...), modelapt.ByGroup("7.14", "7.14.1-1", gpus...), modelapt.ByGroup("10.0", "10.0.0-1", gpus...))
-	return web{byGPUKey: {Data: key.Binary(t)}}.add(t, byGPU, modelapt.Repository{Index: modelapt.Index(lines...), Key: key})
+	of := func(suite string, lines ...list) modelapt.Repository {
+		return modelapt.Repository{Suite: suite, Index: modelapt.Index(slices.Concat(lines...)...), Key: key}
+	}
+	return web{byGPUKey: {Data: key.Binary(t)}, stableKey: {Data: key.Armoured(t)}, radeon + "rocm.gpg.key": {Data: key.Armoured(t)}}.
+		add(t, radeon+"apt/6.4", of("jammy", modelapt.ByLibrary("6.4.0.60400-47~22.04"))).
+		add(t, radeon+"apt/7.2", of("jammy", modelapt.ByLibrary("7.2.0.70200-43~22.04"))).
+		add(t, byGPU, of("stable", modelapt.ByGroup("7.14", "7.14.0-1", gpus...), modelapt.ByGroup("7.14", "7.14.1-1", gpus...))).
+		add(t, stable, of("stable", modelapt.ByGroup("10.0", "10.0.0-1", gpus...), modelapt.ByGroup("10.1", "10.1.0-1", gpus...), modelapt.ByGroup("10.2", "10.2.0-1", gpus...)))
 }
 
 func TestByGroup(t *testing.T) {
 	server := amd(t, modelapt.NewKey(t, packet.Config{}))
-	one := list{"gfx942"}
+	one, both := list{"gfx942"}, list{byGPU + " stable main", stable + " stable main"}
 	for name, c := range map[string]struct {
 		request
 		part, want string
 	}{
 		"hipBLAS for one GPU": {request{Release: "10.0", Require: list{"hipblas"}, Targets: one}, "", strings.Join(list{
-			"base10.0", "blas-dev10.0", "blas-host10.0", "blas10.0", "blas10.0-gfx942", "hipblas-common-dev10.0", "llvm-dev10.0", "llvm10.0", "profiler-base10.0",
+			"base10.0", "blas-dev10.0", "blas-host10.0", "blas10.0-gfx942", "hipblas-common-dev10.0", "llvm-dev10.0", "llvm10.0", "math-common10.0", "profiler-base10.0",
 			"runtime-dev10.0", "runtime10.0", "solver-host10.0", "solver10.0-gfx942", "sparse-host10.0", "sparse10.0-gfx942", "sysdeps10.0",
 		}, "=10.0.0-1 ") + "=10.0.0-1"},
-		"no library, and so no GPU": {request{Release: "7.14"}, "runtime", "runtime-dev7.14=7.14.1-1 runtime7.14=7.14.1-1"},
-		"a patch level":             {request{Release: "7.14.0", Require: list{"hipfft"}, Targets: one}, "gfx", "fft7.14-gfx942=7.14.0-1"},
-		"a family's package":        {request{Release: "7.14", Require: list{"rocrand"}, Targets: list{"gfx1201", "gfx90a"}}, "gfx", "rand7.14-gfx120x=7.14.1-1 rand7.14-gfx90a=7.14.1-1"},
-		"a generic target":          {request{Release: "7.14", Require: list{"rocrand"}, Targets: list{"gfx11-generic"}}, "gfx", "rand7.14-gfx1100=7.14.1-1 rand7.14-gfx1101=7.14.1-1"},
-		"a whole group by hand":     {request{Release: "7.14", Added: list{"amdrocm-fft7.14"}, Targets: one}, "gfx", "fft7.14-gfx942=7.14.1-1"},
-		"the latest of --apt":       {request{Apt: list{byGPU + " stable main"}, Trusted: true}, "sysdeps", "sysdeps10.0=10.0.0-1"},
-		"a bound with --apt":        {request{Apt: list{byGPU + " stable main"}, Trusted: true, Require: list{"rocm<8"}}, "sysdeps", "sysdeps7.14=7.14.1-1"},
-		"a GPU that a library lacks": {request{Release: "7.14", Require: list{"miopen"}, Targets: list{"gfx950"}}, "",
-			"amdrocm-dnn-host7.14 has no kernels for gfx950. It has them for gfx90a, gfx942, gfx1100, gfx1101, gfx120x. Choose from those with --amdgpu-targets"},
+		"no library, and so no GPU":   {request{Release: "7.14"}, "runtime", "runtime-dev7.14=7.14.1-1 runtime7.14=7.14.1-1"},
+		"a patch level":               {request{Release: "7.14.0", Require: list{"hipfft"}, Targets: one}, "gfx", "fft7.14-gfx942=7.14.0-1"},
+		"a family's package":          {request{Release: "7.14", Require: list{"rocrand"}, Targets: list{"gfx1201", "gfx90a"}}, "gfx", "rand7.14-gfx120x=7.14.1-1 rand7.14-gfx90a=7.14.1-1"},
+		"a generic target":            {request{Release: "7.14", Require: list{"rocrand"}, Targets: list{"gfx11-generic"}}, "gfx", "rand7.14-gfx1100=7.14.1-1 rand7.14-gfx1101=7.14.1-1"},
+		"a whole group by hand":       {request{Release: "7.14", Added: list{"amdrocm-fft7.14"}, Targets: one}, "gfx", "fft7.14-gfx942=7.14.1-1"},
+		"the latest of --apt":         {request{Apt: both, Trusted: true}, "sysdeps", "sysdeps10.2=10.2.0-1"},
+		"a bound with --apt":          {request{Apt: both, Trusted: true, Require: list{"rocm<8"}}, "sysdeps", "sysdeps7.14=7.14.1-1"},
+		"a package names the release": {request{Apt: both, Trusted: true, Added: list{"amdrocm-amdsmi10.1"}}, "sysdeps", "sysdeps10.1=10.1.0-1"},
+		"a name without the release":  {request{Release: "10.1", Added: list{"amdrocm-amdsmi"}}, "amdsmi", "amdsmi=10.1.0-1 amdsmi10.1=10.1.0-1"},
+		"AMD's name for one GPU":      {request{Release: "10.1", Added: list{"amdrocm10.1-gfx942"}}, "fft", "fft-host10.1=10.1.0-1 fft10.1-gfx942=10.1.0-1"},
+		"AMD's name for every GPU":    {request{Release: "10.1", Added: list{"amdrocm10.1"}, Targets: one}, "fft", "fft-host10.1=10.1.0-1 fft10.1-gfx942=10.1.0-1"},
+		"headers bring their library": {request{Release: "10.1", Added: list{"amdrocm-blas-dev10.1"}, Targets: one}, "blas",
+			"blas-dev10.1=10.1.0-1 blas-host10.1=10.1.0-1 blas10.1-gfx942=10.1.0-1 hipblas-common-dev10.1=10.1.0-1"},
+		"MIOpen needs no package for a GPU": {request{Release: "10.1", Require: list{"miopen"}, Targets: list{"gfx950"}}, "gfx",
+			"blas10.1-gfx950=10.1.0-1 solver10.1-gfx950=10.1.0-1 sparse10.1-gfx950=10.1.0-1"},
+		"a GPU that a library lacks": {request{Release: "7.14", Require: list{"rccl"}, Targets: list{"gfx950"}}, "",
+			"amdrocm-rccl-host7.14 has no kernels for gfx950. It has them for gfx90a, gfx942, gfx1100, gfx1101, gfx120x. Choose from those with --amdgpu-targets"},
 		"no GPU": {request{Release: "7.14", Require: list{"hipfft"}}, "",
 			"amdrocm-fft-host7.14 has a package for each GPU, and no GPU is given. It has them for gfx90a, gfx942, gfx950, gfx1100, gfx1101, gfx120x. Choose from those with --amdgpu-targets"},
 		"no such release": {request{Release: "7.15"}, "",
-			"rocm==7.15 is asked for, but the repositories have ROCm 10.0.0, 7.14.1, 7.14.0. Choose one of those, or name another repository with --apt"},
-		"no such component": {request{Release: "7.14", Require: list{"rccl"}}, "",
-			"the repositories have no package for rccl (amdrocm-rccl7.14). Add a repository that has it with --apt, or name its package with --package in place of --require"},
+			"rocm==7.15 is asked for, but the repositories have ROCm 7.14.1, 7.14.0. Choose one of those, or name another repository with --apt"},
+		"no such component": {request{Release: "7.2", Require: list{"libhipcxx"}}, "",
+			"the repositories have no package for libhipcxx. Add a repository that has it with --apt, or name its package with --package in place of --require"},
 		"no such package": {request{Release: "7.14", Added: list{"amdrocm-ftt7.14"}}, "",
 			"--package names amdrocm-ftt7.14, which the repositories do not have. Did you mean amdrocm-fft7.14? Check the name, or add its repository with --apt"},
 	} {
@@ -119,19 +136,64 @@ func TestByGroup(t *testing.T) {
 	}
 }
 
+// truths has, for some components, packages that hold their files or a library that they load. The sources are TheRock's
+// package.json, and the packages' own lists up to 7.2. # stands for X.Y, and @ for the GPU.
+var truths = map[string]struct{ byLibrary, byGroup string }{
+	"hsakmt":          {"hsa-rocr-dev", "runtime-dev#"},
+	"hipblas":         {"hipblas hipblas-dev hipblas-common-dev rocblas rocsolver", "blas-dev# blas-host# blas#-@ hipblas-common-dev# solver-host# math-common#"},
+	"hipblaslt":       {"hipblaslt hipblaslt-dev hipblas-common-dev roctracer", "blas-dev# blas-host# blas#-@ hipblas-common-dev# profiler-base#"},
+	"hipsolver":       {"hipsolver-dev rocsolver rocblas", "solver-dev# solver-host# solver#-@ blas-host# blas#-@ sparse-host# math-common#"},
+	"hipsparse":       {"hipsparse-dev rocsparse", "sparse-dev# sparse-host# sparse#-@ blas-host#"},
+	"hipfft":          {"hipfft-dev rocfft", "fft-dev# fft-host# fft#-@"},
+	"hiprand":         {"hiprand-dev rocrand-dev", "rand-dev# rand-host# rand#-@"},
+	"rocthrust":       {"rocthrust-dev rocprim-dev", "ccl-dev#"},
+	"miopen":          {"miopen-hip-dev rocblas roctracer", "dnn-dev# dnn-host# dnn#-@ blas-host# blas#-@"},
+	"rccl":            {"rccl-dev rocm-smi-lib roctracer", "rccl-dev# rccl-host# rccl#-@ amdsmi# profiler-base#"},
+	"rocprofiler_sdk": {"rocprofiler-sdk hsa-amd-aqlprofile", "profiler-base#"},
+	"hipify":          {"hipify-clang", "hipify#"},
+}
+
+func TestEveryComponentOfEveryRelease(t *testing.T) {
+	server := amd(t, modelapt.NewKey(t, packet.Config{}))
+	for release, isByGroup := range map[string]bool{"6.4": false, "7.2": false, "7.14": true, "10.1": true} {
+		for _, c := range catalog.Components {
+			if !isByGroup && catalog.Packages[c.Name].AMD == "" {
+				continue
+			}
+			var notes strings.Builder
+			lock, err := server.lock(t, &notes, lockgen.Options{Request: request{Release: release, Require: list{c.Name}, Targets: list{"gfx942"}}})
+			if err != nil || strings.Contains(notes.String(), "Warning") {
+				t.Fatalf("%s of %s: %v\n%s", c.Name, release, err, &notes)
+			}
+			want := truths[c.Name].byLibrary + " rocm-llvm rocm-device-libs hip-dev hip-runtime-amd"
+			if isByGroup {
+				want = strings.NewReplacer("#", release, "@", "gfx942").Replace(truths[c.Name].byGroup + " llvm# runtime# runtime-dev#")
+			}
+			got := " " + spell(lock, nil, "="+release+".")
+			for _, name := range strings.Fields(want) {
+				if !strings.Contains(got, " "+name+"=") {
+					t.Errorf("%s of %s lacks %s:%s", c.Name, release, name, got)
+				}
+			}
+			if strings.Count(got, "=") != len(lock.Packages) || strings.Count(got, "gfx") != strings.Count(got, "gfx942") {
+				t.Errorf("%s of %s has packages of another release or GPU: %s", c.Name, release, spell(lock, nil, ""))
+			}
+		}
+	}
+}
+
 func TestALibraryThatOnlyComesAlongMayLackAGPU(t *testing.T) {
-	lines := append(modelapt.ByGroup("7.14", "1", "gfx942", "gfx950"), "tool 1; Depends: amdrocm-dnn-host7.14")
+	lines := append(modelapt.ByGroup("7.14", "1", "gfx942", "gfx950"), "tool 1; Depends: amdrocm-rccl-host7.14, amdrocm-dnn-host7.14")
 	var notes strings.Builder
 	lock, err := web{}.add(t, model, modelapt.Repository{Index: modelapt.Index(lines...)}).lock(t, &notes,
 		lockgen.Options{Request: request{Apt: list{model + " stable main"}, Trusted: true, Added: list{"tool"}, Targets: list{"gfx950"}}})
 	if got, want := spell(lock, err, "gfx"), "blas7.14-gfx950=1 solver7.14-gfx950=1 sparse7.14-gfx950=1"; got != want ||
-		!strings.Contains(notes.String(), "Warning: amdrocm-dnn-host7.14 has no kernels for gfx950") {
+		!strings.Contains(notes.String(), "Warning: amdrocm-rccl-host7.14 has no kernels for gfx950") || strings.Contains(notes.String(), "dnn") {
 		t.Errorf("got %s, want %s, with:\n%s", got, want, &notes)
 	}
 }
 
 func TestByLibrary(t *testing.T) {
-	const radeon = "https://repo.radeon.com/rocm/"
 	key := modelapt.NewKey(t, packet.Config{})
 	index := modelapt.Index(
 		"rocm-core 6.4.0.60400-47~22.04", "rocm-llvm 19; Depends: python3, libstdc++-5-dev | libstdc++-11-dev, rocm-core", "rocm-device-libs 1", "hipcc 1.1",
@@ -164,7 +226,7 @@ func TestAMDsKey(t *testing.T) {
 	if err != nil || !slices.Equal(old.Fingerprints, list{first.Fingerprint()}) {
 		t.Fatalf("got %+v and %v", old, err)
 	}
-	options.Old, options.Release = old, "10.0"
+	options.Old, options.Release = old, "7.14.0"
 	_, err = amd(t, first).lock(t, io.Discard, options)
 	modelgpu.Must(t, err)
 
@@ -185,7 +247,7 @@ func TestAMDsKey(t *testing.T) {
 
 func TestReleases(t *testing.T) {
 	for release, want := range map[string]string{
-		"6.0": "apt/6.0 jammy main", "6.4.1": "apt/6.4.1 jammy main", "7.0.0": "apt/7.0 jammy main", "7.2.2": "apt/7.2.2 jammy main", "7.14": "ubuntu2204 stable main", "10.2": "ubuntu2204 stable main",
+		"6.0": "apt/6.0 jammy main", "6.4.1": "apt/6.4.1 jammy main", "7.0.0": "apt/7.0 jammy main", "7.2.2": "apt/7.2.2 jammy main", "7.14": "packages-multi-arch/ubuntu2204 stable main", "10.2": "core/packages/ubuntu2204 stable main",
 		"5.7": "", "6.5": "", "7.3": "", "7.13": "", "7": "", "latest": "", "7.14a": "",
 	} {
 		repository, err := lockgen.RepositoryOf(release)

@@ -3,6 +3,7 @@ package lockgen
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,10 +22,10 @@ type scheme struct {
 // packagesOf returns nil where the index lacks the component.
 func (s scheme) packagesOf(component string) []string {
 	names := s.names(component)
-	if !s.index.Has(names[0]) {
+	if !s.index.Offers(names[0]) {
 		return nil
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return !s.index.Has(name) })
+	return slices.DeleteFunc(names, func(name string) bool { return !s.index.Offers(name) })
 }
 
 // sought names a component's package in a message.
@@ -36,6 +37,17 @@ func (s scheme) sought(component string) string {
 }
 
 const groupPrefix = "amdrocm-"
+
+// inSeries matches a name of AMD's from 7.14: its stem, its X.Y, and any GPU.
+var inSeries = regexp.MustCompile(`^(amdrocm.*?)(\d+\.\d+)(-gfx.+)?$`)
+
+// splitSeries takes amdrocm-blas-dev7.14 apart. Any other name is all stem.
+func splitSeries(name string) (stem, series string) {
+	if match := inSeries.FindStringSubmatch(name); match != nil {
+		return match[1], match[2]
+	}
+	return name, ""
+}
 
 // schemeOf tells the scheme by the name of HIP's package. It sets the index to yield that ROCm and no other.
 func schemeOf(index *apt.Index, releases bounds) (scheme, error) {
@@ -98,9 +110,13 @@ func byGroup(index *apt.Index, runtimes []string, releases bounds) (scheme, erro
 	if series == "" {
 		return scheme{}, noSuchRelease(releases, slices.Compact(have))
 	}
-	for _, name := range index.Names(groupPrefix) {
-		if strings.Contains(name, series) {
+	for _, name := range index.Names("amdrocm") {
+		switch _, own := splitSeries(name); own {
+		case series:
 			index.Drop(name, func(p *apt.Package) bool { return !releases.allow(releaseInSeries(p, series)) })
+		case "":
+			// A name without X.Y has a version for each release, which depends on that release.
+			index.Drop(name, func(p *apt.Package) bool { return releaseOf(p).Compare(best) != 0 })
 		}
 	}
 	return scheme{index, func(component string) []string {

@@ -13,14 +13,26 @@ import (
 	"strings"
 
 	"pault.ag/go/debian/deb"
+	"pault.ag/go/debian/dependency"
+	"pault.ag/go/debian/version"
 )
 
 // staged is a package whose files lie in a directory of their own, under numbers. So no name in it can do harm yet.
 type staged struct {
-	name string
-	// replaces are the packages whose files it may overwrite.
-	replaces []string
+	name    string
+	version version.Version
+	// replaced are the packages whose files it may overwrite.
+	replaced []dependency.Possibility
 	entries  []entry
+	// files has where each file lies, by its name in the package.
+	files map[string]string
+}
+
+// replaces reports whether s may overwrite the files of other.
+func (s *staged) replaces(other *staged) bool {
+	return slices.ContainsFunc(s.replaced, func(one dependency.Possibility) bool {
+		return one.Name == other.name && (one.Version == nil || one.Version.SatisfiedBy(other.version))
+	})
 }
 
 // entry is a file, which lies at content, a link to target, or else a directory.
@@ -40,9 +52,9 @@ func stage(file, dir string) (*staged, error) {
 		return nil, fmt.Errorf("%s is no Debian package: %w", filepath.Base(file), err)
 	}
 	defer archive.Close()
-	s := &staged{name: archive.Control.Package}
-	for _, replaced := range archive.Control.Replaces.GetAllPossibilities() {
-		s.replaces = append(s.replaces, replaced.Name)
+	s := &staged{
+		name: archive.Control.Package, version: archive.Control.Version,
+		replaced: archive.Control.Replaces.GetAllPossibilities(), files: map[string]string{},
 	}
 	if err := os.Mkdir(dir, 0o777); err != nil {
 		return nil, err
@@ -77,15 +89,15 @@ func (s *staged) add(header *tar.Header, content io.Reader, file string) (err er
 	case tar.TypeReg, tar.TypeGNUSparse:
 		e.content, err = file, write(file, content, header.Mode&0o100 != 0)
 	case tar.TypeLink:
-		i := slices.IndexFunc(s.entries, func(other entry) bool { return other.content != "" && other.name == path.Clean(header.Linkname) })
-		if i < 0 {
+		linked := s.files[path.Clean(header.Linkname)]
+		if linked == "" {
 			return fmt.Errorf("its hard link %q to %q %w, or is to no file of the package", e.name, header.Linkname, errLeaves)
 		}
-		e.content, err = file, os.Link(s.entries[i].content, file)
+		e.content, err = file, os.Link(linked, file)
 	default:
 		return fmt.Errorf("its entry %q is a device or a pipe", e.name)
 	}
-	s.entries = append(s.entries, e)
+	s.entries, s.files[e.name] = append(s.entries, e), e.content
 	return err
 }
 

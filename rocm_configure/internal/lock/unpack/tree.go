@@ -133,9 +133,9 @@ func inward(name, target string) string {
 // settle tells whether e takes the place of old. As in dpkg, only a package that says so replaces another's file.
 func (t *tree) settle(name string, old, e entry) (wins bool, err error) {
 	switch {
-	case e.owner == old.owner || slices.Contains(e.owner.replaces, old.owner.name):
+	case e.owner == old.owner || e.owner.replaces(old.owner):
 		return true, nil
-	case slices.Contains(old.owner.replaces, e.owner.name):
+	case old.owner.replaces(e.owner):
 		return false, nil
 	case e.target == old.target && e.target != "":
 		return false, nil

@@ -64,8 +64,20 @@ func TestOneTree(t *testing.T) {
 	}
 }
 
+func TestManyHardLinks(t *testing.T) {
+	const count = 2000
+	one := []string{"a 1", "0: x"}
+	for i := 1; i < count; i++ {
+		one = append(one, fmt.Sprintf("%d => %d", i, i-1))
+	}
+	if got, err := run(t, packages{one}, nil); err != nil || len(got) != count || got[count-1] != "999 -rw------- x" {
+		t.Errorf("got %d files and %v", len(got), err)
+	}
+}
+
 func TestFaultsLeaveNothing(t *testing.T) {
 	for want, all := range map[string]packages{
+		`its entry "f" is also in old, with other content`:            {{"old 2", "f: x"}, {"new 1; Replaces: old (<< 2)", "f: y"}},
 		`the package a: its entry "../out" leaves the tree`:           {{"a 1", "../out: x"}},
 		`the package a: its entry "usr/../../out" leaves the tree`:    {{"a 1", "usr/../../out: x"}},
 		`the package a: its entry "/absolute" leaves the tree`:        {{"a 1", "/absolute -> x"}},

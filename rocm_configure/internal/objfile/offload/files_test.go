@@ -64,8 +64,26 @@ func imageFile(triple, arch string) []byte {
 }
 
 // images is a container of format 2, for this kind of offloading. The code of each entry is its GPU's name.
-func images(kind uint64, gpus ...string) []byte {
-	const header, entry, property = 32, 40, 24
+func images(kind uint64, gpus ...string) []byte { return imagesAfter(nil, kind, gpus) }
+
+// imagesOfFormat3 is the same, compressed by pack unless that is nil.
+func imagesOfFormat3(pack func([]byte) []byte, gpus ...string) []byte {
+	const header = 40
+	plain := model.Patched(imagesAfter(make([]byte, 8), 4, gpus), 4, 4, 3)
+	if pack == nil {
+		return plain
+	}
+	packed := slices.Concat(plain[:header], pack(plain[header:]))
+	return model.Patched(model.Patched(packed, 8, 8, uint64(len(packed))), 32, 8, uint64(len(plain)))
+}
+
+func packedBy(method uint16) func([]byte) []byte {
+	return func(plain []byte) []byte { return compressed(3, method, plain)[compressedHeaderSizes[3]:] }
+}
+
+func imagesAfter(restOfHeader []byte, kind uint64, gpus []string) []byte {
+	const entry, property = 40, 24
+	header := 32 + len(restOfHeader)
 	text := "triple\x00arch\x00amdgcn-amd-amdhsa\x00"
 	start := uint64(header + len(gpus)*(entry+2*property))
 	var entries, properties []byte
@@ -75,7 +93,7 @@ func images(kind uint64, gpus ...string) []byte {
 		properties = model.Words(properties, start, start+12, 17, start+7, name, size)
 		text += gpu + "\x00"
 	}
-	return slices.Concat(model.Words([]byte(imageMagic+"\x02\x00\x00\x00"), start+uint64(len(text)), header, uint64(len(gpus))), entries, properties, []byte(text))
+	return slices.Concat(model.Words([]byte(imageMagic+"\x02\x00\x00\x00"), start+uint64(len(text)), uint64(header), uint64(len(gpus))), restOfHeader, entries, properties, []byte(text))
 }
 
 func withData(parts ...[]byte) []byte {

@@ -50,14 +50,19 @@ func (s *scanner) eachImage(r *io.SectionReader, visit func(image) error) error 
 		if err != nil {
 			return 0, err
 		}
+		size = container.Size()
 		// From format 2 on, a container has several entries, and a property states the size of its value.
 		count, propertySize := le.Uint64(header[24:]), 24
 		switch version := le.Uint32(header[4:]); version {
 		case 1:
 			count, propertySize = 1, 16
 		case 2:
+		case 3:
+			if container, err = s.unpackImage(container, le.Uint64(header[16:])); err != nil {
+				return 0, err
+			}
 		default:
-			return 0, fmt.Errorf("it is an offload image of format %d, and this rules_rocm knows 1 and 2", version)
+			return 0, fmt.Errorf("it is an offload image of format %d, and this rules_rocm knows 1 to 3", version)
 		}
 		if count > maxBundleEntries {
 			return 0, fmt.Errorf("it claims %d entries, more than the limit of %d", count, maxBundleEntries)
@@ -69,7 +74,7 @@ func (s *scanner) eachImage(r *io.SectionReader, visit func(image) error) error 
 				err = visit(next)
 			}
 		}
-		return container.Size(), errors.Join(err, s.countRecords(1))
+		return size, errors.Join(err, s.countRecords(1))
 	})
 }
 

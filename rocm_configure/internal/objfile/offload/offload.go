@@ -27,7 +27,7 @@ const (
 	// maxPadding is the longest run of zeros between two bundles.
 	maxPadding      = 1 << 20
 	maxUnpackedSize = 16 << 30
-	// maxInflatedSize bounds a file's zlib bundles of version 1, the only ones that are unpacked whole.
+	// maxInflatedSize bounds what may be unpacked whole: a file's zlib bundles of version 1, and its compressed images.
 	maxInflatedSize = 1 << 30
 	maxArchiveDepth = 8
 	// zstdWindow is enough to unpack a table. maxCodeWindow is the most that LLVM uses, at any level.
