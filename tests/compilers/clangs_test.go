@@ -25,6 +25,7 @@ type compiler struct {
 	llvm string
 	// flags make a build use it, and options are what each of its calls needs.
 	flags, options []string
+	onNewest       bool
 }
 
 // newerClang is for a project of kernels.txtar on harness.OnCompilers, whose HIP is older than some of its clangs.
@@ -54,7 +55,7 @@ func newerClang(t *testing.T, major int) compiler {
 // clangOfNewest is for such a project on harness.OnNewest.
 func clangOfNewest(major int) compiler {
 	llvm := fmt.Sprintf("/usr/lib/llvm-%d/bin", major)
-	return compiler{major: major, llvm: llvm, flags: []string{harness.PinOne, "--repo_env=LLVM_PATH=" + llvm}}
+	return compiler{major: major, llvm: llvm, onNewest: true, flags: []string{harness.PinOne, "--repo_env=LLVM_PATH=" + llvm}}
 }
 
 func (c compiler) command(name string, args ...string) []string {

@@ -35,8 +35,8 @@ func launchesGiven(t *testing.T, p *harness.Project, c compiler, answers map[str
 
 func TestDeviceCodeFromElsewhere(t *testing.T) {
 	harness.Slow(t)
-	// For each driver, the oldest clang that has it. clang 19's is the oldest to link an archive by its path, and 23 writes another format.
-	for name, major := range map[string]int{"the oldest clang": 0, "19": 19, "21, new driver": 21, "23, new driver": 23} {
+	// For each driver, the oldest clang that has it. clang 19's is the oldest to link an archive by its path, and 23 and 24 each write another format.
+	for name, major := range map[string]int{"the oldest clang": 0, "19": 19, "21, new driver": 21, "23, new driver": 23, "24": 24} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			answers := map[string]int{
@@ -46,6 +46,11 @@ func TestDeviceCodeFromElsewhere(t *testing.T) {
 			if major == 0 {
 				p := harness.NewProject(t, harness.OnHost(t), "given").Splitting(t)
 				launchesGiven(t, p, compiler{}, answers)
+				return
+			}
+			if major == 24 {
+				answers = map[string]int{"on_new": 2, "two_links": 2, "modules": 6, "whole_bitcode": 1, "relocatable_bitcode": 1}
+				launchesGiven(t, harness.NewProject(t, harness.OnNewest(t), "given"), clangOfNewest(major), answers)
 				return
 			}
 			p, c := harness.NewProject(t, harness.OnCompilers(t), "given"), newerClang(t, major)

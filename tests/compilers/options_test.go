@@ -86,7 +86,9 @@ func driversSteps(t *testing.T, p *harness.Project, c compiler, rdc bool, option
 			all["host"] = job
 		}
 		for _, target := range optionsTargets {
-			if strings.Contains(line, "-target-cpu "+target) {
+			// From clang 24 the triple names the GPU, as amdgpu9.0a.
+			triple := "amdgpu" + target[len("gfx"):len(target)-2] + "." + target[len(target)-2:]
+			if strings.Contains(line, "-target-cpu "+target) || strings.Contains(line, "-cc1 -triple "+triple) {
 				all["compile "+target] = job
 			} else if linker := slices.IndexFunc(job, func(word string) bool { return strings.HasPrefix(word, "--linker-path") }); linker > 0 {
 				all["link "+target] = job[:linker]

@@ -66,6 +66,10 @@ func checkParity(t *testing.T, p *harness.Project, c compiler) {
 		build(t, harness.Plainly, "--repo_env=BAZEL_CXXOPTS="+strings.Join(options, ":"), "//parity:placement")
 		prints(t, "placement", "42")
 	})
+	if c.onNewest {
+		// That machine has no cross compiler.
+		return
+	}
 	t.Run("a cross compiler", func(t *testing.T) {
 		check.NoError(t, devenv.HostCrossCompiler())
 		build(t, harness.Plainly, "--platforms=//cross:arm", "--extra_toolchains=//cross:toolchain", "//cross:kernel")

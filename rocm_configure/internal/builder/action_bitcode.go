@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -109,7 +108,7 @@ func readModule(r clang.Runner, compile clang.Job, path, stem string, content []
 	text := content
 	switch {
 	case bytes.HasPrefix(content, []byte("BC\xc0\xde")):
-		text, err = r.Disassemble(compile, path)
+		text, err = disassemble(r, compile, path)
 	case bytes.Contains(content, []byte("__CLANG_OFFLOAD_BUNDLE____START__")):
 		err = errors.New("it is a bundle in text. Write it with --no-gpu-bundle-output, or as bitcode")
 	default:
@@ -125,44 +124,10 @@ func readModule(r clang.Runner, compile clang.Job, path, stem string, content []
 	return m, nil
 }
 
-var (
-	kernelDefinition = regexp.MustCompile(`^\s*define [^@]*\bamdgpu_kernel\b`)
-	cpuAttribute     = regexp.MustCompile(`^[^;]*"target-cpu"="([^"]*)"`)
-	featureAttribute = regexp.MustCompile(`[",]([+-])(xnack|sramecc)\b`)
-)
-
-// readModuleText reads the attributes of the functions in LLVM's text. Where none names a GPU, any will do.
-func readModuleText(text []byte) (found gpu.Target, hasKernels bool, err error) {
-	// The plain searches are much the quicker.
-	for line := range bytes.Lines(text) {
-		hasKernels = hasKernels || bytes.Contains(line, []byte("amdgpu_kernel")) && kernelDefinition.Match(line)
-		if !bytes.Contains(line, []byte(`"target-cpu"`)) {
-			continue
-		}
-		switch target, err := targetOfAttributes(string(line)); {
-		case err != nil:
-			return found, false, err
-		case found.LinksInto(target):
-			found = target
-		case !target.LinksInto(found):
-			return found, false, fmt.Errorf("it has functions for both %s and %s. Make a file for each", found, target)
-		}
+// disassemble keeps a triple that names a GPU. clang replaces that of its input, but a link into a module for no GPU takes it over.
+func disassemble(r clang.Runner, compile clang.Job, path string) ([]byte, error) {
+	if triple := compile.Value("-triple"); strings.HasPrefix(triple, "amdgpu") {
+		return r.Disassemble(compile.Replace(triple, "amdgpu-amd-amdhsa"), os.DevNull, "-mlink-bitcode-file", path)
 	}
-	return found, hasKernels, nil
-}
-
-func targetOfAttributes(line string) (gpu.Target, error) {
-	cpu := cpuAttribute.FindStringSubmatch(line)
-	if cpu == nil || cpu[1] == "" || strings.HasPrefix(cpu[1], "generic") {
-		return gpu.Target{}, nil
-	}
-	id := cpu[1]
-	for _, feature := range featureAttribute.FindAllStringSubmatch(line, -1) {
-		id += ":" + feature[2] + feature[1]
-	}
-	target, err := gpu.ParseTarget(id)
-	if err != nil {
-		return target, fmt.Errorf("it is for %.64s, which is no AMD GPU", id)
-	}
-	return target, nil
+	return r.Disassemble(compile, path)
 }

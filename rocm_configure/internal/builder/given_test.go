@@ -31,6 +31,10 @@ func TestWhichCodeAGPUTakes(t *testing.T) {
 }
 
 var moduleTexts = map[string]string{
+	`target triple = "amdgpu9.0a-amd-amdhsa"`:  "gfx90a false <nil>",
+	`target triple = "amdgpu11.00-amd-amdhsa"`: "gfx1100 false <nil>",
+	`target triple = "amdgpu-amd-amdhsa"`:      " false <nil>",
+	"target triple = \"amdgpu9.42-amd-amdhsa\"\n!4 = !{i32 1, !\"amdgpu.xnack\", i32 1}\n!5 = !{i32 1, !\"amdgpu.sramecc\", i32 0}": "gfx942:sramecc-:xnack+ false <nil>",
 	"define void @f() {": " false <nil>",
 	`attributes #0 = { "target-cpu"="gfx90a" "target-features"="+dpp,-xnack" }` + "\r\n" + `attributes #1 = { "target-cpu"="gfx90a" }`: "gfx90a:xnack- false <nil>",
 	"define protected amdgpu_kernel void @k() \"target-cpu\"=\"gfx942\" {":                                                             "gfx942 true <nil>",

@@ -37,6 +37,9 @@ func Fill(object string, bundle []byte) ([]byte, error) {
 		if o.Machine == elf.EM_X86_64 {
 			// SHF_X86_64_LARGE has gold and lld keep it from between the code and its data, which must lie within 2 GiB.
 			section.Flags |= 0x10000000
+			// gold moves such a segment if that saves a page, and then fails an assertion about RELRO. Whole pages save none.
+			rest := make([]byte, offload.PaddingAfter(len(bundle)))
+			added, section.Size = append(added, rest...), section.Size+uint64(len(rest))
 		}
 	})
 	return append(o.Content, added...), err

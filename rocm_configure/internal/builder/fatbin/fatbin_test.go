@@ -3,6 +3,7 @@ package fatbin
 import (
 	"bytes"
 	"debug/elf"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -43,11 +44,29 @@ func TestFillReplacesThePlaceholder(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, err := f.Section(sectionName).Data(); string(got) != "the bundle" {
+	if got, err := f.Section(sectionName).Data(); strings.TrimRight(string(got), "\x00") != "the bundle" {
 		t.Errorf("got %q, %v", got, err)
 	}
 	if _, err := fill(t, "int no_kernel;"); err != nil {
 		t.Errorf("an object without device code: %v", err)
+	}
+}
+
+// Whether gold trips depends on the sizes of the bundle and of the RELRO segment.
+func TestGoldLinksABundleOfAnySize(t *testing.T) {
+	if _, err := exec.LookPath("ld.gold"); err != nil && os.Getenv("CI") == "" {
+		t.Skip("needs gold")
+	}
+	for pointers := 1; pointers <= 2; pointers++ {
+		object := compile(t, fmt.Sprintf(`%sconst char code[] = "%s"; __attribute__((aligned(16))) const char* const table[%d] = {code}; int main() {}`, inSection, Placeholder, pointers))
+		for _, size := range []int{4096 + 8, 4096 + 2048} {
+			filled, err := Fill(object, make([]byte, size))
+			modelgpu.Must(t, err)
+			path := modelgpu.Write(t, filepath.Join(t.TempDir(), "filled.o"), filled)
+			if output, err := exec.Command("gcc", "-fuse-ld=gold", "-Wl,-z,relro,-z,now", path, "-o", path+".out").CombinedOutput(); err != nil {
+				t.Errorf("with %d pointers and %d bytes: %s", pointers, size, output)
+			}
+		}
 	}
 }
 
