@@ -74,11 +74,12 @@ func TestRulesHaveTheSurfaceOfTheCcRules(t *testing.T) {
 			"flags": "map[HipBackEnd:1 HipBackEnd gfx1030:1 HipBackEnd gfx90a:1 HipBundle:1 HipDeviceCompile gfx1030:1 HipDeviceCompile gfx90a:1 " +
 				"HipDiagnostics:1 HipDiagnostics gfx1030:1 HipDiagnostics gfx90a:1 HipHostCompile:1]",
 			"relocatable": "map[HipDeviceCompile gfx1030:16 HipDeviceCompile gfx90a:16 HipHostCompile:16 HipPrecompile:1 HipPrecompile gfx1030:1 HipPrecompile gfx90a:1]",
-			"app":         "map[HipBackEnd:1 HipDeviceCompile gfx1030:1 HipDeviceCompile gfx90a:1 HipDeviceLink gfx1030:1 HipDeviceLink gfx90a:1 HipDiagnostics:1 HipHostCompile:1 HipLayout:1 HipRegistration:1]",
+			"app": "map[HipBackEnd:1 HipDeviceCompile gfx1030:1 HipDeviceCompile gfx90a:1 HipDeviceLink gfx1030:1 HipDeviceLink gfx90a:1 " +
+				"HipDiagnostics:1 HipHostCompile:1 HipLayout:1 HipRegistration:1 HipUnbundle gfx1030 gfx90a:1]",
 		} {
 			counts := map[string]int{}
 			for _, a := range actions(t, p, `mnemonic("Hip(?!Assembly|Ir|Linked|TimeTrace).*", //:`+target+")", "--@rules_rocm//rocm:amdgpu_targets=gfx90a,gfx1030") {
-				// Only the last step may know of both GPUs.
+				// Only the last step, and the search of prebuilt files, may know of both GPUs.
 				if gpus := harness.Matches(regexp.MustCompile(`(gfx\w+)`), strings.Join(a.Arguments, " ")); a.Mnemonic != "HipBundle" && a.Mnemonic != "HipRegistration" {
 					a.Mnemonic = strings.Join(append([]string{a.Mnemonic}, gpus...), " ")
 				}
