@@ -239,6 +239,17 @@ cc_library(name = "tracer", srcs = ["tracer.cc"], deps = ["@local_config_rocm//r
 		}
 		check.Mentions(t, p.BazelFails(t, "query", xlaOn, "--repo_env=TF_ROCM_CONFIG_REPO=//stored", "//interface:all"), "TF_ROCM_CONFIG_REPO names "+p.Path("stored"))
 	})
+	t.Run("JAX's recipe replaces the ROCm that rules_ml_toolchain downloads", func(t *testing.T) {
+		defer p.Write(t, "MODULE.bazel", harness.ReadFile(t, p.Path("MODULE.bazel")))
+		p.Append(t, "MODULE.bazel", `bazel_dep(name = "rules_ml_toolchain")
+local_path_override(module_name = "rules_ml_toolchain", path = "rules_ml_toolchain")
+`)
+		query := []string{"query", xlaOn, "deps(@rules_ml_toolchain//:tree)"}
+		check.Mentions(t, p.BazelFails(t, query...), "another ROCm is downloaded")
+		section, _ := harness.Section(t, "docs/migrating.md", "JAX")
+		p.Append(t, "MODULE.bazel", harness.Fenced.FindStringSubmatch(section)[1])
+		check.Mentions(t, p.Answer(t, query...), ":dist/bin/hipcc", ":dist/"+in.clangHeader)
+	})
 	t.Run("one install serves both entry points, and follows the flag", func(t *testing.T) {
 		p.Append(t, "MODULE.bazel", fmt.Sprintf(`rocm = use_extension("@rules_rocm//rocm:extensions.bzl", "rocm")
 rocm.install(name = "host", rocm_paths = [%q])

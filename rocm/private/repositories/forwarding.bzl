@@ -75,10 +75,13 @@ def _xla_impl(repository_ctx):
     repository_ctx.watch(manifest)
     if manifest.exists:
         _check_targets(repository_ctx, manifest)
-    for name in ["rocm/lib", "rocm/rocm_dist"]:
+
+    # At the root, the tree lets override_repo put this repository in the place of the ROCm that rules_ml_toolchain downloads.
+    repository_ctx.file("BUILD.bazel")
+    for link, name in {"rocm/lib": "rocm/lib", "rocm/rocm_dist": "rocm/rocm_dist", "rocm_dist": "rocm/rocm_dist"}.items():
         found = [path for path in [default.get_child("xla", name), default.get_child(name)] if path.exists]
         if found:
-            repository_ctx.symlink(found[0], name)
+            repository_ctx.symlink(found[0], link)
 
 xla_repository = repository_rule(
     implementation = _xla_impl,
