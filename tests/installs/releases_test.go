@@ -85,8 +85,9 @@ func TestModelsOfAMDsReleases(t *testing.T) {
 		})
 	}
 
-	t.Run("the newest has every component", func(t *testing.T) {
+	t.Run("the newest has every component that a program can use", func(t *testing.T) {
 		names := slices.AppendSeq([]string{"hipdnn"}, maps.Keys(harness.Probe(t, p.Machine).Components))
+		names = slices.DeleteFunc(names, func(name string) bool { return name == "hipify" })
 		check.Equal(t, "the components", slices.Sorted(maps.Keys(readModel(t, "10"))), slices.Sorted(slices.Values(names)))
 	})
 	t.Run("with no clang only device code fails", func(t *testing.T) {
