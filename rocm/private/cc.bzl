@@ -12,7 +12,7 @@ CC_ATTRIBUTES = {"_cc_toolchain": attr.label(default = "@rules_cc//cc:current_cc
 # The host's compiler cannot parse HIP headers, and only Bazel's own compiles can have the options of modules.
 _HEADER_CHECKS = ["header_modules", "layering_check", "parse_headers", "use_header_modules", "use_module_maps"]
 
-def configure_cc(ctx, features = []):
+def configure_cc(ctx, features = [], without = []):
     """Returns the user's toolchain and its features, as the keyword arguments that cc_common takes."""
     cc_toolchain = find_cc_toolchain(ctx)
     return {
@@ -21,7 +21,7 @@ def configure_cc(ctx, features = []):
             ctx = ctx,
             cc_toolchain = cc_toolchain,
             requested_features = ctx.features + features,
-            unsupported_features = ctx.disabled_features + _HEADER_CHECKS,
+            unsupported_features = ctx.disabled_features + _HEADER_CHECKS + without,
         ),
     }
 

@@ -32,6 +32,10 @@ def layout_linking(ctx, cc, options, given):
     Returns:
         A struct with the link's `flags` and `inputs`.
     """
+
+    # create_link_variables refuses this feature, which has no say in the choice of the linker.
+    if cc_common.is_enabled(feature_configuration = cc["feature_configuration"], feature_name = "fdo_instrument"):
+        cc = configure_cc(ctx, without = ["fdo_instrument"])
     action = {"action_name": ACTION_NAMES.cpp_link_executable, "feature_configuration": cc["feature_configuration"]}
     variables = cc_common.create_link_variables(user_link_flags = given + ctx.fragments.cpp.linkopts, **cc)
     flags = cc_common.get_memory_inefficient_command_line(variables = variables, **action)
