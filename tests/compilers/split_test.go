@@ -20,7 +20,8 @@ var splitCases = []splitCase{
 		"-mllvm -amdgpu-early-inline-all=true --gpu-max-threads-per-block=512 -mcode-object-version=5 -funsigned-char -pthread -fno-unroll-loops", "device host"},
 	{"mixed", "-Os -ffp-contract=off -ffunction-sections -fdata-sections -fstack-protector-strong -fstack-clash-protection -fcf-protection " +
 		"-fno-hip-fp32-correctly-rounded-divide-sqrt -fvisibility-inlines-hidden -fno-threadsafe-statics -fmerge-all-constants " +
-		"-fno-delete-null-pointer-checks -ftemplate-backtrace-limit=0 -fbracket-depth=999 -Wall -Wextra -Werror -Wno-unused-command-line-argument", "device host"},
+		"-fno-delete-null-pointer-checks -ftemplate-backtrace-limit=0 -fbracket-depth=999 -Wall -Wextra -Werror -Wno-unused-command-line-argument " +
+		"-Wno-unknown-warning-option -Wno-hip-deprecated-builtins", "device host"},
 	{"mixed", "-O2 -march=haswell -ffp-contract=fast", ""},
 	{"mixed", "-O2 -ffast-math", ""},
 	{"mixed", "-O2 -fsanitize=address", "device"},
