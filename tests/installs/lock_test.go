@@ -97,7 +97,8 @@ func TestLockOfDebiansPackages(t *testing.T) {
 	check.Mentions(t, p.Bazel(t, append(harness.ConfigureCommand("-- lock"), repository.flags()...)...), "hipfft, hiprand", "expected to have: binutils")
 	check.Mentions(t, harness.ReadFile(t, p.Path("rocm.lock.json")), `"name": "libhiprand1"`, `"gfx942"`, repository.key.Fingerprint())
 	check.Omits(t, harness.ReadFile(t, p.Path("rocm.lock.json")), `"name": "libc6`, `"name": "libstdc++`, `"name": "python`, `"name": "perl`)
-	p.Write(t, "plain/BUILD.bazel", `cc_library(name = "cpu")`)
+	p.Write(t, "plain/BUILD.bazel", `load("@rules_cc//cc:cc_library.bzl", "cc_library")
+cc_library(name = "cpu")`)
 	p.Bazel(t, "build", "//plain:cpu")
 	check.Equal(t, "the trees before a build needs ROCm", len(lockedTrees(t, p)), 0)
 

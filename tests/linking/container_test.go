@@ -11,10 +11,13 @@ import (
 func TestATarFileCompilesKernelsWhereThereIsNoROCm(t *testing.T) {
 	harness.Slow(t)
 	p := harness.NewProject(t, harness.OnSid(t), "hiprtc")
-	flag, err := devenv.RulesPkgFlag()
-	check.NoError(t, err)
-	p.Append(t, ".bazelrc", "common "+flag+"\n")
-	p.Append(t, "MODULE.bazel", `bazel_dep(name = "rules_pkg", version = "0.9.1")`)
+	// Debian's modules are too old for a later Bazel.
+	if major, _ := p.Server.Version(); major == 7 {
+		flag, err := devenv.RulesPkgFlag()
+		check.NoError(t, err)
+		p.Append(t, ".bazelrc", "common "+flag+"\n")
+	}
+	p.Append(t, "MODULE.bazel", `bazel_dep(name = "rules_pkg", version = "1.2.0")`)
 	p.Env = append(p.Env, "TF_ROCM_AMDGPU_TARGETS=gfx90a")
 	section, _ := harness.Section(t, "docs/linking.md", "A tar file for a container")
 	check.Mentions(t, p.Follow(t, section), "image.tar(opt/app/app)\n  GPU targets  gfx90a", "libhiprtc.so")

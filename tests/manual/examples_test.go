@@ -33,8 +33,12 @@ func editorAcceptsExample(t *testing.T, p *harness.Project) {
 	}
 }
 
+// withWheelMaker completes Debian's rules_python, which only Bazel 7 gets.
 func withWheelMaker(t *testing.T, p *harness.Project) {
 	t.Helper()
+	if major, _ := p.Server.Version(); major != 7 {
+		return
+	}
 	installed, err := devenv.RulesPythonDir()
 	check.NoError(t, err)
 	dir := harness.TempDir(t)
