@@ -49,6 +49,9 @@ func newTwin(t *testing.T, toolchain string) twin {
 	p := twin{harness.NewProject(t, harness.OnCompilers(t), "twin").WithDefaults(t), toolchain, harness.TempDir(t)}
 	p.Append(t, "MODULE.bazel", "bazel_dep(name = 'other')\nlocal_path_override(module_name = 'other', path = 'other')\n")
 	p.Write(t, ".bazelignore", "other\n")
+	if major, _ := p.Server.Version(); major >= 9 {
+		harness.ReplaceInFile(t, p.Path("project.bzl"), `features = ["-thin_lto"], `, "")
+	}
 	p.Env = append(p.Env, "TF_ROCM_AMDGPU_TARGETS=gfx90a", "CC="+map[string]string{"gcc": "/usr/bin/gcc", "clang": twinsLLVM + "clang", "newer clang": "/usr/lib/llvm-23/bin/clang"}[toolchain])
 	return p
 }

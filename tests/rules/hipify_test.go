@@ -48,6 +48,7 @@ func TestHipify(t *testing.T) {
 		p.Bazel(t, "build", harness.Plainly, harness.Unsplit, "--strategy=HipDeviceCompile=local", "--strategy=HipHostCompile=local", "//lib")
 		check.Equal(t, "the object is the same", harness.ReadFile(t, p.Path(objects)) == precompiled, true)
 	})
+	t.Run("local_includes, with and without translation", func(t *testing.T) { p.Bazel(t, "build", "//local:all") })
 	t.Run("mistakes", func(t *testing.T) {
 		check.Mentions(t, p.BazelFails(t, "build", "--keep_going", "//lib:wrong", "//lib:forgot", "//app:ambiguous"),
 			"\nlib/wrong.cu:4: warning: unsupported HIP identifier: cuTensorMapEncodeTiled", "\nlib/wrong.cu:4:3: error: use of undeclared identifier",

@@ -39,6 +39,7 @@ COMPILE_ATTRIBUTES = DEVICE_LINK_ATTRIBUTES | {
     "hipify": attr.bool(doc = "Translates the sources and headers from CUDA first."),
     "includes": attr.string_list(doc = "Include directories for this target and all that depend on it."),
     "local_defines": attr.string_list(doc = "Macros for this target alone."),
+    "local_includes": attr.string_list(doc = "Include directories for this target alone."),
     "pch": attr.label(allow_single_file = True, doc = "A header that is compiled once, and included first in each HIP source."),
     "rdc": attr.bool(doc = "Makes the device code relocatable, so that it can call into other files and libraries."),
     "srcs": attr.label_list(

@@ -11,7 +11,7 @@ load(":builder.bzl", "file_name")
 load(":compile_actions.bzl", "device_compile", "empty_code", "host_compile", "precompile", "precompile_report")
 load(":expand.bzl", "expand_list")
 load(":given_actions.bzl", "bitcode")
-load(":hipify.bzl", "OwnTranslationsInfo", "hipified", "translations_below")
+load(":hipify.bzl", "OwnTranslationsInfo", "hipified", "translated_dirs", "translations_below")
 load(":link_actions.bzl", "bundle", "join")
 load(":options.bzl", "implicit_copts", "implicit_deps", "toolchain_flags")
 load(":rdc.bzl", "new_unit")
@@ -37,13 +37,13 @@ def declare(ctx, name, directory = False):
     """Declares a file or directory that only this target's actions use."""
     return (ctx.actions.declare_directory if directory else ctx.actions.declare_file)(_own_path(ctx, name))
 
-def _includes(ctx):
+def _includes(ctx, attribute):
     """Returns the attribute's directories, from the repository's root."""
     dirs = []
-    for include in expand_list(ctx, "includes"):
+    for include in expand_list(ctx, attribute):
         inside = paths.normalize(paths.join(ctx.label.package, include))
         if inside.partition("/")[0] in ["", ".."]:
-            fail("includes of {} has {}, which is outside the repository.".format(ctx.label, include))
+            fail("{} of {} has {}, which is outside the repository.".format(attribute, ctx.label, include))
         dirs.append("" if inside == "." else inside)
     return dirs
 
@@ -112,7 +112,7 @@ def prepare(ctx, cc, options, sources, rdc):
     """
     local_defines = expand_list(ctx, "local_defines") + ['BAZEL_CURRENT_REPOSITORY="{}"'.format(ctx.label.repo_name)]
 
-    includes = _includes(ctx)
+    includes, local_includes = _includes(ctx, "includes"), _includes(ctx, "local_includes")
     files = struct(headers = sort_headers(ctx), includes = [], pairs = [], private = sources.headers + ctx.files.pch, sources = sources)
     if ctx.attr.hipify:
         files = hipified(ctx, options, sources, files.headers, includes)
@@ -129,12 +129,15 @@ def prepare(ctx, cc, options, sources, rdc):
         **(cc | files.headers)
     )
     private = _contexts(getattr(ctx.attr, "implementation_deps", []))
+    if local_includes:
+        private.append(cc_common.create_compilation_context(includes = depset(_include_dirs(ctx, local_includes))))
     own = cc_common.merge_compilation_contexts(compilation_contexts = [context] + private) if private else context
     if sources.host:
         _, host_outputs = cc_common.compile(
             actions = ctx.actions,
             additional_inputs = ctx.files.additional_compiler_inputs,
             compilation_contexts = [own],
+            includes = translated_dirs(ctx, local_includes) if ctx.attr.hipify else [],
             local_defines = local_defines,
             name = ctx.label.name + "_host",
             srcs = sources.host,

@@ -92,7 +92,7 @@ def expand_list(ctx, attribute):
     args = []
     for text in getattr(ctx.attr, attribute, []):
         expanded = expand(ctx, attribute, text)
-        if attribute == "includes":
+        if attribute.endswith("includes"):
             args += [] if expanded.startswith("/") else [expanded]
         elif not any([special in expanded for special in " \t'\"\\".elems()]):
             args += [expanded] if expanded else []

@@ -78,6 +78,10 @@ def _forwarders(ctx, headers, searched):
         directories[paths.dirname(path)] = None
     return files, [_from_execution_root(ctx, _root(ctx, "relative/" + directory)) for directory in directories if files and directory not in searched]
 
+def translated_dirs(ctx, includes):
+    """Returns where the translations of these directories lie, which start from the repository's root."""
+    return [_from_execution_root(ctx, _root(ctx, "tree/" + directory)) for directory in includes]
+
 def hipified(ctx, options, sources, headers, includes):
     """Has a target's files translated.
 
@@ -112,7 +116,7 @@ def hipified(ctx, options, sources, headers, includes):
             "strip_include_prefix": strip,
             "textual_hdrs": [made[file] for file in headers["textual_hdrs"]] + forwarders,
         },
-        includes = [_from_execution_root(ctx, _root(ctx, "tree/" + directory)) for directory in includes],
+        includes = translated_dirs(ctx, includes),
         pairs = [(file, made[file]) for file in public + private],
         private = [made[file] for file in private],
         sources = struct(**(structs.to_dict(sources) | {

@@ -29,6 +29,7 @@ _OF_COMPILES = [
     "include_prefix",
     "includes",
     "local_defines",
+    "local_includes",
     "restricted_to",
     "strip_include_prefix",
     "target_compatible_with",
