@@ -29,7 +29,11 @@ func codeObjectTarget(r *io.SectionReader, f *elf.File) ([]gpu.Target, error) {
 	if f.ABIVersion >= abiOfVersion4 {
 		// Unsupported, any, off and on.
 		modes := [4]gpu.Mode{"", "", "-", "+"}
-		return []gpu.Target{{Processor: name, Xnack: modes[flags>>8&3], Sramecc: modes[flags>>10&3]}}, nil
+		stated := gpu.Target{Processor: name, Xnack: modes[flags>>8&3], Sramecc: modes[flags>>10&3]}
+		if _, err := gpu.ParseTarget(stated.String()); err != nil {
+			return nil, fmt.Errorf("its ELF header has impossible flags: %w", err)
+		}
+		return []gpu.Target{stated}, nil
 	}
 	// Older code is never for both settings: a feature that the processor has is on or off.
 	mode := func(feature string, bit uint32) gpu.Mode {

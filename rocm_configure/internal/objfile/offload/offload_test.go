@@ -108,6 +108,7 @@ func badFiles() []sample {
 		{"huge ID", model.Patched(one, idLength, 8, 1<<40), "limit of 256"},
 		{"huge ID in a section's name", withSections(model.Section{Name: bundleMagic + strings.Repeat("x", 1000)}), "limit of 256"},
 		{"bad ID", model.Bundle("gfx90a:fast+"), `"fast+" is none of`},
+		{"a feature that the GPU lacks", codeObject(2, 0x836, ""), "gfx1030 has no sramecc feature"},
 		{"unknown format", withHeader(4, methodZstd, 1, nil), "format 4"},
 		{"unknown method", withHeader(2, 7, 1, nil), "method 7"},
 		{"huge packed size", model.Patched(packed, 8, 8, 1<<63), "cut off"},
