@@ -1,7 +1,7 @@
 """The toolchain as files and make variables, for a genrule or rules_foreign_cc."""
 
 load(":cc.bzl", "write_bytes")
-load(":program.bzl", "program_beside", "run_helper")
+load(":program.bzl", "failure", "program_beside", "run_helper")
 load(":providers.bzl", "EnvironmentInfo")
 load(":toolchain.bzl", "find_hip_toolchain", "public_info", "use_rocm_toolchain", "why_no_kernels")
 
@@ -28,7 +28,7 @@ def _current_toolchain_impl(ctx):
     environment = ctx.attr._environment[EnvironmentInfo].config | {"hipcxx": hipcxx.path, "versions": toolchain.install.versions}
     config = write_bytes(ctx, name + "_/cmake.json", json.encode(environment))
     problem = why_no_kernels(toolchain)
-    run_helper(ctx, toolchain.helper, [cmake_dir], ["fail", problem] if problem else ["cmake", cmake_dir.path, config.path], [config])
+    run_helper(ctx, toolchain.helper, [cmake_dir], failure(problem) if problem else ["RocmWriteCmake", "--config=" + config.path, "--output=" + cmake_dir.path], [config])
     return [
         DefaultInfo(files = depset([cmake_dir, hipcxx, hipcxx_config] + _install_files(ctx, toolchain), transitive = [info.all_files])),
         platform_common.TemplateVariableInfo({

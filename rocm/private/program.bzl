@@ -8,17 +8,21 @@ visibility("//rocm/...")
 # A rule with this attribute needs Go or a release. So none that exists with ROCm off may have it.
 HELPER_ATTRIBUTE = attr.label(default = "@rules_rocm_program//:rocm_configure", allow_single_file = True)
 
-def run_helper(ctx, helper, outputs, arguments, inputs = []):
-    """Runs one of the actions in rocm_configure/internal/cli/bridge."""
-    call = ctx.actions.args().use_param_file("@%s").set_param_file_format("multiline").add(json.encode(arguments))
-    ctx.actions.run(
-        executable = helper,
-        arguments = ["internal", "call", call],
-        inputs = inputs,
-        outputs = outputs,
-        mnemonic = "RocmHelper",
-        progress_message = "Preparing %{label}",
-    )
+def new_args(ctx):
+    """Returns an Args for an action of rocm_configure/internal/cli/actions."""
+    return ctx.actions.args().use_param_file("--rules_rocm_arguments=%s")
+
+def run_program(ctx, helper, mnemonic, args, outputs, progress_message, **kwargs):
+    """Runs the action with this mnemonic. `args` is from new_args, and `kwargs` are for ctx.actions.run."""
+    ctx.actions.run(arguments = ["internal", mnemonic, args], executable = helper, mnemonic = mnemonic, outputs = outputs, progress_message = progress_message, **kwargs)
+
+def failure(message):
+    """Returns a command for run_helper that fails with this message."""
+    return ["RocmFail", "--message=" + message]
+
+def run_helper(ctx, helper, outputs, command, inputs = []):
+    """Is run_program for a small action, whose `command` is a list of its mnemonic and its flags."""
+    run_program(ctx, helper, command[0], new_args(ctx).add_all(command[1:]), outputs, "Preparing %{label}", inputs = inputs)
 
 def program_beside(ctx, helper, suffix, description, name = None):
     """Returns a rule's executable, and the file beside it that gives rocm_configure its role and its work."""

@@ -1,5 +1,6 @@
 """Reads lists of GPU targets by look-up, in the tables that rocm_configure wrote."""
 
+load(":program.bzl", "failure")
 load(":tables.bzl", "LIST_SEPARATORS")
 
 visibility("//rocm/...")
@@ -84,8 +85,8 @@ def read_targets(tables, text, source):
         return struct(names = names, rejection = None)
     if valid:
         summary = "{}: {}".format(source, tables.not_locked.replace("GPU_LIST", ",".join(lacking)))
-        arguments = ["fail", summary]
+        arguments = failure(summary)
     else:
         summary = "{} is {}, which this ROCm cannot compile for. Building @rules_rocm//rocm:env tells why.".format(source, repr(text))
-        arguments = ["reject-targets", source, text, ",".join(tables.supported), ",".join(tables.spellings.get("native", []))]
+        arguments = ["RocmRejectTargets", "--setting=" + source, "--list=" + text, "--supported=" + ",".join(tables.supported), "--detected=" + ",".join(tables.spellings.get("native", []))]
     return struct(names = [], rejection = struct(arguments = arguments, summary = summary))

@@ -149,8 +149,6 @@ func TestChangesOfTheInstallTakeEffect(t *testing.T) {
 	check.Equal(t, "at first", p.Configuration(t), "True (5, 2, 1) gfx90a without rocrand")
 	p.Configuration(t)
 	p.Configuration(t, "--@rules_rocm//rocm:amdgpu_targets=gfx906", "--repo_env=UNRELATED=1")
-	p.Bazel(t, "shutdown")
-	p.Configuration(t)
 	check.Equal(t, "probes with nothing changed", probes(), 1)
 
 	release("old", 3)

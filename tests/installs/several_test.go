@@ -135,6 +135,6 @@ func TestWrongNamesOfInstalls(t *testing.T) {
 	p.Append(t, "MODULE.bazel", `rocm.install(name = "7.2")`)
 	check.Equal(t, "the labels with several installs", slices.DeleteFunc(p.PublicLabels(t), func(label string) bool { return !slices.Contains(labels, label) }),
 		slices.DeleteFunc(labels, func(label string) bool {
-			return strings.Contains(label, ":rocm_dist/") || strings.Contains(label, ":include/") || strings.Contains(label, ":stamps/")
+			return strings.Contains(label, ":rocm_dist/") || strings.Contains(label, ":include/")
 		}))
 }

@@ -18,7 +18,7 @@ def _environment_impl(ctx):
         "targets": targets.names,
     }
     file, script = write_bytes(ctx, "env.json", json.encode(config)), ctx.actions.declare_file("env.sh")
-    run_helper(ctx, ctx.file._helper, [script], targets.rejection.arguments if targets.rejection else ["env", script.path, file.path], [file])
+    run_helper(ctx, ctx.file._helper, [script], targets.rejection.arguments if targets.rejection else ["RocmWriteEnvironment", "--config=" + file.path, "--output=" + script.path], [file])
     return [DefaultInfo(files = depset([script])), EnvironmentInfo(config = config)]
 
 _environment = rule(

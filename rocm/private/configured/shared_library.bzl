@@ -4,7 +4,7 @@ load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "CC_ATTRIBUTES", "configure_cc", "link_info")
-load("//rocm/private:program.bzl", "HELPER_ATTRIBUTE", "run_helper")
+load("//rocm/private:program.bzl", "HELPER_ATTRIBUTE", "new_args", "run_program")
 load("//rocm/private:providers.bzl", "RocmInstallInfo")
 load("//rocm/private:targets.bzl", "gpus_in_path", "is_for_any", "names_in_files")
 load(":hermetic_tree.bzl", "link_into_tree")
@@ -53,37 +53,26 @@ def _hermetic(ctx, install):
     root = library.interface_library.short_path.removesuffix(name + ".ifso")
     return [
         DefaultInfo(runfiles = ctx.runfiles(symlinks = {root + place: file for place, file in tree.items()})),
-        link_info(ctx, _link_flags(tree[name]), tree.values(), [library]),
+        link_info(ctx, _link_flags(tree[name]), tree.values() + ([] if install.pinned else [_check(ctx)]), [library]),
         LeftOutInfo(files = left_out, library = root + name, root = root),
     ]
 
-def _declare_digest(ctx):
-    """The digest has tests run again when the library changes. In their runfiles, nothing may take it for the library."""
-    return ctx.actions.declare_file("digests/{}.sha256".format(ctx.file.src.basename.removeprefix("lib").replace(".so", "")))
+def _check(ctx):
+    """Returns the library's digest, whose action fails if the library has gained a need since the probe."""
 
-def _directly(ctx):
-    digest = _declare_digest(ctx)
-    run_helper(ctx, ctx.file._helper, [digest], ["digest", ctx.file.src.path, digest.path], [ctx.file.src])
-    return [DefaultInfo(runfiles = ctx.runfiles([digest])), options_info(ctx, _link_flags(ctx.file.src), [ctx.file.src])]
-
-def _through_stub(ctx):
-    """Links a small library with the same symbols. The digest has links run again when the real one changes."""
-    stub, digest = ctx.actions.declare_file("stubs/" + ctx.file.src.basename), _declare_digest(ctx)
-    ctx.actions.run(
-        executable = ctx.file._helper,
-        arguments = ["internal", "stub", ctx.file.stamp_file.path, stub.path, digest.path],
-        execution_requirements = {"no-remote": "1"},
-        inputs = [ctx.file.stamp_file],
-        outputs = [stub, digest],
-        mnemonic = "RocmStub",
-        progress_message = "Reading " + stub.basename,
-    )
-    return [DefaultInfo(runfiles = ctx.runfiles([digest])), options_info(ctx, _link_flags(stub), [stub, digest])]
+    # In a test's runfiles, nothing may take it for the library.
+    digest = ctx.actions.declare_file("digests/{}.sha256".format(ctx.file.src.basename.removeprefix("lib").replace(".so", "")))
+    args = new_args(ctx).add("--library", ctx.file.src).add("--output", digest).add_all(ctx.attr.needed, before_each = "--needed")
+    args.add(ctx.attr.check_needed, format = "--check-needed=%s")
+    run_program(ctx, ctx.file._helper, "RocmCheckLibrary", args, [digest], "Checking " + ctx.file.src.basename, inputs = [ctx.file.src])
+    return digest
 
 def _shared_library_impl(ctx):
     install = ctx.attr.install[RocmInstallInfo]
     if install.mode != "hermetic":
-        return _through_stub(ctx) if ctx.file.stamp_file else _directly(ctx)
+        # The digest has tests run again when the library changes.
+        digest = _check(ctx)
+        return [DefaultInfo(runfiles = ctx.runfiles([digest])), options_info(ctx, _link_flags(ctx.file.src), [ctx.file.src, digest])]
     if install.targets.rejection:
         return [failing_info(ctx, install.targets.rejection.arguments)[1]]
     return _hermetic(ctx, install)
@@ -91,10 +80,11 @@ def _shared_library_impl(ctx):
 _shared_library = rule(
     implementation = _shared_library_impl,
     attrs = CC_ATTRIBUTES | INSTALL_ATTRIBUTES | OPTIONS_ATTRIBUTES | {
+        "check_needed": attr.bool(doc = "A directory that an earlier release stored lacks `needed`."),
         "compile_files": attr.label_list(allow_files = True, doc = "What it reads to compile kernels at run time."),
         "data": attr.label_list(allow_files = True),
+        "needed": attr.string_list(doc = "Its DT_NEEDED entries, as the probe saw them."),
         "src": attr.label(allow_single_file = True),
-        "stamp_file": attr.label(allow_single_file = True),
         "_helper": HELPER_ATTRIBUTE,
     },
     fragments = ["cpp"],
@@ -104,8 +94,5 @@ _shared_library = rule(
 
 def rocm_shared_library(name, src, **kwargs):
     """Declares a library, whose `src` is named by its SONAME."""
-
-    # Only a probe of the host gives stamps, and only to some Bazels. A glob of the stamps themselves would have them made in every command.
-    stamp_file = "stamps/" + src.rpartition("/")[2] if native.glob(["stamped"], allow_empty = True) else None
     compile_files = native.glob(_OF_HIPRTC, exclude = ["**/*:*"], allow_empty = True) if "/libhiprtc.so" in src else []
-    _shared_library(name = name, compile_files = compile_files, install = ":_install", src = src, stamp_file = stamp_file, tags = OPTIONS_TAGS, **kwargs)
+    _shared_library(name = name, check_needed = "needed" in kwargs, compile_files = compile_files, install = ":_install", src = src, tags = OPTIONS_TAGS, **kwargs)

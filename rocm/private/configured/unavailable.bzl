@@ -2,7 +2,7 @@
 
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "header_info", "link_info", "merge_infos")
-load("//rocm/private:program.bzl", "HELPER_ATTRIBUTE", "run_helper")
+load("//rocm/private:program.bzl", "HELPER_ATTRIBUTE", "failure", "run_helper")
 load(":install.bzl", "public")
 
 visibility("//rocm/...")
@@ -16,7 +16,7 @@ def failing_info(ctx, arguments):
     return file, merge_infos([header_info([file]), link_info(ctx, inputs = [file])], [])
 
 def _missing_impl(ctx):
-    file, info = failing_info(ctx, ["fail", "@local_config_rocm//rocm:{} cannot be used. {}".format(ctx.label.name, ctx.attr.problem)])
+    file, info = failing_info(ctx, failure("@local_config_rocm//rocm:{} cannot be used. {}".format(ctx.label.name, ctx.attr.problem)))
     return [DefaultInfo(files = depset([file]), runfiles = ctx.runfiles([file])), info]
 
 _missing = rule(

@@ -5,7 +5,7 @@ load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "CC_ATTRIBUTES", "configure_cc", "write_bytes")
-load("//rocm/private:program.bzl", "program_beside", "run_helper")
+load("//rocm/private:program.bzl", "failure", "program_beside", "run_helper")
 load("//rocm/private:toolchain.bzl", "NO_TARGETS")
 load(":arguments.bzl", "write_list")
 load(":compile.bzl", "CompilesInfo")
@@ -38,7 +38,7 @@ def _readable(files):
 def _hip_commands(ctx, suffix, options, setup, files, translated = []):
     """An editor can do without GPU targets. Every other error is one here too."""
     output = ctx.actions.declare_file(ctx.label.name + suffix)
-    if options.error and NO_TARGETS not in options.error:
+    if options.error and options.error != failure(NO_TARGETS):
         run_helper(ctx, options.rocm.helper, [output], options.error)
     else:
         write_commands(ctx, options, setup, files, translated, output)

@@ -3,7 +3,7 @@
 load("@bazel_skylib//lib:paths.bzl", "paths")
 load("@bazel_skylib//lib:structs.bzl", "structs")
 load("//rocm/private:cc.bzl", "write_bytes")
-load("//rocm/private:program.bzl", "run_helper")
+load("//rocm/private:program.bzl", "failure", "run_helper")
 load(":given_actions.bzl", "translate")
 load(":sources.bzl", "TRANSLATED_DIR", "in_repository")
 
@@ -49,7 +49,7 @@ def _translate(ctx, options, file, compiled):
         translate(ctx, options, tool, not files, file, compiled, output)
     else:
         problem = "{} has hipify = True, but {} Or name another translator with --@rules_rocm//rocm:hipify=LABEL.".format(ctx.label, installed.problem)
-        run_helper(ctx, options.rocm.helper, [output], ["fail", problem])
+        run_helper(ctx, options.rocm.helper, [output], failure(problem))
     return output
 
 _AMBIGUOUS = """#if __has_include_next("{name}")

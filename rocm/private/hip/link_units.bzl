@@ -1,6 +1,6 @@
 """The one device link of a binary, a hip_device_link or a code object."""
 
-load("//rocm/private:program.bzl", "run_helper")
+load("//rocm/private:program.bzl", "failure", "run_helper")
 load("//rocm/private:targets.bzl", "features_of", "processor_of")
 load(":builder.bzl", "file_name")
 load(":compile.bzl", "declare")
@@ -26,7 +26,7 @@ def _error(ctx, options, units):
         missing = [target for target in options.targets if _index_for(unit, target) == None]
         if missing:
             message = "{} is built for {}, but {}, whose device code it links, is not. Give both the same amdgpu_targets."
-            return ["fail", message.format(ctx.label, ",".join(missing), unit.owner)]
+            return failure(message.format(ctx.label, ",".join(missing), unit.owner))
     return None
 
 def _library_name(unit):

@@ -5,6 +5,7 @@ load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("//rocm/private:cc.bzl", "CC_ATTRIBUTES")
+load("//rocm/private:program.bzl", "failure")
 load("//rocm/private:providers.bzl", "OpenMpInfo")
 load("//rocm/private:toolchain.bzl", "NO_TARGETS", "find_hip_toolchain", "use_rocm_toolchain")
 load(":arguments.bzl", "section")
@@ -54,12 +55,12 @@ def _copts(ctx, name):
 def _error(ctx, rocm, targets):
     """Returns the arguments with which the helper says why nothing can be compiled, or None."""
     if rocm.problem:
-        return ["fail", rocm.problem]
+        return failure(rocm.problem)
     if targets.added and getattr(ctx.attr, "rdc", False):
-        return ["fail", "{} has rdc, so its amdgpu_only cannot restrict a generic target to some GPUs. Add {} to the build's targets.".format(ctx.label, ",".join(targets.added))]
+        return failure("{} has rdc, so its amdgpu_only cannot restrict a generic target to some GPUs. Add {} to the build's targets.".format(ctx.label, ",".join(targets.added)))
     if targets.rejection:
         return targets.rejection.arguments
-    return None if targets.names else ["fail", NO_TARGETS]
+    return None if targets.names else failure(NO_TARGETS)
 
 def _environment(cc):
     """Returns the variables that the toolchain gives to a C++ compile. Its compiler runs in these actions too."""

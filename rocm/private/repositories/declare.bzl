@@ -2,15 +2,12 @@
 
 load("//rocm/private:install_flag.bzl", "DEFAULT_INSTALL")
 load(":archive.bzl", "archive_repository")
-load(":configuration.bzl", "configuration_repository", "local_configuration_repository")
+load(":configuration.bzl", "configuration_repository")
 load(":context.bzl", "context_repository")
 load(":crosstool.bzl", "crosstool_repository")
 load(":forwarding.bzl", "selecting_repository")
 load(":installs.bzl", "installs_repository")
 load(":settings.bzl", "is_default_install")
-load(":shortcuts.bzl", "takes_shortcuts")
-load(":stamps.bzl", "stamps_repository")
-load(":watcher.bzl", "watcher_repository")
 
 visibility("//...")
 
@@ -18,12 +15,9 @@ def _declare_install(name, settings, environ):
     """Declares the repository of one install, and beside it those that it finds by their suffix."""
     pin = {key: value for key, value in settings.items() if key in ["lock", "sha256", "strip_prefix", "urls"]}
     pin |= {} if is_default_install(settings) else {"install": settings["install"]}
-    configuration = configuration_repository if takes_shortcuts(native.bazel_version) else local_configuration_repository
-    configuration(name = name, environ = environ, settings = json.encode(settings))
+    configuration_repository(name = name, environ = environ, settings = json.encode(settings))
     archive_repository(name = name + "_archive", environ = environ, settings = json.encode(pin))
     crosstool_repository(name = name + "_crosstool", environ = environ)
-    stamps_repository(name = name + "_stamps")
-    watcher_repository(name = name + "_watcher")
 
 def declare_repositories(name, installs, environ = {}):
     """Declares a configuration.

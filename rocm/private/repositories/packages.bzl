@@ -1,7 +1,7 @@
 """Fetches the packages of a lock, and has them unpacked."""
 
 load(":program.bzl", "stop")
-load(":step.bzl", "PROGRAM")
+load(":step.bzl", "run_step")
 
 visibility("private")
 
@@ -31,9 +31,5 @@ def unpack_packages(repository_ctx, packages, public, root):
         stop(_NOT_FETCHED.format("\n    ".join(["{name} {version}, from ".format(**package) + package["urls"][0] for package in failed])))
 
     repository_ctx.report_progress("Unpacking {} packages".format(len(packages)))
-    repository_ctx.file("packages/call.json", json.encode(["unpack", root] + files), executable = False)
-    result = repository_ctx.execute([PROGRAM, "internal", "call", "@packages/call.json"], timeout = 3 * 3600)
-    if result.return_code:
-        stop("The packages of the lock cannot be unpacked.\n" + result.stderr +
-             "If a package is at fault, make the lock without it, or from another repository.")
+    run_step(repository_ctx, "unpack", packages = files, root = root, timeout = 3 * 3600)
     repository_ctx.delete("packages")

@@ -19,12 +19,13 @@ def _variables(repository_ctx):
     environ = environ | {name: value for name, value in repository_ctx.attr.environ.items() if not environ.get(name)}
     return {name: value for name, value in environ.items() if name in STEP_VARIABLES or name.startswith(VARIABLE_PREFIXES)}
 
-def run_step(repository_ctx, step, **request):
+def run_step(repository_ctx, step, timeout = 600, **request):
     """Runs a step, watches the variables and files that it read, and shows what it has to say.
 
     Args:
         repository_ctx: The rule's context. Its `environ` stands in for variables that are not set.
         step: The step's name.
+        timeout: In seconds.
         **request: The fields of the request.
 
     Returns:
@@ -33,7 +34,7 @@ def run_step(repository_ctx, step, **request):
     program = fetch(repository_ctx, PROGRAM)
     request |= {"dir": str(repository_ctx.path(".")), "environ": _variables(repository_ctx)}
     repository_ctx.file("step.json", json.encode(request), executable = False, legacy_utf8 = False)
-    result = repository_ctx.execute([program, "internal", step, "step.json"])
+    result = repository_ctx.execute([program, "internal", step, "step.json"], timeout = timeout)
     answer = "" if result.return_code else repository_ctx.read("step.json", watch = "no")
     repository_ctx.delete("step.json")
     if result.return_code:

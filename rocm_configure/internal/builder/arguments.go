@@ -107,7 +107,7 @@ func readArguments(commandLine []string) (a arguments, err error) {
 		if s.origin == fromVariable {
 			s.args = clang.SplitArgs(strings.Join(s.args, " "))
 		}
-		if a.sections[i].args, err = clang.ExpandFiles(s.args); err != nil {
+		if a.sections[i].args, _, err = clang.ExpandFiles(s.args); err != nil {
 			return a, err
 		}
 		a.text += " " + strings.Join(slices.Concat(s.args, a.sections[i].args), " ")

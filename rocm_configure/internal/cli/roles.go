@@ -11,6 +11,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/compdb"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/crosstool"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/hipcxx"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/cli/actions"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/cli/bridge"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/gputest"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/gputest/resources"
@@ -37,9 +38,9 @@ func playRole(p Process) (status int, played bool) {
 		return gputest.Run(host.New("", p.LookupEnv), args, p.Stderr), true
 	case filepath.Base(name) == crosstool.DriverName:
 		err = crosstool.Exec(args, p.LookupEnv)
-	case len(args) == 3 && args[0] == bridge.Command && args[1] == bridge.CheckSourcesAction:
+	case len(args) == 3 && args[0] == actions.Command && args[1] == bridge.CheckSourcesAction:
 		err = bridge.CheckSources(p.Sources, args[2])
-	case len(args) > 0 && args[0] == bridge.Command:
+	case len(args) > 0 && args[0] == actions.Command:
 		err = bridge.Run(args[1:])
 	default:
 		return 0, false

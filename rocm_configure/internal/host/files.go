@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// maxWatchedSize is the largest file that is watched by content. Bazel hashes what it watches.
+	// maxWatchedSize is the largest file that is always watched by content. Bazel hashes what it watches.
 	maxWatchedSize = 1 << 20
 	// maxReadSize is the largest file that is read whole. Spack's index is the only one near it.
 	maxReadSize = 64 << 20
@@ -108,6 +108,13 @@ func (h *Host) watch(path string) entry {
 		h.watchListing(parent)
 	}
 	return e
+}
+
+// watchContent is for a file that has been looked at. Bazel reads all of it again after each restart.
+func (h *Host) watchContent(path string) {
+	if h.entries[path].kind == file && h.readable(path) {
+		h.paths[path] = true
+	}
 }
 
 func (h *Host) watchListing(path string) {
@@ -233,12 +240,11 @@ func (h *Host) Entries(directory string) []Entry {
 	return entries
 }
 
-// Open opens a regular file. It returns nil, never blocking, for anything else.
+// Open opens a regular file. It returns nil, never blocking, for anything else. Of a large file, only the name is watched.
 func (h *Host) Open(path string) *os.File {
 	if !h.IsFile(path) {
 		return nil
 	}
-	h.watchContent(path)
 	f, err := os.OpenFile(h.Reach(path), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		h.Reject(path, Cause(err))
@@ -261,11 +267,11 @@ func (h *Host) Read(path string) (string, bool) {
 	var content strings.Builder
 	content.Grow(int(h.look(path).size))
 	if _, err := io.CopyBuffer(&content, io.LimitReader(f, maxReadSize), h.buffer[:]); err != nil {
+		h.Reject(path, Cause(err))
 		// Bazel could not hash it either.
 		delete(h.paths, path)
-		delete(h.stamps, path)
-		h.Reject(path, Cause(err))
 		return "", false
 	}
+	h.watchContent(path)
 	return content.String(), true
 }

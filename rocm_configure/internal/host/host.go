@@ -19,7 +19,6 @@ type Host struct {
 	problems map[string]error
 
 	paths, listings, variables map[string]bool
-	stamps                     map[string]string
 
 	buffer [16 << 10]byte
 }
@@ -31,8 +30,6 @@ type Inputs struct {
 	// Listings are directories that matter by the names in them.
 	Listings  []string `json:"listings"`
 	Variables []string `json:"variables"`
-	// Stamps has the Stamp of each large file that was read or run. Watching those by content would be slow.
-	Stamps map[string]string `json:"-"`
 }
 
 // New returns a Host. With a sysroot, absolute links below it are read as if it were the root.
@@ -40,7 +37,7 @@ func New(sysroot string, lookupEnv func(string) (string, bool)) *Host {
 	return &Host{
 		sysroot: strings.TrimSuffix(sysroot, "/"), lookupEnv: lookupEnv,
 		entries: map[string]entry{}, links: map[string]resolution{}, resolved: map[string]resolution{}, problems: map[string]error{},
-		paths: map[string]bool{}, listings: map[string]bool{}, variables: map[string]bool{}, stamps: map[string]string{},
+		paths: map[string]bool{}, listings: map[string]bool{}, variables: map[string]bool{},
 	}
 }
 
@@ -73,14 +70,17 @@ func (h *Host) Getenv(name string) string {
 // Inputs returns what has been asked so far, sorted.
 func (h *Host) Inputs() Inputs {
 	sorted := func(set map[string]bool) []string { return append([]string{}, slices.Sorted(maps.Keys(set))...) }
-	return Inputs{sorted(h.paths), sorted(h.listings), sorted(h.variables), maps.Clone(h.stamps)}
+	return Inputs{sorted(h.paths), sorted(h.listings), sorted(h.variables)}
 }
 
 // Problems maps each path that is there but could not be used to the reason.
 func (h *Host) Problems() map[string]error { return h.problems }
 
-// Reject records that the content at path is of no use.
-func (h *Host) Reject(path string, reason error) { h.problems[path] = reason }
+// Reject records that the content at path is of no use. A file's repair is then seen, however large it is.
+func (h *Host) Reject(path string, reason error) {
+	h.problems[path] = reason
+	h.watchContent(path)
+}
 
 // Within reports whether path is dir or lies below it, by their names alone.
 func Within(path, dir string) bool {

@@ -25,6 +25,7 @@ func (h *Host) Run(program string, args ...string) (string, error) {
 
 // RunWith is Run with these variables, each NAME=VALUE. A program that fails still gives its output.
 func (h *Host) RunWith(variables []string, program string, args ...string) (string, error) {
+	h.watch(program)
 	h.watchContent(program)
 	ctx, cancel := context.WithTimeout(context.Background(), runTimeLimit)
 	defer cancel()

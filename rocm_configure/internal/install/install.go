@@ -194,6 +194,8 @@ type Library struct {
 	Path string
 	// System is set where the loader finds it with no rpath.
 	System bool
+	// Needed are its DT_NEEDED entries, less the C library. It is nil in a directory that an earlier release stored.
+	Needed []string
 	// Data maps a path of the /opt/rocm shape to a file or directory that the library reads at run time.
 	Data map[string]string
 	// Directories are those keys of Data that are no files, sorted.

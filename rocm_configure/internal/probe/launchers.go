@@ -11,6 +11,7 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/install"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/elffile"
 )
 
 // maxLauncherSize is far above a launcher's 16 KiB, and far below a program that holds LLVM.
@@ -75,7 +76,7 @@ func (f *finder) namesInLauncher(path string) (names []string) {
 	if info, err := file.Stat(); err != nil || info.Size() > maxLauncherSize {
 		return nil
 	}
-	dynamic, err := readDynamic(file)
+	dynamic, err := elffile.ReadLibrary(file)
 	if err != nil || slices.ContainsFunc(dynamic.Needed, func(soname string) bool { return !catalog.IsCLibrary(soname) }) {
 		return nil
 	}

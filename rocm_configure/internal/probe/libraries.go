@@ -2,7 +2,6 @@ package probe
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strconv"
 
@@ -82,7 +81,7 @@ func (f *finder) readLibrary(path string) *library {
 	}
 	if file := f.host.Open(path); file != nil {
 		defer file.Close()
-		if dynamic, err := readDynamic(file); err != nil {
+		if dynamic, err := elffile.ReadLibrary(file); err != nil {
 			f.host.Reject(path, err)
 		} else {
 			if dynamic.Soname == "" {
@@ -93,19 +92,4 @@ func (f *finder) readLibrary(path string) *library {
 	}
 	f.libraries[path] = lib
 	return lib
-}
-
-func readDynamic(f *os.File) (elffile.Dynamic, error) {
-	info, err := f.Stat()
-	if err != nil {
-		return elffile.Dynamic{}, err
-	}
-	parsed, err := elffile.Parse(f, info.Size())
-	if err != nil {
-		return elffile.Dynamic{}, err
-	}
-	if err := elffile.CheckHostMachine(parsed); err != nil {
-		return elffile.Dynamic{}, err
-	}
-	return elffile.ReadDynamic(parsed)
 }

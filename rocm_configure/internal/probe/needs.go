@@ -43,7 +43,8 @@ func findNeeds(at site, s *settings.Settings, components []install.Component, re
 			node := g.nodes[soname]
 			data := at.findData(node.library, node.system)
 			dataDirectories := slices.DeleteFunc(slices.Sorted(maps.Keys(data)), func(name string) bool { return !at.host.IsDir(data[name]) })
-			linked.libraries[soname] = install.Library{Path: at.host.Reach(node.path), System: node.system, Data: data, Directories: dataDirectories}
+			needed := slices.DeleteFunc(append([]string{}, node.Needed...), catalog.IsCLibrary)
+			linked.libraries[soname] = install.Library{Path: at.host.Reach(node.path), System: node.system, Needed: needed, Data: data, Directories: dataDirectories}
 			if !node.system {
 				directories = append(directories, filepath.Dir(node.path))
 			}

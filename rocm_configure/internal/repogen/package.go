@@ -248,6 +248,9 @@ func libraryTarget(soname string) string { return ":_" + soname }
 
 func (b *packageBuilder) addLibrary(soname string) {
 	attributes := []build.Expr{private, set("src", str(distLibrary(soname)))}
+	if needed := b.Libraries[soname].Needed; needed != nil {
+		attributes = append(attributes, set("needed", strs(needed...)))
+	}
 	var data []string
 	for name := range b.Libraries[soname].Data {
 		if slices.Contains(b.Libraries[soname].Directories, name) {

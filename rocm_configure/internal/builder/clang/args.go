@@ -7,12 +7,11 @@ import (
 	"strings"
 )
 
-// ExpandFiles reads @file arguments. As with gcc, one that names no file stays as it is.
-func ExpandFiles(args []string) ([]string, error) { return expandFiles(args, nil) }
+// ExpandFiles reads @file arguments, and also returns those files. As with gcc, an argument that names no file stays as it is.
+func ExpandFiles(args []string) (expanded, files []string, err error) { return expandFiles(args, nil) }
 
 // within are the files that lead to args.
-func expandFiles(args []string, within []os.FileInfo) ([]string, error) {
-	var expanded []string
+func expandFiles(args []string, within []os.FileInfo) (expanded, files []string, err error) {
 	for _, arg := range args {
 		path, info := argumentFile(arg)
 		if info == nil {
@@ -20,19 +19,19 @@ func expandFiles(args []string, within []os.FileInfo) ([]string, error) {
 			continue
 		}
 		if slices.ContainsFunc(within, func(outer os.FileInfo) bool { return os.SameFile(outer, info) }) {
-			return nil, fmt.Errorf("the argument file %s includes itself", path)
+			return nil, nil, fmt.Errorf("the argument file %s includes itself", path)
 		}
 		content, err := os.ReadFile(path)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		args, err := expandFiles(SplitArgs(string(content)), append(within, info))
+		args, nested, err := expandFiles(SplitArgs(string(content)), append(within, info))
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		expanded = append(expanded, args...)
+		expanded, files = append(expanded, args...), append(append(files, path), nested...)
 	}
-	return expanded, nil
+	return expanded, files, nil
 }
 
 // argumentFile passes over a pipe, since reading it would leave nothing for the compiler.

@@ -103,7 +103,7 @@ func plan(args []string, lookupEnv func(string) (string, bool)) (command, error)
 	if json.Unmarshal([]byte(text), &c) != nil || len(c.Host) == 0 {
 		return command{}, fmt.Errorf("%s is not set: this driver runs only in actions of the //crosstool toolchain", configVariable)
 	}
-	expanded, err := clang.ExpandFiles(args)
+	expanded, _, err := clang.ExpandFiles(args)
 	if err != nil {
 		return command{}, err
 	}

@@ -1,24 +1,20 @@
 // Package bridge does what the Starlark of rules_rocm asks of this program: the steps of its
-// repository rules, and small build actions. The two are released together, so none of it is public.
+// repository rules, and its build actions. The two are released together, so none of it is public.
 package bridge
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
+	"os"
 	"slices"
-	"strings"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/cli/actions"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/cli/report"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe/settings"
 )
-
-// Command is the hidden command that leads here.
-const Command = "internal"
 
 var errMismatch = errors.New("this rocm_configure is of another release than rules_rocm. Build ROCM_CONFIGURE_TOOL again, or unset it")
 
@@ -30,8 +26,9 @@ type request struct {
 	// Bazel and Installs are for the context's repository.
 	Bazel    string                     `json:"bazel"`
 	Installs map[string]settings.Module `json:"installs"`
-	// Watcher is set where Bazel is to watch no large file and no listing itself.
-	Watcher *watcher `json:"watcher"`
+	// Packages are the files of a lock, to unpack into the directory Root.
+	Packages []string `json:"packages"`
+	Root     string   `json:"root"`
 	// Configuration, Clang and Program are for the crosstool's repository.
 	Configuration string `json:"configuration"`
 	Clang         string `json:"clang"`
@@ -58,35 +55,20 @@ type step struct {
 var steps = map[string]func(*step) error{
 	"repository": (*step).makeRepository,
 	"archive":    (*step).describeArchive,
+	"unpack":     (*step).unpackPackages,
 	"context":    (*step).writeContext,
 	"crosstool":  (*step).makeCrosstool,
 }
 
-// Run runs the step or action that args[0] names.
+// Run runs the step or the action that args[0] names.
 func Run(args []string) error {
 	switch {
-	case len(args) == 2 && args[0] == "call":
-		return call(args[1])
 	case len(args) == 2 && steps[args[0]] != nil:
 		return runStep(steps[args[0]], args[1])
-	case len(args) > 0 && actions[args[0]].run != nil && len(args) > actions[args[0]].leastArgs:
-		return actions[args[0]].run(args[1:])
+	case len(args) > 0 && actions.ByMnemonic[args[0]] != nil:
+		return actions.ByMnemonic[args[0]](args[1:], os.Stderr)
 	}
 	return errMismatch
-}
-
-// call runs an action whose arguments are a list in JSON, or in an @FILE of that. So no command line limits their length.
-func call(list string) (err error) {
-	var args []string
-	if file, found := strings.CutPrefix(list, "@"); found {
-		err = files.ReadJSON(file, &args)
-	} else {
-		err = json.Unmarshal([]byte(list), &args)
-	}
-	if err != nil {
-		return err
-	}
-	return Run(args)
 }
 
 // runStep replaces the request in file with the response. Bazel keeps the bytes of a file as they
@@ -110,27 +92,14 @@ func runStep(run func(*step) error, file string) error {
 	}
 	s.Inputs.Paths = slices.DeleteFunc(s.Inputs.Paths, inArchive)
 	s.Inputs.Listings = slices.DeleteFunc(s.Inputs.Listings, inArchive)
-	maps.DeleteFunc(s.Inputs.Stamps, func(path, _ string) bool { return inArchive(path) })
-	if s.Watcher != nil {
-		if err := s.Watcher.take(&s.Inputs, s.host.Problems()); err != nil {
-			return err
-		}
-	}
-	s.Inputs.Paths = append(s.Inputs.Paths, slices.Sorted(maps.Keys(s.Inputs.Stamps))...)
 	return files.WriteJSON(file, s.response)
-}
-
-func text(diagnostics diag.List) string {
-	var b strings.Builder
-	report.NewTerminal(&b, func(string) (string, bool) { return "", false }).Diagnostics(diagnostics)
-	return strings.TrimSuffix(b.String(), "\n")
 }
 
 // tell passes diagnostics on to the user. Errors come as one, with all causes.
 func (s *step) tell(given *settings.Settings, diagnostics diag.List) error {
 	if diagnostics.Failed() {
-		return fmt.Errorf("ROCm cannot be configured.\n%s\nTo see all that was found:\n    %s", text(diagnostics.Urgent()), given.DoctorCommand())
+		return fmt.Errorf("ROCm cannot be configured.\n%s\nTo see all that was found:\n    %s", report.PlainText(diagnostics.Urgent()), given.DoctorCommand())
 	}
-	s.Messages = text(diagnostics.Urgent())
+	s.Messages = report.PlainText(diagnostics.Urgent())
 	return nil
 }

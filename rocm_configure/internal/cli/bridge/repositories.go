@@ -2,9 +2,12 @@ package bridge
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/crosstool"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/variables"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/cli/report"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/lock/unpack"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe/hostcc"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe/settings"
@@ -31,10 +34,6 @@ func (s *step) makeRepository() error {
 	if variables.IsTrue(s.host.Getenv(variables.Need)) && !s.Module.XLAEntry && !s.Module.IsNamed() {
 		files = append(files, repogen.XLATree(probe.ForXLA(s.host, *found), s.Dir)...)
 	}
-	// A Bazel that gets no watcher takes no shortcuts.
-	if found.ArchiveRoot == "" && s.Watcher != nil {
-		files = append(files, stampLinks(found, s.Dir)...)
-	}
 	return repodir.Fill(s.Dir, files)
 }
 
@@ -42,11 +41,18 @@ func (s *step) makeRepository() error {
 func (s *step) describeArchive() error {
 	archive, diagnostics := settings.ArchiveOnly(s.host, s.Module)
 	if diagnostics.Failed() {
-		return errors.New(text(diagnostics))
+		return errors.New(report.PlainText(diagnostics))
 	}
 	if archive != nil {
 		public := archive.WithoutSecrets()
 		s.Archive, s.PublicArchive = archive, &public
+	}
+	return nil
+}
+
+func (s *step) unpackPackages() error {
+	if err := unpack.Packages(s.Root, s.Packages); err != nil {
+		return fmt.Errorf("the packages of the lock cannot be unpacked.\n%w\nIf a package is at fault, make the lock without it, or from another repository", err)
 	}
 	return nil
 }

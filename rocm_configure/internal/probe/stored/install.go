@@ -179,6 +179,9 @@ func (f *directory) libraries(rpaths []string) map[string]install.Library {
 		}
 		library := install.Library{Path: f.link(f.stringAttribute(name, "src")), Data: map[string]string{}}
 		library.System = !slices.Contains(rpaths, filepath.Dir(library.Path)) && f.literal("_install", "pinned") != "True"
+		if target.Attr("needed") != nil {
+			library.Needed = append([]string{}, f.attribute(name, "needed")...)
+		}
 		for _, pattern := range f.attribute(name, "data") {
 			place, isDirectory := strings.CutSuffix(pattern, "/**")
 			shaped := strings.TrimPrefix(place, format.Dist+"/")
