@@ -148,7 +148,7 @@ func TestChangesOfTheInstallTakeEffect(t *testing.T) {
 
 	check.Equal(t, "at first", p.Configuration(t), "True (5, 2, 1) gfx90a without rocrand")
 	p.Configuration(t)
-	p.Configuration(t, "--@rules_rocm//rocm:amdgpu_targets=gfx906", "--repo_env=UNRELATED=1")
+	p.Configuration(t, "--@rules_rocm//rocm:amdgpu_targets=gfx906")
 	check.Equal(t, "probes with nothing changed", probes(), 1)
 
 	release("old", 3)

@@ -22,7 +22,7 @@ func bytesRead(t *testing.T, p *harness.Project) int {
 
 func TestChangedLibrariesAreFollowed(t *testing.T) {
 	harness.Slow(t)
-	const size, unlinkedSize = 20 << 20, 1 << 30
+	const size, unlinkedSize = 100 << 20, 1 << 30
 	p := harness.NewProject(t, harness.OnHost(t), "kernel")
 	found, prefix := harness.Probe(t, p.Machine), harness.TempDir(t)
 	found.CopyRuntime(t, prefix, "hiprand", "rocrand")
