@@ -4,6 +4,8 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: "17 3 * * *"
 
 permissions:
   contents: read
@@ -35,4 +37,5 @@ jobs:
           chmod +x "$RULES_ROCM_BAZEL" /usr/local/bin/micromamba
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/checkout@v4
-      - run: .ci/run
+      # Every compiler and mode runs at night.
+      - run: .ci/run ${{ github.event_name == 'schedule' && '--all' || '' }}

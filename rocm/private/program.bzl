@@ -12,9 +12,9 @@ def new_args(ctx):
     """Returns an Args for an action of rocm_configure/internal/cli/actions."""
     return ctx.actions.args().use_param_file("--rules_rocm_arguments=%s")
 
-def run_program(ctx, helper, mnemonic, args, outputs, progress_message, **kwargs):
-    """Runs the action with this mnemonic. `args` is from new_args, and `kwargs` are for ctx.actions.run."""
-    ctx.actions.run(arguments = ["internal", mnemonic, args], executable = helper, mnemonic = mnemonic, outputs = outputs, progress_message = progress_message, **kwargs)
+def run_program(ctx, helper, mnemonic, arguments, outputs, progress_message, **kwargs):
+    """Runs the action with this mnemonic. `arguments` is a list of Args, and `kwargs` are for ctx.actions.run."""
+    ctx.actions.run(arguments = ["internal", mnemonic] + arguments, executable = helper, mnemonic = mnemonic, outputs = outputs, progress_message = progress_message, **kwargs)
 
 def failure(message):
     """Returns a command for run_helper that fails with this message."""
@@ -22,7 +22,7 @@ def failure(message):
 
 def run_helper(ctx, helper, outputs, command, inputs = []):
     """Is run_program for a small action, whose `command` is a list of its mnemonic and its flags."""
-    run_program(ctx, helper, command[0], new_args(ctx).add_all(command[1:]), outputs, "Preparing %{label}", inputs = inputs)
+    run_program(ctx, helper, command[0], [new_args(ctx).add_all(command[1:])], outputs, "Preparing %{label}", inputs = inputs)
 
 def program_beside(ctx, helper, suffix, description, name = None):
     """Returns a rule's executable, and the file beside it that gives rocm_configure its role and its work."""

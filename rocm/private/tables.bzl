@@ -162,6 +162,21 @@ WHEEL_FAMILIES = [
     "gfx120X-all",
 ]
 
+# With one of these, XLA's kernels need one call of clang for all GPUs.
+WHOLE_CALL_OPTIONS = [
+    "--amdgpu-target",
+    "--cuda-device-only",
+    "--cuda-gpu-arch",
+    "--cuda-host-only",
+    "--genco",
+    "--offload-arch",
+    "--offload-device-only",
+    "--offload-host-only",
+    "-fgpu-rdc",
+    "--offload-jobs",
+    "-parallel-jobs",
+]
+
 # These stand between the items of a list of GPU targets.
 LIST_SEPARATORS = [
     "\t",

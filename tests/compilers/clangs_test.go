@@ -74,15 +74,12 @@ func runsKernels(t *testing.T, p *harness.Project, c compiler, more ...string) s
 // checkClang holds a clang to all that does not depend on its driver.
 func checkClang(t *testing.T, p *harness.Project, c compiler) {
 	t.Helper()
-	output := runsKernels(t, p, c, "//kernels:immediate", "//kernels:assertions", "//kernels:verbose")
-	for _, side := range []string{"gfx90a", "the host"} {
-		check.Mentions(t, strings.Join(harness.JobsOf(output, "Compiling kernels/saxpy.hip for "+side), " "), "-include-pch")
-	}
+	runsKernels(t, p, c, "//kernels:immediate", "//kernels:assertions", "//kernels:verbose")
 	checkViews(t, p, c)
 	object := p.Path("bazel-bin/kernels/_objs/whole/kernels/all.hip.o")
-	precompiled := harness.ReadFile(t, object)
-	p.Bazel(t, c.command("build", harness.Plainly, harness.Unsplit, "--output_groups=compilation_outputs", "//kernels:whole")...)
-	check.Equal(t, "the object is the same from one plain job", harness.ReadFile(t, object) == precompiled, true)
+	split := harness.ReadFile(t, object)
+	p.Bazel(t, c.command("build", harness.Unsplit, "--output_groups=compilation_outputs", "//kernels:whole")...)
+	check.Equal(t, "the object is the same from one plain job", harness.ReadFile(t, object) == split, true)
 }
 
 // equalsHipcc checks the device code of a build with no -c.
@@ -98,59 +95,72 @@ func equalsHipcc(t *testing.T, p *harness.Project, c compiler) {
 
 func TestOldestClang(t *testing.T) {
 	harness.Slow(t)
-	p := harness.NewProject(t, harness.OnHost(t), "kernels", "losses", "parity", "split").WithDefaults(t)
+	p := harness.NewProject(t, harness.OnHost(t), "kernels", "headers", "parity", "split")
 	c := compiler{llvm: harness.Probe(t, p.Machine).LLVM.BinDir, flags: []string{harness.PinOne}}
 	t.Run("kernels", func(t *testing.T) { checkClang(t, p, c) })
-	t.Run("losses", func(t *testing.T) { checkLosses(t, p, c) })
+	t.Run("real headers", func(t *testing.T) { checkRealHeaders(t, p, c) })
 	t.Run("time traces", func(t *testing.T) { checkTimeTraces(t, p, c) })
 	t.Run("parity", func(t *testing.T) { checkParity(t, p, c) })
 	t.Run("split compiles", func(t *testing.T) { checkSplit(t, p, c) })
 	t.Run("rocPRIM", func(t *testing.T) {
-		for name, result := range sameWithoutPrecompiling(t, p, harness.PinOne, "//prim") {
-			t.Log(name, result.messages)
-			check.Equal(t, name+" is made", result.object != "" || strings.HasSuffix(name, ".checked"), true)
+		results, _ := buildBothWays(t, p, harness.PinOne, "//prim:all")
+		for name, result := range results {
+			check.Equal(t, name+" is made from its module", result.object != "" && wayOf(t, p, name) == "module", true)
 		}
 	})
 	t.Run("hipcc", func(t *testing.T) { equalsHipcc(t, p, c) })
 	t.Run("options", func(t *testing.T) { optionsFollowTheDriver(t, p, c) })
 	t.Run("long commands", func(t *testing.T) { checkLongCommands(t, p, c) })
 	t.Run("levels", func(t *testing.T) { checkLevels(t, p, c) })
-	t.Run("the distributions' options", func(t *testing.T) { runsKernels(t, p, c, append(copts(distributionsOptions), harness.Plainly)...) })
+	t.Run("the distributions' options", func(t *testing.T) { runsKernels(t, p, c, copts(distributionsOptions)...) })
 	t.Run("a bundle that this HIP cannot load", func(t *testing.T) {
 		if !strings.HasPrefix(harness.Probe(t, p.Machine).Components["hip_runtime"].Version, "5.") {
 			t.Skip("needs HIP 5")
 		}
-		check.Mentions(t, p.BazelFails(t, c.command("build", "--@rules_rocm//rocm:device_copts=--offload-compress", harness.Plainly, "//kernels:saxpy")...), "could not launch", "Remove --offload-compress")
+		check.Mentions(t, p.BazelFails(t, c.command("build", "--@rules_rocm//rocm:device_copts=--offload-compress", "//kernels:saxpy")...), "could not launch", "Remove --offload-compress")
 	})
 }
 
-func TestNewerClangs(t *testing.T) {
+// onClangs runs a test with each of these major versions, where 0 is the host's. Those between the first and the last are only among all tests.
+func onClangs(t *testing.T, majors []int, test func(*testing.T, harness.MachineFunc, compiler)) {
 	harness.Slow(t)
-	for major, ownTests := range map[int]map[string]func(*testing.T, *harness.Project, compiler){
-		19:                 {"gcc's libraries": linksWithAnOlderGcc},
-		21:                 {"hipcc": equalsHipcc, "the new driver": runsWithNewDriver, "wrong links": refusesWrongLinks},
-		22:                 {"the new driver": runsWithNewDriver, "its programs in rocm_dist": findsHelpersThroughLinks},
-		23:                 nil,
-		devenv.NewestClang: {"its relocatable objects": relocatableObjectsAreRead},
-	} {
+	if !harness.All() {
+		majors = []int{majors[0], majors[len(majors)-1]}
+	}
+	for _, major := range majors {
 		t.Run(fmt.Sprint(major), func(t *testing.T) {
 			t.Parallel()
-			machine, c := harness.OnNewest, clangOfNewest(major)
-			if slices.Contains(devenv.NewerClangs, major) {
-				machine, c = harness.OnCompilers, newerClang(t, major)
-			}
-			p := harness.NewProject(t, machine(t), "kernels", "losses", "parity", "split").WithDefaults(t)
-			t.Run("kernels", func(t *testing.T) { checkClang(t, p, c) })
-			t.Run("losses", func(t *testing.T) { checkLosses(t, p, c) })
-			t.Run("time traces", func(t *testing.T) { checkTimeTraces(t, p, c) })
-			t.Run("parity", func(t *testing.T) { checkParity(t, p, c) })
-			t.Run("split compiles", func(t *testing.T) { checkSplit(t, p, c) })
-			t.Run("options", func(t *testing.T) { optionsFollowTheDriver(t, p, c) })
-			for name, test := range ownTests {
-				t.Run(name, func(t *testing.T) { test(t, p, c) })
+			switch {
+			case major == 0:
+				test(t, harness.OnHost, compiler{flags: []string{harness.PinOne}})
+			case slices.Contains(devenv.NewerClangs, major):
+				test(t, harness.OnCompilers, newerClang(t, major))
+			default:
+				test(t, harness.OnNewest, clangOfNewest(major))
 			}
 		})
 	}
+}
+
+func TestNewerClangs(t *testing.T) {
+	ownTests := map[int]map[string]func(*testing.T, *harness.Project, compiler){
+		19:                 {"gcc's libraries": linksWithAnOlderGcc},
+		21:                 {"hipcc": equalsHipcc, "the new driver": runsWithNewDriver, "wrong links": refusesWrongLinks},
+		22:                 {"the new driver": runsWithNewDriver, "its programs in rocm_dist": findsHelpersThroughLinks},
+		devenv.NewestClang: {"its relocatable objects": relocatableObjectsAreRead},
+	}
+	onClangs(t, []int{21, 19, 22, 23, devenv.NewestClang}, func(t *testing.T, machine harness.MachineFunc, c compiler) {
+		p := harness.NewProject(t, machine(t), "kernels", "headers", "parity", "split")
+		t.Run("kernels", func(t *testing.T) { checkClang(t, p, c) })
+		t.Run("real headers", func(t *testing.T) { checkRealHeaders(t, p, c) })
+		t.Run("time traces", func(t *testing.T) { checkTimeTraces(t, p, c) })
+		t.Run("parity", func(t *testing.T) { checkParity(t, p, c) })
+		t.Run("split compiles", func(t *testing.T) { checkSplit(t, p, c) })
+		t.Run("options", func(t *testing.T) { optionsFollowTheDriver(t, p, c) })
+		for name, test := range ownTests[c.major] {
+			t.Run(name, func(t *testing.T) { test(t, p, c) })
+		}
+	})
 }
 
 // relocatableObjectsAreRead holds inspect to the offload images that a clang writes by itself.
@@ -167,9 +177,6 @@ func relocatableObjectsAreRead(t *testing.T, p *harness.Project, c compiler) {
 func runsWithNewDriver(t *testing.T, p *harness.Project, c compiler) {
 	t.Helper()
 	c.flags, c.options = append(slices.Clone(c.flags), harness.HIPCopts+harness.NewDriver), append(slices.Clone(c.options), harness.NewDriver)
-	if c.major != 21 {
-		c.flags = append(c.flags, harness.Plainly)
-	}
 	output := runsKernels(t, p, c, harness.HIPCopts+"-v")
 	check.Mentions(t, strings.Join(harness.JobsOf(output, "Linking //kernels:calls for gfx90a"), " "), "clang-linker-wrapper")
 	checkViews(t, p, c, harness.HIPCopts+"-v")
@@ -180,7 +187,7 @@ func runsWithNewDriver(t *testing.T, p *harness.Project, c compiler) {
 		checkSplit(t, p, c)
 	}
 	// Nothing refers to the list of kernels but by the name of its section.
-	p.Bazel(t, c.command("test", "-c", "opt", "--linkopt=-fuse-ld=lld", "--linkopt=-B"+c.llvm, harness.Plainly, harness.Emulated(t, "gfx90a"), "//kernels:calls")...)
+	p.Bazel(t, c.command("test", "-c", "opt", "--linkopt=-fuse-ld=lld", "--linkopt=-B"+c.llvm, harness.Emulated(t, "gfx90a"), "//kernels:calls")...)
 }
 
 func findsHelpersThroughLinks(t *testing.T, p *harness.Project, c compiler) {

@@ -37,6 +37,9 @@ func TestDeviceCodeFromElsewhere(t *testing.T) {
 	harness.Slow(t)
 	// For each driver, the oldest clang that has it. clang 19's is the oldest to link an archive by its path, and 23 and 24 each write another format.
 	for name, major := range map[string]int{"the oldest clang": 0, "19": 19, "21, new driver": 21, "23, new driver": 23, "24": 24} {
+		if (major == 21 || major == 23) && !harness.All() {
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			answers := map[string]int{
@@ -44,7 +47,7 @@ func TestDeviceCodeFromElsewhere(t *testing.T) {
 				"modules": 6, "by_hand": 1, "two_links": 2, "three_links": 2, "on_vendor_link": 1,
 			}
 			if major == 0 {
-				p := harness.NewProject(t, harness.OnHost(t), "given").Splitting(t)
+				p := harness.NewProject(t, harness.OnHost(t), "given")
 				launchesGiven(t, p, compiler{}, answers)
 				return
 			}

@@ -1,4 +1,4 @@
-// Package compilers holds the HIP rules to each clang: its driver, its options and its precompiled headers.
+// Package compilers holds the HIP rules to each clang: its driver, its options and its split compiles.
 package compilers
 
 import (

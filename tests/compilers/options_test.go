@@ -102,9 +102,9 @@ func driversSteps(t *testing.T, p *harness.Project, c compiler, rdc bool, option
 }
 
 func ourSteps(output, name string) steps {
-	all := steps{"host": harness.JobsOf(output, "Compiling options/"+name+".hip for the host")}
+	all := steps{"host": harness.JobsOfCompile(output, "options/"+name+".hip", "the host")}
 	for _, target := range optionsTargets {
-		words := slices.Concat(harness.JobsOf(output, "Compiling options/"+name+".hip for "+target), harness.JobsOf(output, "Linking //options:"+name+" for "+target))
+		words := slices.Concat(harness.JobsOfCompile(output, "options/"+name+".hip", target), harness.JobsOf(output, "Linking //options:"+name+" for "+target))
 		// The compile ends with its source.
 		end := slices.Index(words, "options/"+name+".hip") + 1
 		all["compile "+target], all["link "+target] = words[:end], words[end:]
@@ -134,7 +134,7 @@ func optionsFollowTheDriver(t *testing.T, p *harness.Project, c compiler) {
 	build := `load("@rules_rocm//rocm:defs.bzl", "hip_binary")` + "\n"
 	for _, list := range lists {
 		p.Write(t, "options/"+list.name+".hip", harness.BareSource)
-		build += fmt.Sprintf("hip_binary(name = %[1]q, srcs = ['%[1]s.hip'], amdgpu_targets = %[2]q.split(), copts = [%[3]q], features = ['-hip_pch'], rdc = bool(%[4]d))\n",
+		build += fmt.Sprintf("hip_binary(name = %[1]q, srcs = ['%[1]s.hip'], amdgpu_targets = %[2]q.split(), copts = [%[3]q], rdc = bool(%[4]d))\n",
 			list.name, strings.Join(optionsTargets, " "), strings.Join(append([]string{"-v -nogpuinc -nogpulib"}, list.options...), " "), map[bool]int{true: 1}[list.rdc])
 	}
 	p.Write(t, "options/BUILD.bazel", strings.ReplaceAll(build, ".split()", `.split(" ")`))
@@ -163,7 +163,7 @@ func checkLevels(t *testing.T, p *harness.Project, c compiler) {
 	t.Helper()
 	p.Write(t, "levels/levels.hip", harness.BareSource)
 	p.Write(t, "levels/BUILD.bazel", `load("@rules_rocm//rocm:defs.bzl", "hip_library")
-hip_library(name = "levels", srcs = ["levels.hip"], copts = ["-v", "-nogpuinc"], features = ["-hip_pch"])`)
+hip_library(name = "levels", srcs = ["levels.hip"], copts = ["-v", "-nogpuinc"])`)
 	shown := regexp.MustCompile(`(?: |^)(-O\w|-debug-info-kind)`)
 	for flags, want := range map[string][2]string{
 		"":                  {"-O3", ""},
@@ -174,7 +174,7 @@ hip_library(name = "levels", srcs = ["levels.hip"], copts = ["-v", "-nogpuinc"],
 	} {
 		output := p.Bazel(t, c.command("build", append(strings.Fields(flags), "//levels")...)...)
 		for i, side := range []string{"gfx90a", "the host"} {
-			check.Equal(t, "the level for "+side+" with "+flags, strings.Join(harness.Matches(shown, strings.Join(harness.JobsOf(output, "Compiling levels/levels.hip for "+side), " ")), " "), want[i])
+			check.Equal(t, "the level for "+side+" with "+flags, strings.Join(harness.Matches(shown, strings.Join(harness.JobsOfCompile(output, "levels/levels.hip", side), " ")), " "), want[i])
 		}
 	}
 }
@@ -202,7 +202,7 @@ func checkLongCommands(t *testing.T, p *harness.Project, c compiler) {
 __global__ void kernel(int* out) { *out = sizeof TEXT(SUM) + sizeof TEXT(MACRO_1999); }
 int main() { printf("%d\n", answer(kernel)); }
 `)
-	p.Bazel(t, c.command("build", harness.Plainly, "//long:all")...)
+	p.Bazel(t, c.command("build", "//long:all")...)
 	for _, name := range []string{"whole", "relocatable"} {
 		check.Equal(t, "the answer of "+name, p.Launch(t, "gfx90a", p.Path("bazel-bin/long/"+name)), "161004\n")
 	}

@@ -3,7 +3,6 @@ package compilers
 import (
 	"debug/elf"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -45,15 +44,15 @@ func checkParity(t *testing.T, p *harness.Project, c compiler) {
 		output := fail(t, "--spawn_strategy=local", "//parity:undeclared", "//parity:other_text", "//parity:own_section")
 		check.Mentions(t, output, "//parity:undeclared does not declare, so Bazel would not see them change:\n  parity/answer.h")
 		check.Mentions(t, output, "-fexec-charset=IBM1047, which changes what a program does", "section .hip_fatbin has more than the place")
-		output = fail(t, harness.Plainly, "--copt=-I"+site, "//parity:site", "//parity:site_cc")
+		output = fail(t, "--copt=-I"+site, "//parity:site", "//parity:site_cc")
 		check.Mentions(t, output, "//parity:site does not declare", site+"/site_config.h", "outside of the execution root")
 	})
 	t.Run("two configurations in one program", func(t *testing.T) {
-		build(t, harness.Plainly, "//parity:both")
+		build(t, "//parity:both")
 		prints(t, "both", "16 32")
 	})
 	t.Run("the environment", func(t *testing.T) {
-		build(t, harness.Plainly, "--action_env=CPATH="+site, "--repo_env=CC="+p.Path("parity/wrapper.sh"), "--action_env=SITE_COMPILER=/usr/bin/gcc", "--repo_env=CPATH="+site,
+		build(t, "--action_env=CPATH="+site, "--repo_env=CC="+p.Path("parity/wrapper.sh"), "--action_env=SITE_COMPILER=/usr/bin/gcc", "--repo_env=CPATH="+site,
 			"--repo_env=SITE_COMPILER=/usr/bin/gcc", "//parity:site", "//parity:site_cc")
 		prints(t, "site", "42")
 		prints(t, "site_cc", "42")
@@ -63,7 +62,7 @@ func checkParity(t *testing.T, p *harness.Project, c compiler) {
 		for _, dir := range harness.Matches(regexp.MustCompile(`(?m)^ (/\S*/c\+\+/\S*)$`), p.Run(t, "gcc", "-E", "-v", "-x", "c++", "/dev/null")) {
 			options = append(options, "-isystem", dir)
 		}
-		build(t, harness.Plainly, "--repo_env=BAZEL_CXXOPTS="+strings.Join(options, ":"), "//parity:placement")
+		build(t, "--repo_env=BAZEL_CXXOPTS="+strings.Join(options, ":"), "//parity:placement")
 		prints(t, "placement", "42")
 	})
 	if c.onNewest {
@@ -72,7 +71,7 @@ func checkParity(t *testing.T, p *harness.Project, c compiler) {
 	}
 	t.Run("a cross compiler", func(t *testing.T) {
 		check.NoError(t, devenv.HostCrossCompiler())
-		build(t, harness.Plainly, "--platforms=//cross:arm", "--extra_toolchains=//cross:toolchain", "//cross:kernel")
+		build(t, "--platforms=//cross:arm", "--extra_toolchains=//cross:toolchain", "//cross:kernel")
 		p.Run(t, "aarch64-linux-gnu-g++", "-shared", "-Wl,--whole-archive", "bazel-bin/cross/libkernel.a", "-Wl,--no-whole-archive", "-o", "libarm.so")
 		library, err := elf.Open(p.Path("libarm.so"))
 		check.NoError(t, err)
@@ -108,19 +107,12 @@ func checkOpenMP(t *testing.T, p *harness.Project, c compiler) {
 	check.Mentions(t, harness.Fails(t, p.OnStandIn(t, "gfx90a", p.Path("bazel-bin/parity/team_late"))), "Neither would know of the other's threads")
 }
 
-// checkLosses holds a clang to the plain build where a precompiled header would lose something. The project has losses.txtar.
-func checkLosses(t *testing.T, p *harness.Project, c compiler) {
+// checkRealHeaders compares the split with one call on sources that use HIP's headers and the C++ library. The project has headers.txtar.
+func checkRealHeaders(t *testing.T, p *harness.Project, c compiler) {
 	t.Helper()
-	results := sameWithoutPrecompiling(t, p, append(slices.Clone(c.flags), "//losses:bytes", "//losses:error")...)
-	maps.Copy(results, compiles(t, p, append(slices.Clone(c.flags), "--", "//losses:all", "-//losses:error")...))
+	results, _ := buildBothWays(t, p, append(slices.Clone(c.flags), "//headers:all")...)
 	for binary, want := range map[string]string{"complex": "5 12\n", "lambda": "11 20\n", "variable": "hipSuccess 42\n"} {
-		check.Equal(t, "the answer of "+binary, p.Launch(t, "gfx90a", p.Path("bazel-bin/losses/"+binary)), want)
+		check.Equal(t, "the answer of "+binary, p.Launch(t, "gfx90a", p.Path("bazel-bin/headers/"+binary)), want)
 	}
-	check.Mentions(t, results["losses/_objs/error/losses/error.hip.gfx90a.hsaco"].messages, "error: reference to __host__ function", "error.hip:3:")
-	check.Mentions(t, p.Run(t, "readelf", "--syms", "bazel-bin/losses/libvisibility.a"), "HIDDEN")
-	for name, reason := range map[string]string{"lambda": "a lambda outside a function", "variable": "the device variable scale", "visibility": "a pragma stays in force"} {
-		report := results["losses/_objs/"+name+"/_pch.checked"].messages
-		check.Mentions(t, report, "losses/"+name+".h is included and not precompiled for the host, gfx90a: ", reason)
-		check.Equal(t, "the lines about "+name, strings.Count(report, "\n"), 1)
-	}
+	check.Mentions(t, results["headers/_objs/error/headers/error.hip.gfx90a.hsaco"].messages, "error: reference to __host__ function", "error.hip:3:")
 }

@@ -2,63 +2,71 @@ package compilers
 
 import (
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/rules-rocm/rules_rocm/tests/harness"
 	"github.com/rules-rocm/rules_rocm/tests/harness/check"
 )
 
-// splitCase is a source of split.txtar with some options, and the compiles of it that are split: the device's, the host's or both.
-type splitCase struct{ source, options, split string }
+// splitCase is a source of split.txtar with some options. ways has the result of wayOf for the device and the host,
+// or "fails". Where it is empty, that depends on the clang.
+type splitCase struct{ source, options, ways string }
+
+const (
+	fromModule = "module module"
+	fromSource = "source source"
+)
 
 var splitCases = []splitCase{
-	{"mixed", "-O0 -g -fvisibility=hidden -fdebug-prefix-map=split=other -fno-plt -mcmodel=medium -ftrivial-auto-var-init=zero", "device host"},
+	{"mixed", "-O0 -g -fvisibility=hidden -fdebug-prefix-map=split=other -fno-plt -mcmodel=medium -ftrivial-auto-var-init=zero", fromModule},
 	{"mixed", "-O3 -gline-tables-only -std=c++20 -march=haswell -munsafe-fp-atomics -fgpu-flush-denormals-to-zero -fno-rtti -fwrapv -fno-strict-aliasing " +
-		"-mllvm -amdgpu-early-inline-all=true --gpu-max-threads-per-block=512 -mcode-object-version=5 -funsigned-char -pthread -fno-unroll-loops", "device host"},
+		"-mllvm -amdgpu-early-inline-all=true --gpu-max-threads-per-block=512 -mcode-object-version=5 -funsigned-char -pthread -fno-unroll-loops", fromModule},
 	{"mixed", "-Os -ffp-contract=off -ffunction-sections -fdata-sections -fstack-protector-strong -fstack-clash-protection -fcf-protection " +
 		"-fno-hip-fp32-correctly-rounded-divide-sqrt -fvisibility-inlines-hidden -fno-threadsafe-statics -fmerge-all-constants " +
 		"-fno-delete-null-pointer-checks -ftemplate-backtrace-limit=0 -fbracket-depth=999 -Wall -Wextra -Werror -Wno-unused-command-line-argument " +
-		"-Wno-unknown-warning-option -Wno-hip-deprecated-builtins", "device host"},
-	{"mixed", "-O2 -march=haswell -ffp-contract=fast", ""},
-	{"mixed", "-O2 -ffast-math", ""},
-	{"mixed", "-O2 -fsanitize=address", "device"},
-	{"warned", "-O3", "device host"},
-	{"warned", "-O3 -Werror", "device host"},
-	{"warned", "-O3 -Werror -DIGNORED", "device host"},
-	{"warned", "-O3 -Rpass=unroll", ""},
-	{"turned_on", "-O3 -Wno-pass-failed", ""},
-	{"wrong", "-O3", "device host"},
-	{"included", "-O3", "device"},
-	{"attribute", "-O3", "device host"},
+		"-Wno-unknown-warning-option -Wno-hip-deprecated-builtins", fromModule},
+	{"mixed", "-O2 -Xclang -fno-cxx-modules -Xclang -fmodule-map-file-home-is-cwd -fno-trapping-math -fmacro-backtrace-limit=3 -Wframe-larger-than=9999", fromModule},
+	{"mixed", "-O2 -g -fdebug-info-for-profiling -gz -ftls-model=initial-exec -Wa,--noexecstack -fdenormal-fp-math=preserve-sign", fromModule},
+	{"mixed", "-Og -g", fromModule},
+	{"mixed", "-O2 -fms-extensions", ""},
+	{"mixed", "-O2 -march=haswell -ffp-contract=fast", fromSource},
+	{"mixed", "-O2 -march=haswell -ffast-math", fromSource},
+	{"mixed", "-O3 -march=haswell -funsafe-math-optimizations -Xclang -fno-cxx-modules", fromSource},
+	{"mixed", "-O2 -fno-builtin", fromSource},
+	{"mixed", "-O2 -fopenmp", "module source"},
+	{"mixed", "-O2 -fsanitize=address", "module source"},
+	{"mixed", "-O2 -save-temps", "whole whole"},
+	{"warned", "-O3", fromModule},
+	{"warned", "-O3 -g", fromModule},
+	{"warned", "-O3 -w", fromModule},
+	{"warned", "-O3 -Wno-pass-failed", fromModule},
+	{"warned", "-O3 -Werror", "fails fails"},
+	{"warned", "-O3 -Werror -DIGNORED", fromModule},
+	{"warned", "-O3 -Werror -DIGNORED -g", fromModule},
+	{"warned", "-O3 -Rpass=unroll", fromSource},
+	{"turned_on", "-O3 -Wno-pass-failed", fromModule},
+	{"partly", "-O3", fromModule},
+	{"by_macro", "-O3 -Wno-pass-failed", "fails fails"},
+	{"by_macro", "-O3 -Wno-pass-failed -ffast-math", "fails fails"},
+	{"shadowed", "-O3", fromModule},
+	{"shadowed", "-O3 -ffast-math", fromSource},
+	{"unnamed", "-O3", ""},
+	{"file_scope", "-O3 -Werror -Wno-inline-asm", ""},
+	{"file_scope", "-O3", ""},
+	{"wrong", "-O3", "fails fails"},
+	{"included", "-O3", "module whole"},
+	{"attribute", "-O3", "whole whole"},
 }
 
-// checkSplit holds split compiles against those of one job: the same objects and messages. The project has split.txtar.
+// checkSplit compares split compiles with those of one call: the same objects and messages. The project has split.txtar.
 func checkSplit(t *testing.T, p *harness.Project, c compiler) {
 	t.Helper()
 	build := `load("@rules_rocm//rocm:defs.bzl", "hip_library")` + "\n"
 	for i, s := range splitCases {
-		build += fmt.Sprintf("hip_library(name = 'case%d', srcs = ['%s.hip', 'bare.h'], copts = ['-nogpuinc %s'], additional_compiler_inputs = ['data.txt'])\n", i, s.source, s.options)
+		build += fmt.Sprintf("hip_library(name = 'case%d', srcs = ['%s.hip', 'bare.h'], copts = ['-nogpuinc %s'], textual_hdrs = ['data.txt'])\n", i, s.source, s.options)
 	}
 	p.Write(t, "split/BUILD.bazel", build)
-	args := append(slices.Clone(c.flags), harness.Plainly, "--output_groups=compilation_outputs", "//split:all")
-	whole := compiles(t, p, append([]string{harness.Unsplit}, args...)...)
-	results := compiles(t, p, args...)
-	check.Equal(t, "the compiles", slices.Sorted(maps.Keys(results)), slices.Sorted(maps.Keys(whole)))
-	for i, s := range splitCases {
-		for side, suffix := range map[string]string{"device": ".gfx90a.hsaco", "host": ".host.o"} {
-			name := fmt.Sprintf("split/_objs/case%d/split/%s.hip%s", i, s.source, suffix)
-			what := fmt.Sprintf("%s with %s for the %s", s.source, s.options, side)
-			check.Equal(t, "the messages of "+what, results[name].messages, whole[name].messages)
-			check.Equal(t, what+" is the same", results[name].object == whole[name].object, true)
-			check.Equal(t, what+" is made", whole[name].object != "", s.source != "wrong" && s.options != "-O3 -Werror")
-			if s.options != "-O3 -Werror" || side == "host" {
-				check.Equal(t, what+" is split", strings.Contains(harness.ReadFile(t, p.Path("bazel-bin/"+name+".order")), `"-cc1"`), strings.Contains(s.split, side))
-			}
-		}
-	}
-	check.Mentions(t, results["split/_objs/case6/split/warned.hip.host.o"].messages, "warned.hip:6:", "-Wpass-failed")
-	check.Mentions(t, results["split/_objs/case11/split/wrong.hip.host.o"].messages, "wrong.hip:3:", "invalid instruction")
+	results, _ := buildBothWays(t, p, append(slices.Clone(c.flags), "--output_groups=compilation_outputs", "//split:all")...)
+	check.Mentions(t, results["split/_objs/case14/split/warned.hip.host.o"].messages, "-Wpass-failed")
 }

@@ -18,7 +18,7 @@ hip_library(name = "whole", srcs = ["a.hip"], copts = COPTS + ["-save-temps"])
 hip_binary(name = "relocatable", srcs = ["a.hip"], copts = COPTS, rdc = True)
 hip_code_object(name = "module", srcs = ["a.hip"], copts = COPTS)
 `)
-	p.Bazel(t, c.command("build", harness.Plainly, "--output_groups=time_trace", "//traced:all")...)
+	p.Bazel(t, c.command("build", "--output_groups=time_trace", "//traced:all")...)
 	for _, trace := range []string{"whole/traced/a.hip.gfx90a", "whole/traced/a.hip.host", "relocatable/traced/a.hip.gfx90a", "relocatable/traced/a.hip.host", "module/traced/a.hip.gfx90a"} {
 		check.Mentions(t, harness.ReadFile(t, p.Path("bazel-bin/traced/_objs/"+trace+".json")), `"name":"InstantiateFunction","args":{"detail":"slow<7>"`)
 	}

@@ -7,11 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"go.starlark.net/starlark"
-
 	"github.com/rules-rocm/rules_rocm/tests/harness"
 	"github.com/rules-rocm/rules_rocm/tests/harness/check"
-	"github.com/rules-rocm/rules_rocm/tools/bzl"
 )
 
 func TestRepositoryRules(t *testing.T) {
@@ -99,15 +96,4 @@ library, extension = hip_library, rocm
 			}
 		}
 	})
-}
-
-func TestWhichBazelTakesShortcuts(t *testing.T) {
-	for version, want := range map[string]bool{
-		"7.7.1": true, "7.7.1- (@non-git)": true, "9.0.0": true,
-		"7.7.10": false, "8.7.0": false, "9.0.0rc1": false, "9.0.0-pre.20250101.1": false, "9.3.0": false, "10.0.0": false, "": false,
-	} {
-		got, err := bzl.NewLoader(harness.Checkout).Call("rocm/private/repositories/shortcuts.bzl", "takes_shortcuts", starlark.String(version))
-		check.NoError(t, err)
-		check.Equal(t, version, bool(got.Truth()), want)
-	}
 }

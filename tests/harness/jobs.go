@@ -41,17 +41,7 @@ func JobsOf(output, progressMessage string) []string {
 	return slices.Concat(ArgsOfJobs(printed)...)
 }
 
-var startsFrom = regexp.MustCompile(`-include-pch \S*/(_?pch)\S*(/\w+\.pch)`)
-
-// PrecompiledHeader returns what a compile under -v started from: a file of pch, which all targets
-// share, or of _pch, which is the target's own.
-func PrecompiledHeader(output, source, side string) string {
-	words := JobsOf(output, "Compiling "+source+" for "+side)
-	if len(words) == 0 {
-		return "no compile"
-	}
-	if match := startsFrom.FindStringSubmatch(strings.Join(words, " ")); match != nil {
-		return match[1] + match[2]
-	}
-	return "none"
+// JobsOfCompile is JobsOf for a source and a GPU, or "the host". A split compile leaves them to its last action.
+func JobsOfCompile(output, source, side string) []string {
+	return slices.Concat(JobsOf(output, "Compiling "+source+" for "+side), JobsOf(output, "Finishing "+source+" for "+side))
 }

@@ -30,10 +30,17 @@ func OnWorker(t *testing.T) devenv.Machine {
 	return m
 }
 
-// OnBoth runs a test with the oldest and the newest clang.
+// MachineFunc is one of the functions here.
+type MachineFunc func(*testing.T) devenv.Machine
+
+// OnBoth runs a test on sid, and among all tests also with the oldest clang.
 func OnBoth(t *testing.T, test func(*testing.T, devenv.Machine)) {
 	Slow(t)
-	for name, machine := range map[string]func(*testing.T) devenv.Machine{"host": OnHost, "sid": OnSid} {
+	machines := map[string]MachineFunc{"sid": OnSid}
+	if All() {
+		machines["host"] = OnHost
+	}
+	for name, machine := range machines {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			test(t, machine(t))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"log"
+	"os"
 	"testing"
 
 	"github.com/rules-rocm/rules_rocm/tools/devenv"
@@ -46,3 +47,6 @@ func Slow(t *testing.T) {
 	}
 	t.Parallel()
 }
+
+// All reports whether this is `tools/test --all`, which has every compiler and mode.
+func All() bool { return os.Getenv(devenv.AllTestsVariable) != "" }

@@ -20,13 +20,8 @@ const (
 	PinOne   = "--repo_env=TF_ROCM_AMDGPU_TARGETS=gfx90a"
 	ROCmOff  = "--repo_env=TF_NEED_ROCM=0"
 	Hermetic = "--@rules_rocm//rocm:rocm_path_type=hermetic"
-	// Plainly spares a build the precompiling of HIP's headers, which takes longer than a few sources do.
-	Plainly = "--features=-hip_pch"
-	// Unsplit spares it two actions for each compile.
+	// Unsplit has each compile be one action.
 	Unsplit = "--features=-hip_split"
-
-	withoutPrecompiling = "build " + Plainly + "\n"
-	withoutSplitting    = "build " + Unsplit + "\n"
 )
 
 // Project is a user's workspace, with a Bazel server that no other test uses meanwhile.
@@ -59,7 +54,7 @@ func (p *Project) Another(t *testing.T, fixtures ...string) *Project {
 	// The directory itself stays, or the server would start anew.
 	removeMatches(t, p.Path("*"))
 	p.Write(t, "WORKSPACE.bzlmod", "")
-	p.Write(t, ".bazelrc", "common --noshow_progress --color=no\ntest --test_output=errors\n"+withoutPrecompiling+withoutSplitting)
+	p.Write(t, ".bazelrc", "common --noshow_progress --color=no\ntest --test_output=errors\n")
 	p.Configure(t, "")
 	if Exists(server.OutputBase()) {
 		// No output, analysis or repository of ours is left from the test before.
@@ -101,20 +96,6 @@ func Fixture(t *testing.T, name string) []txtar.File {
 	archive, err := txtar.ParseFile(path)
 	check.NoError(t, err)
 	return archive.Files
-}
-
-// WithDefaults has the project precompile HIP's headers and split its compiles, as a user's does.
-func (p *Project) WithDefaults(t *testing.T) *Project {
-	t.Helper()
-	ReplaceInFile(t, p.Path(".bazelrc"), withoutPrecompiling, "")
-	return p.Splitting(t)
-}
-
-// Splitting has it only split them.
-func (p *Project) Splitting(t *testing.T) *Project {
-	t.Helper()
-	ReplaceInFile(t, p.Path(".bazelrc"), withoutSplitting, "")
-	return p
 }
 
 // ModuleHeader is how a module gets rules_rocm from the checkout.

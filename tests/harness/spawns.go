@@ -3,7 +3,6 @@ package harness
 import (
 	"encoding/json"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -60,14 +59,25 @@ func Ran(spawns []Spawn) []Spawn {
 	return slices.DeleteFunc(slices.Clone(spawns), func(s Spawn) bool { return s.CacheHit })
 }
 
-var offloadArch = regexp.MustCompile(`--offload-arch=(\S+)`)
+// Flag returns the first value of one of the action's flags, or "".
+func (s Spawn) Flag(name string) string {
+	if at := slices.Index(s.CommandArgs, name); at >= 0 {
+		return s.CommandArgs[at+1]
+	}
+	return ""
+}
+
+// StartsACompile reports whether the spawn is the first that reads a HIP source.
+func (s Spawn) StartsACompile() bool {
+	return s.Mnemonic == "HipFrontEnd" || s.Mnemonic == "HipCompile"
+}
 
 // CompiledFor returns the target of each device compile that really ran.
 func CompiledFor(spawns []Spawn) []string {
 	targets := []string{}
 	for _, s := range Ran(spawns) {
-		if s.Mnemonic == "HipDeviceCompile" {
-			targets = append(targets, offloadArch.FindStringSubmatch(strings.Join(s.CommandArgs, " "))[1])
+		if s.StartsACompile() && s.Flag("--offload-arch") != "" {
+			targets = append(targets, s.Flag("--offload-arch"))
 		}
 	}
 	slices.Sort(targets)

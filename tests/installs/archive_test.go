@@ -52,14 +52,13 @@ func packROCm(t *testing.T) packedROCm {
 // pin has a project use the archive.
 func (a packedROCm) pin(t *testing.T, p *harness.Project) *harness.Project {
 	t.Helper()
-	p.WithDefaults(t)
 	p.Configure(t, fmt.Sprintf(`urls = [%q], sha256 = %q, strip_prefix = "rocm-packed", amdgpu_targets = ["gfx942"]`, a.url, a.sha256))
 	p.Append(t, ".bazelrc", "common --repository_cache= --distdir="+a.dir+"\n")
 	return p
 }
 
 // ofTheToolchain is what the actions share with those of the C++ rules.
-var ofTheToolchain = regexp.MustCompile(`(--cc|--system-dir| PATH)=\S+`)
+var ofTheToolchain = regexp.MustCompile(`(--cc|--system-dir| PATH)[= ]\S+`)
 
 var absolutePath = regexp.MustCompile(`(^|[\s=,:]|-[ILB])/[a-z]+/\S*`)
 
@@ -84,22 +83,23 @@ func TestPinnedROCm(t *testing.T) {
 			}
 			check.Equal(t, "an absolute path in "+s.Mnemonic, absolutePath.FindString(ofTheToolchain.ReplaceAllString(command, "")), "")
 			inputs := fmt.Sprint(s.Inputs)
-			check.Mentions(t, inputs, "llvm/bin/clang", "libLLVM")
-			if s.Mnemonic == "HipDeviceCompile" {
+			if s.Mnemonic != "HipExplainSplit" {
+				check.Mentions(t, inputs, "llvm/bin/clang", "libLLVM")
+			}
+			if s.StartsACompile() {
 				check.Mentions(t, inputs, "ocml.bc", "hip_runtime.h", "__clang_hip_runtime_wrapper.h")
 			}
 		}
-		check.Equal(t, "the actions of HIP", compiles, 11)
+		check.Equal(t, "the actions of HIP", compiles, 8)
 		harness.HoldsExactly(t, p.Path("bazel-bin/plain"), "gfx942")
 		output := p.Launch(t, "gfx942", "LD_DEBUG=libs", p.Path("bazel-bin/plain"))
 		check.Mentions(t, output, harness.Sine, "started with HIP")
 		harness.LoadedFrom(t, harness.LoadedLibraries(t, output), p.Path("bazel-bin"), "libamdhip64", "libhsa-runtime64")
 	})
 
-	t.Run("precompiled headers, and the C++ library that the manual says to name", func(t *testing.T) {
+	t.Run("the C++ library that the manual says to name", func(t *testing.T) {
 		p.Write(t, "verbose/BUILD.bazel", `load("@rules_rocm//rocm:defs.bzl", "hip_library")
 hip_library(name = "verbose", srcs = ["//:kernel.hip"], copts = ["-v"])`)
-		check.Equal(t, "the header", harness.PrecompiledHeader(p.Bazel(t, "build", cache, "//verbose"), "kernel.hip", "gfx942"), "pch/runtime.pch")
 
 		p.Write(t, "library/mine", "")
 		advice := regexp.MustCompile("`(\\S+-stdlib\\+\\+-isystem)DIRECTORY`").FindStringSubmatch(harness.Page(t, "docs/ci.md"))
@@ -136,7 +136,7 @@ hip_compile_commands(name = "editor", deps = ["//:plain"])`)
 	})
 	t.Run("another checkout takes every action from the cache", func(t *testing.T) {
 		spawns := other.Logged(t, cache, "//:plain", "//:cpu")
-		check.Equal(t, "has a device compile", slices.ContainsFunc(spawns, func(s harness.Spawn) bool { return s.Mnemonic == "HipDeviceCompile" }), true)
+		check.Equal(t, "has a device compile", slices.ContainsFunc(spawns, func(s harness.Spawn) bool { return s.StartsACompile() }), true)
 		check.Equal(t, "the actions that ran", len(harness.Ran(spawns)), 0)
 	})
 	t.Run("another checkout makes the same files", func(t *testing.T) { sameInBoth(t, p, other) })
@@ -156,7 +156,7 @@ hip_compile_commands(name = "editor", deps = ["//:plain"])`)
 		check.Mentions(t, p.BazelFails(t, "build", "//:cpu", "--repo_env=ROCM_DISTRO_HASH="+strings.Repeat("0", 64)), "local_config_rocm_archive")
 		p.Env = append(p.Env, "ROCM_DISTRO_HASH="+strings.ToUpper(archive.sha256),
 			"ROCM_DISTRO_LINKS=rocm-packed/lib:lib,rocm-packed/include:include, rocm-packed/amdgcn:amdgcn")
-		p.Bazel(t, "build", harness.PinOne, harness.Plainly, "//:plain")
+		p.Bazel(t, "build", harness.PinOne, "//:plain")
 		harness.HoldsExactly(t, p.Path("bazel-bin/plain"), "gfx90a")
 	})
 	t.Run("on a remote worker", func(t *testing.T) {

@@ -20,7 +20,7 @@ var recordingOptions = []string{
 	"-g -save-temps",
 	"-g -gdwarf-4 -fembed-bitcode=all -fsanitize=address,undefined",
 	"-fsave-optimization-record -ftime-trace -fstack-usage -funique-internal-linkage-names -foffload-lto",
-	// These compiles are split, so the back end's order names the compiler.
+	// These compiles are split, so the front end's module names the compiler.
 	"-g -O2",
 }
 
@@ -39,7 +39,7 @@ func sameInBoth(t *testing.T, projects ...*harness.Project) {
 	for _, p := range projects {
 		p.Write(t, "same/BUILD.bazel", build)
 		p.Write(t, "same/bare.hip", harness.BareSource+"static __attribute__((noinline, device, used)) int local(int x) { return x + 1; }\n")
-		p.Bazel(t, "build", harness.Plainly, "--output_groups=compilation_outputs,isa,llvm_ir", "//same:all")
+		p.Bazel(t, "build", "--output_groups=compilation_outputs,isa,llvm_ir", "//same:all")
 		files, root := map[string]string{}, p.Path("bazel-bin/same/_objs")
 		check.NoError(t, fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {

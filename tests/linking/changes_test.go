@@ -3,22 +3,12 @@ package linking
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"testing"
 
 	"github.com/rules-rocm/rules_rocm/tests/harness"
 	"github.com/rules-rocm/rules_rocm/tests/harness/check"
 )
-
-// bytesRead returns how much Bazel's server has read since its start.
-func bytesRead(t *testing.T, p *harness.Project) int {
-	t.Helper()
-	count, err := strconv.Atoi(harness.Matches(regexp.MustCompile(`rchar: (\d+)`), harness.ReadFile(t, "/proc/"+p.Answer(t, "info", "server_pid")+"/io"))[0])
-	check.NoError(t, err)
-	return count
-}
 
 func TestChangedLibrariesAreFollowed(t *testing.T) {
 	harness.Slow(t)
@@ -65,8 +55,8 @@ cc_test(name = "version", srcs = ["version.cc"], deps = ["@local_config_rocm//ro
 	check.Equal(t, "after the same content is written", test(), []string{})
 	p.Bazel(t, "shutdown")
 	check.Equal(t, "after a restart", test(), []string{})
-	if read := bytesRead(t, p); read >= unlinkedSize {
-		t.Errorf("with nothing to do, Bazel read %d MB", read>>20)
+	if read, err := p.Server.BytesRead(); err != nil || read >= unlinkedSize {
+		t.Errorf("with nothing to do, Bazel read %d MB: %v", read>>20, err)
 	}
 	p.Bazel(t, "shutdown")
 	overwrite("two")

@@ -24,19 +24,20 @@ func TestDerivedFilesAreCurrent(t *testing.T) {
 // mayImport maps each directory of rocm_configure/internal to the others that it may use.
 // repogen lacks those that read the machine, since it works from an Install alone.
 var mayImport = map[string][]string{
-	"diag":    {},
-	"files":   {},
-	"catalog": {"diag"},
-	"host":    {"diag", "catalog"},
-	"objfile": {"catalog", "host"},
-	"install": {"diag", "catalog"},
-	"lock":    {"diag", "catalog"},
-	"probe":   {"diag", "catalog", "host", "objfile", "install", "lock"},
-	"repogen": {"diag", "catalog", "install"},
-	"builder": {"files", "catalog", "host", "objfile"},
-	"gputest": {"files", "catalog", "host", "objfile"},
-	"cli":     {"files", "diag", "catalog", "host", "objfile", "install", "lock", "probe", "repogen", "builder", "gputest"},
-	"derive":  {"catalog", "install", "repogen"},
+	"diag":     {},
+	"files":    {},
+	"catalog":  {"diag"},
+	"host":     {"diag", "catalog"},
+	"objfile":  {"catalog", "host"},
+	"install":  {"diag", "catalog"},
+	"lock":     {"diag", "catalog"},
+	"probe":    {"diag", "catalog", "host", "objfile", "install", "lock"},
+	"repogen":  {"diag", "catalog", "install"},
+	"builder":  {"files", "catalog", "host", "objfile"},
+	"programs": {"files", "catalog", "host", "builder"},
+	"gputest":  {"files", "catalog", "host", "objfile"},
+	"cli":      {"files", "diag", "catalog", "host", "objfile", "install", "lock", "probe", "repogen", "builder", "programs", "gputest"},
+	"derive":   {"catalog", "install", "repogen", "builder"},
 }
 
 func TestImportsGoOneWay(t *testing.T) {

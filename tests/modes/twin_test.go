@@ -1,6 +1,7 @@
 package modes
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -24,6 +25,9 @@ const (
 // driversWarning is one about a HIP compile's options. The profile of another program's main rightly raises others.
 var driversWarning = regexp.MustCompile(`From Compiling \S+ for (gfx90a|the host):\nclang\S*: warning.*`)
 
+// unsplitLibrary matches the line of a target that saves nothing after an edit, unless that is a test.
+var unsplitLibrary = regexp.MustCompile(`(?m)^\S*:(square|far|app|hip) runs the back end.*`)
+
 var (
 	// ofTheLink are the modes that change no option of a HIP compile. All others meet HIP's real headers with clang,
 	// whose toolchain passes the most on to HIP sources, and some with gcc too.
@@ -32,8 +36,19 @@ var (
 		"The linker bfd", "The linker gold", "The linker lld",
 	}
 	wholeWithGcc = []string{"Default", "Address sanitizer", "OpenMP", "An older ABI", "Sibling repositories", "A sysroot"}
-	// withDebugInformation are the modes in which nothing is precompiled.
-	withDebugInformation = []string{"Debug", "Split debug information", "Stripping"}
+	// differMost are the modes of the default tier, for each toolchain.
+	differMost = map[string][]string{
+		"gcc":   {"Default", "Coverage, gcov's format", "Address sanitizer", "OpenMP", "Dynamic linking", "An older ABI", "Sibling repositories", "libc++"},
+		"clang": {"Debug", "Coverage, LLVM's format", "Using a profile", "ThinLTO", "Layering check", "libc++"},
+	}
+	// failures have what the C++ twin says in a mode that does not work with a toolchain.
+	failures = map[string]string{
+		"Coverage, LLVM's format": "unrecognized command-line option '-fprofile-instr-generate'",
+		"Memory sanitizer gcc":    "unrecognized argument to '-fsanitize=' option: 'memory'",
+		"Memory sanitizer clang":  "MemorySanitizer",
+		"libc++":                  "unrecognized command-line option '-stdlib=libc++'",
+		"An older ABI":            "unknown argument: '-fabi-version=18'",
+	}
 )
 
 // twin is the project of twin.txtar, with one C++ toolchain.
@@ -46,7 +61,7 @@ type twin struct {
 
 func newTwin(t *testing.T, toolchain string) twin {
 	t.Helper()
-	p := twin{harness.NewProject(t, harness.OnCompilers(t), "twin").WithDefaults(t), toolchain, harness.TempDir(t)}
+	p := twin{harness.NewProject(t, harness.OnCompilers(t), "twin"), toolchain, harness.TempDir(t)}
 	p.Append(t, "MODULE.bazel", "bazel_dep(name = 'other')\nlocal_path_override(module_name = 'other', path = 'other')\n")
 	p.Write(t, ".bazelignore", "other\n")
 	if major, _ := p.Server.Version(); major >= 9 {
@@ -65,13 +80,17 @@ func TestTwins(t *testing.T) {
 	for column, toolchain := range []string{"gcc", "clang"} {
 		t.Run(toolchain, func(t *testing.T) {
 			t.Parallel()
-			p := newTwin(t, toolchain)
+			p, taken := newTwin(t, toolchain), 0
 			for row := range strings.Lines(rows) {
 				cells := strings.Split(row, "|")
 				mode := strings.TrimSpace(cells[1])
 				flags := strings.Fields(strings.NewReplacer("`", "", "/tmp", p.scratch).Replace(cells[2]))
-				t.Run(mode, func(t *testing.T) { p.checkMode(t, mode, flags, strings.TrimSpace(cells[3+column]) == "Yes") })
+				if harness.All() || slices.Contains(differMost[toolchain], mode) {
+					taken++
+					t.Run(mode, func(t *testing.T) { p.checkMode(t, mode, flags, strings.TrimSpace(cells[3+column]) == "Yes") })
+				}
 			}
+			check.Equal(t, "the manual has all modes of the default tier", taken >= len(differMost[toolchain]), true)
 		})
 	}
 }
@@ -81,7 +100,9 @@ func TestTwinsWithAnotherClang(t *testing.T) {
 	harness.Slow(t)
 	p := newTwin(t, "newer clang")
 	p.checkMode(t, "Writing a profile", []string{"--copt=-fprofile-generate=" + p.scratch, "--linkopt=-fprofile-generate"}, true)
-	p.checkMode(t, "Undefined behaviour sanitizer", []string{"--features=ubsan", "--linkopt=-fsanitize-link-c++-runtime"}, true)
+	if harness.All() {
+		p.checkMode(t, "Undefined behaviour sanitizer", []string{"--features=ubsan", "--linkopt=-fsanitize-link-c++-runtime"}, true)
+	}
 }
 
 func (p twin) checkMode(t *testing.T, mode string, flags []string, works bool) {
@@ -92,8 +113,7 @@ func (p twin) checkMode(t *testing.T, mode string, flags []string, works bool) {
 	flags = append(flags, p.prepare(t, mode)...)
 	whole := !slices.Contains(ofTheLink, mode) && (p.toolchain == "clang" || p.toolchain == "gcc" && slices.Contains(wholeWithGcc, mode))
 	if whole {
-		// With -v, no compile would be split anyway.
-		flags = append(flags, "--copt=-DWHOLE", harness.HIPCopts+"-v", harness.Unsplit)
+		flags = append(flags, "--copt=-DWHOLE")
 		// This HIP's does not compile with this libc++.
 		if mode != "libc++" {
 			flags = append(flags, harness.HIPCopts+"-includehip/hip_runtime.h")
@@ -108,9 +128,7 @@ func (p twin) checkMode(t *testing.T, mode string, flags []string, works bool) {
 	}
 	output := p.Bazel(t, append(arguments, "//cc:all", "//hip:all")...)
 	check.Equal(t, "a warning about options", driversWarning.FindString(output), "")
-	if whole {
-		p.checkPrecompiled(t, mode, output)
-	}
+	check.Equal(t, "a library that is not split", unsplitLibrary.FindString(output), "")
 	check.Equal(t, "the answers of the C++ tests", strings.Count(output, "the square is 49\n"), 2)
 	check.Equal(t, "the answers of the HIP tests", strings.Count(output, "the square is 1049\n"), 2)
 	check.Mentions(t, p.Launch(t, "gfx90a", p.Path("bazel-bin/cc/app")), "the answers are 6 8 49\n")
@@ -126,30 +144,40 @@ func (p twin) checkMode(t *testing.T, mode string, flags []string, works bool) {
 		p.findsFault(t, mode, flags)
 	case mode == "OpenMP":
 		check.Mentions(t, harness.ReadFile(t, p.Path("bazel-bin/hip/_objs/square/src/square.cc.o")), "__kmpc_fork_call")
+	case mode == "Using a profile" && p.toolchain == "clang":
+		p.usesADeclaredProfile(t, flags)
 	case mode == "Writing a profile":
 		check.Equal(t, "HIP sources write one", strings.Contains(harness.ReadFile(t, p.Path("bazel-bin/hip/_objs/square/src/square.cc.o")), "__llvm_prf"), p.toolchain == "clang")
 	}
 }
 
-// checkPrecompiled sees that a mode's compiles start from the precompiled headers, unless it is known to rule them out.
-func (p twin) checkPrecompiled(t *testing.T, mode, output string) {
-	t.Helper()
-	for _, side := range []string{"gfx90a", "the host"} {
-		_, printed, _ := strings.Cut(output, "twice.cc for "+side+":\n")
-		printed, _, _ = strings.Cut(printed, "INFO: ")
-		// Coverage leaves this source out, since it is in another module.
-		want := !slices.Contains(withDebugInformation, mode) && (mode != "OpenMP" || side == "gfx90a")
-		check.Equal(t, "the compile for "+side+" starts from a precompiled header", strings.Contains(printed, "-include-pch"), want)
-	}
-}
-
-// doesNotWork checks a No of the manual: the C++ twin fails, or its toolchain ignores the mode.
+// doesNotWork checks a No of the manual: the C++ twin fails for the mode's sake, or its toolchain ignores the mode.
 func (p twin) doesNotWork(t *testing.T, mode string, arguments []string) {
 	t.Helper()
-	output, err := p.Server.Command(p.Dir, p.Env, append(arguments, "//cc:user_test")...).CombinedOutput()
-	if err == nil && mode != "ThinLTO" || err == nil && harness.Exists(p.Path("bazel-bin/cc/user_test.lto")) {
-		t.Errorf("the C++ rules work this way:\n%s", output)
+	if mode == "ThinLTO" {
+		p.Bazel(t, append(arguments, "//cc:user_test")...)
+		check.Equal(t, "the C++ rules optimise at link time", harness.Exists(p.Path("bazel-bin/cc/user_test.lto")), false)
+		return
 	}
+	failure := cmp.Or(failures[mode+" "+p.toolchain], failures[mode])
+	if failure == "" {
+		t.Fatal("the test does not know why this mode fails")
+	}
+	check.Mentions(t, strings.NewReplacer("‘", "'", "’", "'").Replace(p.BazelFails(t, append(arguments, "//cc:user_test")...)), failure)
+}
+
+// usesADeclaredProfile follows the manual's advice for HIP sources.
+func (p twin) usesADeclaredProfile(t *testing.T, flags []string) {
+	t.Helper()
+	profile := filepath.Join(p.scratch, "profile/default.profdata")
+	check.Mentions(t, p.BazelFails(t, slices.Concat([]string{"build", "//hip:square"}, flags, []string{harness.HIPCopts + "-fprofile-use=" + profile})...), "does not declare", profile)
+	p.Write(t, "profiled/default.profdata", harness.ReadFile(t, profile))
+	p.Write(t, "profiled/main.cc", "int main() {}\n")
+	p.Write(t, "profiled/BUILD.bazel", `load("@rules_rocm//rocm:defs.bzl", "hip_library")
+hip_library(name = "profiled", srcs = ["main.cc"], additional_compiler_inputs = ["default.profdata"], host_copts = ["-fprofile-use=$(location default.profdata)"])`)
+	p.Bazel(t, append([]string{"build", "//profiled"}, flags...)...)
+	p.Write(t, "profiled/default.profdata", "no profile")
+	check.Mentions(t, p.BazelFails(t, append([]string{"build", "//profiled"}, flags...)...), "profiled/default.profdata")
 }
 
 // prepare makes what a mode needs of the machine, and returns further flags.
@@ -204,7 +232,7 @@ func (p twin) checkCoverage(t *testing.T, flags []string) {
 		}
 	}
 	covered := harness.ReadFile(t, p.Path(device))
-	p.Bazel(t, slices.Concat([]string{"build", harness.Plainly, "//hip:square"}, flags)...)
+	p.Bazel(t, slices.Concat([]string{"build", "//hip:square"}, flags)...)
 	check.Equal(t, "the device code is as without coverage", harness.ReadFile(t, p.Path(device)) == covered, true)
 }
 

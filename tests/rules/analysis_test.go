@@ -11,7 +11,7 @@ import (
 
 func TestAnalysis(t *testing.T) {
 	harness.Slow(t)
-	p := harness.NewProject(t, harness.OnHost(t), "analysis").WithDefaults(t)
+	p := harness.NewProject(t, harness.OnHost(t), "analysis")
 	p.Append(t, "MODULE.bazel", `bazel_dep(name = "bazel_skylib", version = "1.7.1")`)
 	// An analysis test may have only so many dependencies, and each header of ROCm is one.
 	output := p.Bazel(t, "test", "--analysis_testing_deps_limit=100000", "--execution_log_json_file="+p.ExecutionLog(), "//analysis:tests")

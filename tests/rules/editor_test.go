@@ -24,12 +24,12 @@ func filesWithCommands(t *testing.T, p *harness.Project) (files []string) {
 
 func TestEditor(t *testing.T) {
 	harness.Slow(t)
-	p := harness.NewProject(t, harness.OnSid(t), "editor").WithDefaults(t)
+	p := harness.NewProject(t, harness.OnSid(t), "editor")
 	p.Append(t, "MODULE.bazel", `bazel_dep(name = "dep")
 local_path_override(module_name = "dep", path = "dep")`)
 	const source, named = "app/my kernels é.hip", "--define=NAME=Size"
 	p.Bazel(t, "run", harness.PinTwo, named, "--execution_log_json_file="+p.ExecutionLog(), "//app:commands")
-	check.Equal(t, "the HIP actions", slices.Compact(harness.ActionsRun(p.Spawns(t))), []string{"HipCommands", "HipCompilers"})
+	check.Equal(t, "the HIP actions", slices.Compact(harness.ActionsRun(p.Spawns(t))), []string{"HipCompareCompilers", "HipWriteCommands"})
 	check.Omits(t, harness.ReadFile(t, p.Path("compile_commands.json")), ".pch", "/execroot/")
 	files, names := filesWithCommands(t, p), []string{}
 	for _, file := range files {

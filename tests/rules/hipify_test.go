@@ -11,15 +11,14 @@ import (
 
 func TestHipify(t *testing.T) {
 	harness.Slow(t)
-	p := harness.NewProject(t, harness.OnSid(t), "cuda").WithDefaults(t)
+	p := harness.NewProject(t, harness.OnSid(t), "cuda")
 	p.Env = append(p.Env, "TF_ROCM_AMDGPU_TARGETS=gfx90a")
 	launch := func(t *testing.T, program string) string { return p.Launch(t, "gfx90a", p.Path("bazel-bin/"+program)) }
 	const objects = "bazel-bin/lib/_objs/lib/lib/src/kernel.cu.o"
 
 	t.Run("includes and places", func(t *testing.T) {
 		listing := p.Run(t, "find", "lib", "plain", "app", "-printf", "%p %T@\n")
-		// No source of the library may have to do without its precompiled header.
-		check.Omits(t, p.Bazel(t, "build", "//lib:beside", "//lib:hip_app", "//app"), "not precompiled", "warning")
+		check.Omits(t, p.Bazel(t, "build", "//lib:beside", "//lib:hip_app", "//app"), "runs the back end", "warning")
 		check.Equal(t, "the source tree", p.Run(t, "find", "lib", "plain", "app", "-printf", "%p %T@\n"), listing)
 		check.Equal(t, "a C++ source beside", launch(t, "lib/beside"), "42 lib/src/kernel.cu:20 ./lib/src/common.cuh lib/lib.h:7\n")
 		check.Equal(t, "a HIP source", launch(t, "lib/hip_app"), "42 7\n")
@@ -29,8 +28,8 @@ func TestHipify(t *testing.T) {
 		p.Bazel(t, "build", "//app")
 		p.Append(t, "lib/src/other.cpp", "int added = cudaSuccess;\n")
 		ran := harness.ActionsRun(p.Logged(t, "//app"))
-		check.Equal(t, "the compiles and translations", slices.DeleteFunc(ran, func(name string) bool { return !strings.HasSuffix(name, "Compile") && name != "HipTranslate" }),
-			[]string{"HipDeviceCompile", "HipHostCompile", "HipTranslate"})
+		check.Equal(t, "the compiles and translations", slices.DeleteFunc(ran, func(name string) bool { return name != "HipFrontEnd" && name != "HipTranslate" }),
+			[]string{"HipFrontEnd", "HipFrontEnd", "HipTranslate"})
 		harness.ReplaceInFile(t, p.Path("lib/public/limits.cuh"), "10", "11")
 		p.Bazel(t, "build", "//app")
 		check.Equal(t, "after an edit of a header", launch(t, "app/app"), "43\n")
@@ -44,9 +43,9 @@ func TestHipify(t *testing.T) {
 	})
 	t.Run("the object is that of one plain job, outside the sandbox too", func(t *testing.T) {
 		p.Bazel(t, "build", "//lib")
-		precompiled := harness.ReadFile(t, p.Path(objects))
-		p.Bazel(t, "build", harness.Plainly, harness.Unsplit, "--strategy=HipDeviceCompile=local", "--strategy=HipHostCompile=local", "//lib")
-		check.Equal(t, "the object is the same", harness.ReadFile(t, p.Path(objects)) == precompiled, true)
+		split := harness.ReadFile(t, p.Path(objects))
+		p.Bazel(t, "build", harness.Unsplit, "--strategy=HipCompile=local", "//lib")
+		check.Equal(t, "the object is the same", harness.ReadFile(t, p.Path(objects)) == split, true)
 	})
 	t.Run("local_includes, with and without translation", func(t *testing.T) { p.Bazel(t, "build", "//local:all") })
 	t.Run("mistakes", func(t *testing.T) {

@@ -1,22 +1,13 @@
 package rules
 
 import (
-	"flag"
-	"fmt"
-	"math/rand/v2"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rules-rocm/rules_rocm/tests/harness"
 	"github.com/rules-rocm/rules_rocm/tests/harness/check"
-)
-
-var (
-	editSeed  = flag.Uint64("seed", 1, "the seed of the random edits")
-	editCount = flag.Int("edits", 8, "how many times the sources are edited at random")
 )
 
 const bothLibraries = "//:libraries"
@@ -32,8 +23,7 @@ func machineCodeOf(spawns []harness.Spawn) []string {
 	names := []string{}
 	for _, s := range harness.Ran(spawns) {
 		if s.Mnemonic == "HipBackEnd" || s.Mnemonic == "HipDeviceLink" {
-			at := slices.IndexFunc(s.CommandArgs, func(arg string) bool { return strings.HasPrefix(arg, "--output=") })
-			names = append(names, filepath.Base(s.CommandArgs[at]))
+			names = append(names, filepath.Base(s.Flag("--output")))
 		}
 	}
 	slices.Sort(names)
@@ -42,7 +32,7 @@ func machineCodeOf(spawns []harness.Spawn) []string {
 
 func TestAnEditCompilesOnlyTheCodeThatChanged(t *testing.T) {
 	harness.Slow(t)
-	p := newEditedProject(t, harness.NewProject(t, harness.OnHost(t), "edits").Splitting(t))
+	p := newEditedProject(t, harness.NewProject(t, harness.OnHost(t), "edits"))
 	cache := "--disk_cache=" + harness.TempDir(t)
 	p.Bazel(t, "build", cache, bothLibraries)
 
@@ -63,18 +53,25 @@ func TestAnEditCompilesOnlyTheCodeThatChanged(t *testing.T) {
 	} {
 		harness.ReplaceInFile(t, p.Path(edit.file), edit.old, edit.new)
 		spawns := p.Logged(t, cache, bothLibraries)
-		check.Mentions(t, strings.Join(harness.ActionsRun(spawns), " "), "HipDeviceCompile")
+		check.Mentions(t, strings.Join(harness.ActionsRun(spawns), " "), "HipFrontEnd")
 		check.Equal(t, "the machine code after "+edit.what, machineCodeOf(spawns), append([]string{}, edit.want...))
-		if edit.want == nil && edit.file != "BUILD.bazel" {
-			check.Equal(t, "the actions after "+edit.what, slices.Compact(harness.ActionsRun(spawns)), []string{"HipDeviceCompile", "HipHostCompile"})
+		if edit.file == "assembly.hip" && edit.want == nil {
+			check.Equal(t, "the actions after "+edit.what, slices.Compact(harness.ActionsRun(spawns)), []string{"HipFrontEnd"})
 		}
 	}
 
-	// A cache has no list of unused inputs, so it needs the bitcode of inline assembly as it is now.
-	p.Bazel(t, "clean")
-	p.Bazel(t, "build", cache, bothLibraries)
+	// The module stays the same, so only the pragma tells that the warning is back.
+	for _, flags := range [][]string{nil, {harness.HIPCopts + "-ffast-math"}} {
+		const pragma = "#pragma clang diagnostic ignored \"-Wpass-failed\"\n"
+		harness.ReplaceInFile(t, p.Path("unrolled.hip"), "#include", pragma+"#include")
+		check.Omits(t, p.Bazel(t, append([]string{"build", "//:whole"}, flags...)...), "warning")
+		harness.ReplaceInFile(t, p.Path("unrolled.hip"), pragma, "")
+		check.Mentions(t, p.Bazel(t, append([]string{"build", "//:whole"}, flags...)...), "warning: loop not unrolled")
+	}
+
+	harness.ReplaceInFile(t, p.Path("assembly.hip"), "// A comment.\n\n", "// A longer comment.\n\n")
 	p.Write(t, "added.h", "")
-	other := newEditedProject(t, p.Another(t).Splitting(t))
+	other := newEditedProject(t, p.Another(t))
 	p.Run(t, "sh", "-c", `cp BUILD.bazel *.h *.hip "$0"`, other.Dir)
 	spawns := other.Logged(t, cache, bothLibraries)
 	check.Equal(t, "the front ends in another checkout, after a header was added", len(harness.CompiledFor(spawns)), 10)
@@ -84,48 +81,4 @@ func TestAnEditCompilesOnlyTheCodeThatChanged(t *testing.T) {
 	check.Mentions(t, p.BazelFails(t, "build", "//:whole"), "assembly.hip:4:", "invalid instruction")
 	harness.ReplaceInFile(t, p.Path("assembly.hip"), "#include", "\n#include")
 	check.Mentions(t, p.BazelFails(t, "build", "//:whole"), "assembly.hip:5:", "invalid instruction")
-}
-
-var editedNumber = regexp.MustCompile(`(?:= |return |s_nop |VALUE=)\d+`)
-
-// editAtRandom changes a number, moves lines, or adds a declaration or a pragma.
-func editAtRandom(random *rand.Rand, name, text string) string {
-	numbers := editedNumber.FindAllStringIndex(text, -1)
-	if len(numbers) > 0 && (name == "BUILD.bazel" || random.IntN(2) == 0) {
-		end := numbers[random.IntN(len(numbers))][1]
-		return text[:end-1] + fmt.Sprint(1+random.IntN(7)) + text[end:]
-	}
-	additions := []string{"\n", "// A comment.\n", "struct Added%d { int x; };\n", "inline int added%d() { return 1; }\n", "#pragma clang fp contract(off)\n"}
-	addition := strings.Replace(additions[random.IntN(len(additions))], "%d", fmt.Sprint(random.Uint32()), 1)
-	first, rest, _ := strings.Cut(text, "\n")
-	if random.IntN(2) == 0 {
-		return addition + text
-	}
-	return first + "\n" + addition + rest
-}
-
-// TestRandomEditsGiveWhatACleanBuildDoes can run at length: go test ./tests/rules -run RandomEdits -edits=100 -seed=2
-func TestRandomEditsGiveWhatACleanBuildDoes(t *testing.T) {
-	harness.Slow(t)
-	p := newEditedProject(t, harness.NewProject(t, harness.OnSid(t), "edits").Splitting(t))
-	clean := newEditedProject(t, p.Another(t, "edits"))
-	files, random := harness.Fixture(t, "edits"), rand.New(rand.NewPCG(*editSeed, 0))
-	p.Bazel(t, "build", bothLibraries)
-	for round := range *editCount {
-		for range 2 {
-			name := files[random.IntN(len(files))].Name
-			text := editAtRandom(random, name, harness.ReadFile(t, p.Path(name)))
-			p.Write(t, name, text)
-			clean.Write(t, name, text)
-		}
-		p.Bazel(t, "build", bothLibraries)
-		// Bazel makes anew what is gone, and keeps its analysis.
-		clean.Run(t, "rm", "-rf", "bazel-bin/_objs")
-		clean.Bazel(t, "build", bothLibraries)
-		for _, library := range []string{"bazel-bin/libwhole.a", "bazel-bin/liblinked.so"} {
-			if harness.ReadFile(t, p.Path(library)) != harness.ReadFile(t, clean.Path(library)) {
-				t.Fatalf("with the seed %d, %s is not that of a clean build after round %d", *editSeed, library, round)
-			}
-		}
-	}
 }

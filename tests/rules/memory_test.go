@@ -14,7 +14,7 @@ func mostAtOnce(t *testing.T, spawns []harness.Spawn) int {
 	t.Helper()
 	var compiles []harness.Spawn
 	for _, s := range spawns {
-		if s.Mnemonic == "HipDeviceCompile" || s.Mnemonic == "HipHostCompile" {
+		if s.StartsACompile() {
 			compiles = append(compiles, s)
 		}
 	}

@@ -29,7 +29,7 @@ func actions(t *testing.T, p *harness.Project, query string, flags ...string) []
 
 func TestRulesHaveTheSurfaceOfTheCcRules(t *testing.T) {
 	harness.Slow(t)
-	p := harness.NewProject(t, harness.OnHost(t), "surface", "attributes").WithDefaults(t)
+	p := harness.NewProject(t, harness.OnHost(t), "surface", "attributes")
 	p.Env = append(p.Env, "TF_ROCM_AMDGPU_TARGETS=gfx90a")
 
 	t.Run("directories, objects and libraries in srcs", func(t *testing.T) {
@@ -58,7 +58,7 @@ func TestRulesHaveTheSurfaceOfTheCcRules(t *testing.T) {
 			return slices.DeleteFunc(arguments, func(argument string) bool { return !strings.HasPrefix(argument, "-DV_") })
 		}
 		check.Equal(t, "the count of variables", len(options("CppCompile", "cc")), 9)
-		check.Equal(t, "the variables", options("HipHostCompile", "hip"), options("CppCompile", "cc"))
+		check.Equal(t, "the variables", options("HipFrontEnd", "hip"), options("CppCompile", "cc"))
 		check.Mentions(t, p.BazelFails(t, "build", "//attributes:wrong_dep"), "//attributes:files", "CcInfo")
 	})
 	t.Run("no source is left out in silence", func(t *testing.T) {
@@ -67,21 +67,21 @@ func TestRulesHaveTheSurfaceOfTheCcRules(t *testing.T) {
 	})
 	t.Run("options stay text in a file of arguments", func(t *testing.T) { p.Bazel(t, "run", "//:backslash") })
 	t.Run("the flags for all HIP compiles", func(t *testing.T) {
-		p.Bazel(t, "build", harness.Plainly, harness.HIPCopts+"-DFIRST", harness.HIPCopts+"-DSECOND=1,2", "--@rules_rocm//rocm:host_copts=-DON_HOST", "--@rules_rocm//rocm:device_copts=-DON_DEVICE", "//:flags", "//:no_flags")
+		p.Bazel(t, "build", harness.HIPCopts+"-DFIRST", harness.HIPCopts+"-DSECOND=1,2", "--@rules_rocm//rocm:host_copts=-DON_HOST", "--@rules_rocm//rocm:device_copts=-DON_DEVICE", "//:flags", "//:no_flags")
 	})
 	t.Run("the actions", func(t *testing.T) {
 		for target, want := range map[string]string{
-			"flags": "map[HipBackEnd:1 HipBackEnd gfx1030:1 HipBackEnd gfx90a:1 HipBundle:1 HipDeviceCompile gfx1030:1 HipDeviceCompile gfx90a:1 " +
-				"HipDiagnostics:1 HipDiagnostics gfx1030:1 HipDiagnostics gfx90a:1 HipHostCompile:1]",
-			"relocatable": "map[HipDeviceCompile gfx1030:16 HipDeviceCompile gfx90a:16 HipHostCompile:16 HipPrecompile:1 HipPrecompile gfx1030:1 HipPrecompile gfx90a:1]",
-			"app": "map[HipBackEnd:1 HipDeviceCompile gfx1030:1 HipDeviceCompile gfx90a:1 HipDeviceLink gfx1030:1 HipDeviceLink gfx90a:1 " +
-				"HipDiagnostics:1 HipHostCompile:1 HipLayout:1 HipRegistration:1 HipUnbundle gfx1030 gfx90a:1]",
+			"flags": "map[HipBackEnd:1 HipBackEnd gfx1030:1 HipBackEnd gfx90a:1 HipBundle:1 HipFrontEnd:1 HipFrontEnd gfx1030:1 HipFrontEnd gfx90a:1 " +
+				"HipMakeObject:1 HipMakeObject gfx1030:1 HipMakeObject gfx90a:1]",
+			"relocatable": "map[HipCompile:16 HipCompile gfx1030:16 HipCompile gfx90a:16]",
+			"app": "map[HipBackEnd:1 HipCompile gfx1030:1 HipCompile gfx90a:1 HipDeviceLink gfx1030:1 HipDeviceLink gfx90a:1 " +
+				"HipFrontEnd:1 HipMakeObject:1 HipRegisterCode:1 HipUnbundle gfx1030 gfx90a:1 HipWriteLinkerScript:1]",
 		} {
 			counts := map[string]int{}
-			for _, a := range actions(t, p, `mnemonic("Hip(?!Assembly|Ir|Linked|TimeTrace).*", //:`+target+")", "--@rules_rocm//rocm:amdgpu_targets=gfx90a,gfx1030") {
+			for _, a := range actions(t, p, `mnemonic("Hip(?!Emit|TraceTime).*", //:`+target+")", "--@rules_rocm//rocm:amdgpu_targets=gfx90a,gfx1030") {
 				// Only the last step, and the search of prebuilt files, may know of both GPUs.
-				if gpus := harness.Matches(regexp.MustCompile(`(gfx\w+)`), strings.Join(a.Arguments, " ")); a.Mnemonic != "HipBundle" && a.Mnemonic != "HipRegistration" {
-					a.Mnemonic = strings.Join(append([]string{a.Mnemonic}, gpus...), " ")
+				if gpus := harness.Matches(regexp.MustCompile(`(gfx\w+)`), strings.Join(a.Arguments, " ")); !slices.Contains([]string{"HipBundle", "HipExplainSplit", "HipRegisterCode"}, a.Mnemonic) {
+					a.Mnemonic = strings.Join(append([]string{a.Mnemonic}, slices.Compact(slices.Sorted(slices.Values(gpus)))...), " ")
 				}
 				counts[a.Mnemonic]++
 			}

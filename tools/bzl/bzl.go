@@ -61,7 +61,11 @@ func (l *Loader) follow(from *syntax.File, label string) (starlark.StringDict, e
 		return l.Load(strings.Replace(rest, ":", "/", 1))
 	}
 	if name, beside := strings.CutPrefix(label, ":"); beside {
-		return l.Load(path.Join(path.Dir(from.Path), name))
+		pkg := path.Dir(from.Path)
+		for _, err := os.Stat(filepath.Join(l.checkout, pkg, "BUILD.bazel")); err != nil; _, err = os.Stat(filepath.Join(l.checkout, pkg, "BUILD.bazel")) {
+			pkg = path.Dir(pkg)
+		}
+		return l.Load(path.Join(pkg, name))
 	}
 	terms := starlark.StringDict{}
 	for _, statement := range from.Stmts {

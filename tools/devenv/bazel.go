@@ -101,5 +101,18 @@ func (b *Bazel) Shutdown(workspace string) {
 	}
 }
 
+// BytesRead returns how much the running server and its ended children have read.
+func (b *Bazel) BytesRead() (count int, err error) {
+	pid, err := os.ReadFile(filepath.Join(b.OutputBase(), "server/server.pid.txt"))
+	if err != nil {
+		return 0, err
+	}
+	counters, err := os.ReadFile("/proc/" + string(pid) + "/io")
+	if err == nil {
+		_, err = fmt.Sscanf(string(counters), "rchar: %d", &count)
+	}
+	return count, err
+}
+
 // Version returns Bazel's release, such as 7 and "7.7.1".
 func (b *Bazel) Version() (major int, full string) { return b.program.major, b.program.version }

@@ -14,6 +14,9 @@ import (
 // testRunVariable tells the processes of one run its directory.
 const testRunVariable = "RULES_ROCM_TEST_RUN"
 
+// AllTestsVariable is set where the tests are to take every compiler and mode.
+const AllTestsVariable = "RULES_ROCM_ALL_TESTS"
+
 // TestRun is what the packages of one run of the tests share: a directory, the program, and Bazel's servers.
 type TestRun struct {
 	// Dir is seen by every Machine, and is not in /tmp, which Bazel's sandbox hides.

@@ -64,7 +64,7 @@ def _check(ctx):
     digest = ctx.actions.declare_file("digests/{}.sha256".format(ctx.file.src.basename.removeprefix("lib").replace(".so", "")))
     args = new_args(ctx).add("--library", ctx.file.src).add("--output", digest).add_all(ctx.attr.needed, before_each = "--needed")
     args.add(ctx.attr.check_needed, format = "--check-needed=%s")
-    run_program(ctx, ctx.file._helper, "RocmCheckLibrary", args, [digest], "Checking " + ctx.file.src.basename, inputs = [ctx.file.src])
+    run_program(ctx, ctx.file._helper, "RocmCheckLibrary", [args], [digest], "Checking " + ctx.file.src.basename, inputs = [ctx.file.src])
     return digest
 
 def _shared_library_impl(ctx):

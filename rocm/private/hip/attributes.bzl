@@ -40,7 +40,7 @@ COMPILE_ATTRIBUTES = DEVICE_LINK_ATTRIBUTES | {
     "includes": attr.string_list(doc = "Include directories for this target and all that depend on it."),
     "local_defines": attr.string_list(doc = "Macros for this target alone."),
     "local_includes": attr.string_list(doc = "Include directories for this target alone."),
-    "pch": attr.label(allow_single_file = True, doc = "A header that is compiled once, and included first in each HIP source."),
+    "pch": attr.label(allow_single_file = True, doc = "A header that is included first in each HIP source. It is not precompiled."),
     "rdc": attr.bool(doc = "Makes the device code relocatable, so that it can call into other files and libraries."),
     "srcs": attr.label_list(
         allow_files = True,

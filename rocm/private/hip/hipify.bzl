@@ -4,24 +4,23 @@ load("@bazel_skylib//lib:paths.bzl", "paths")
 load("@bazel_skylib//lib:structs.bzl", "structs")
 load("//rocm/private:cc.bzl", "write_bytes")
 load("//rocm/private:program.bzl", "failure", "run_helper")
-load(":given_actions.bzl", "translate")
+load(":actions/translate.bzl", "translate")
+load(":providers.bzl", "HipCompileInfo")
 load(":sources.bzl", "TRANSLATED_DIR", "in_repository")
 
 visibility("private")
 
-OwnTranslationsInfo = provider(doc = "The headers that a target has translated.", fields = {"headers": "A list of pairs: an original, and its translation."})
-
-_TranslationsInfo = provider(doc = "Those of a target and of all whose headers it passes on.", fields = {"headers": "A depset."})
+_TranslationsInfo = provider(doc = "The translated headers of a target, and of all whose headers it passes on.", fields = {"headers": "A depset of pairs: an original, and its translation."})
 
 _NONE = _TranslationsInfo(headers = depset())
 
 def translations_below(deps, own = []):
-    """Returns a depset of pairs, as OwnTranslationsInfo has them."""
+    """Returns a depset of pairs, as in HipCompileInfo.translated_headers."""
     return depset(own, transitive = [dep[_TranslationsInfo].headers for dep in deps if _TranslationsInfo in dep])
 
 def _collect_translations_impl(target, ctx):
     deps = getattr(ctx.rule.attr, "deps", None)
-    headers = translations_below(deps if type(deps) == "list" else [], target[OwnTranslationsInfo].headers if OwnTranslationsInfo in target else [])
+    headers = translations_below(deps if type(deps) == "list" else [], target[HipCompileInfo].translated_headers if HipCompileInfo in target else [])
     return [_TranslationsInfo(headers = headers) if headers else _NONE]
 
 # An aspect, since a cc_library in between passes on no provider of ours.
@@ -87,14 +86,14 @@ def hipified(ctx, options, sources, headers, includes):
 
     Args:
         ctx: The rule's context.
-        options: The result of read_options.
+        options: The HipOptionsInfo.
         sources: The result of sort_sources.
         headers: The result of sort_headers.
         includes: The attribute's directories, from the repository's root.
 
     Returns:
         A struct. Its `sources` and `headers` take the place of those arguments, `private` are the translations of the other headers,
-        `includes` the directories with those of the attribute, and `pairs` as in OwnTranslationsInfo.
+        `includes` the directories with those of the attribute, and `pairs` as in HipCompileInfo.translated_headers.
     """
     public, private = headers["public_hdrs"] + headers["textual_hdrs"], sources.headers + ctx.files.pch
     c_sources = [file for file in sources.host if file.extension == "c"]

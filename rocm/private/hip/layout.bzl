@@ -2,14 +2,11 @@
 
 load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
-load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rocm/private:cc.bzl", "configure_cc")
-load("//rocm/private/configured:link_options.bzl", "OPTIONS_ATTRIBUTES", "options_info")
-load(":compile.bzl", "declare")
-load(":link_actions.bzl", "layout")
-load(":options.bzl", "OPTION_ATTRIBUTES", "RULE_OPTIONS", "read_options")
+load(":actions/link.bzl", "write_linker_script")
+load(":outputs.bzl", "declare")
 
-visibility("//rocm")
+visibility("private")
 
 _ARGUMENTS = "_layout.params"
 
@@ -26,7 +23,7 @@ def layout_linking(ctx, cc, options, given):
     Args:
         ctx: The rule's context.
         cc: The result of configure_cc.
-        options: The result of read_options.
+        options: The HipOptionsInfo.
         given: The link's options from its deps and the target.
 
     Returns:
@@ -43,18 +40,5 @@ def layout_linking(ctx, cc, options, given):
         return struct(flags = [], inputs = [])
     choosing = [flag for i, flag in enumerate(flags) if flag.startswith(_CHOOSE_THE_LINKER) or i > 0 and flags[i - 1] in _WITH_VALUE]
     script, arguments = declare(ctx, "_layout.ld"), declare(ctx, _ARGUMENTS)
-    layout(ctx, options, cc_common.get_tool_for_action(**action), choosing, script, arguments)
+    write_linker_script(ctx, options, cc_common.get_tool_for_action(**action), choosing, script, arguments)
     return struct(flags = ["@" + arguments.path], inputs = [script, arguments])
-
-def _large_device_code_impl(ctx):
-    cc = configure_cc(ctx)
-    linking = layout_linking(ctx, cc, read_options(ctx, cc), [])
-    return [options_info(ctx, linking.flags, linking.inputs)]
-
-large_device_code = rule(
-    implementation = _large_device_code_impl,
-    doc = "Gives a link of the C++ rules the layout of a hip_binary.",
-    attrs = OPTION_ATTRIBUTES | OPTIONS_ATTRIBUTES,
-    provides = [CcInfo],
-    **RULE_OPTIONS
-)

@@ -16,7 +16,7 @@ def with_library_kernels(ctx, options, runfiles, is_program = False):
 
     Args:
         ctx: The rule's context.
-        options: The result of read_options.
+        options: The HipOptionsInfo.
         runfiles: The target's.
         is_program: Whether those hold every library that will be loaded. Any other target gets the kernels of all
             libraries, since a C++ rule above it may link any, and cannot be told of its GPUs.

@@ -6,8 +6,10 @@ load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("@rules_cc//cc/common:cc_shared_library_info.bzl", "CcSharedLibraryInfo")
 load("@rules_cc//cc/common:debug_package_info.bzl", "DebugPackageInfo")
 load("//rocm/private:cc.bzl", "configure_cc", "link_info", "merge_infos")
+load(":actions/output_groups.bzl", "before_link", "merge_groups")
 load(":attributes.bzl", "LINK_ATTRIBUTES")
-load(":compile.bzl", "compilation_outputs", "compile_sources", "declare", "prepare")
+load(":compile.bzl", "compilation_outputs", "compile_sources")
+load(":context.bzl", "new_context")
 load(":coverage.bzl", "coverage_info")
 load(":expand.bzl", "expand", "expand_list")
 load(":layout.bzl", "layout_linking")
@@ -16,10 +18,10 @@ load(":library_kernels.bzl", "with_library_kernels")
 load(":link_units.bzl", "link_units")
 load(":openmp.bzl", "openmp_linking")
 load(":options.bzl", "RULE_OPTIONS", "implicit_deps", "read_options")
+load(":outputs.bzl", "declare")
 load(":rdc.bzl", "prebuilt_files", "unlinked")
 load(":runfiles.bzl", "collect_runfiles", "libraries_in_data", "loaded_libraries")
 load(":sources.bzl", "sort_sources")
-load(":views.bzl", "before_link", "view_groups")
 
 visibility("private")
 
@@ -66,27 +68,27 @@ def build_binary(ctx, name, shared = False):
     static = {"fully": False, "off": True}.get(ctx.attr._dynamic_mode[BuildSettingInfo].value, ctx.attr.linkstatic)
     cc, sources = configure_cc(ctx, ["static_linking_mode" if static else "dynamic_linking_mode"]), sort_sources(ctx)
     options = read_options(ctx, cc)
-    prepared = prepare(ctx, cc, options, sources, ctx.attr.rdc)
-    compiled = compile_sources(ctx, options, prepared)
+    context = new_context(ctx, cc, options, sources, ctx.attr.rdc)
+    compiled = compile_sources(ctx, context)
     deps = ctx.attr.deps + implicit_deps(ctx) + ([] if shared else [ctx.attr._custom_malloc or ctx.attr.malloc, ctx.attr.link_extra_lib])
-    openmp = openmp_linking(ctx, options, prepared, compiled)
+    openmp = openmp_linking(ctx, options, compiled)
     given = link_info(ctx, openmp.flags, openmp.inputs, openmp.libraries + given_libraries(ctx, cc, sources.libraries))
-    context = with_dynamic_deps(ctx, merge_infos([given], deps).linking_context)
+    linking = with_dynamic_deps(ctx, merge_infos([given], deps).linking_context)
 
-    objects, left = list(compiled.objects), unlinked(ctx, compiled.units, sources.objects + prebuilt_files(context, static))
-    views = [before_link(own) for own in compiled.views] if compiled.units else compiled.views
+    objects, left = list(compiled.objects), unlinked(ctx, compiled.units, sources.objects + prebuilt_files(linking, static))
+    groups = [before_link(own) for own in compiled.groups] if compiled.units else compiled.groups
     if left.units or left.prebuilt and not options.error:
         objects.append(declare(ctx, "_linked.o"))
-        views = views + link_units(ctx, options, left, objects[-1], if_any = not left.units)
+        groups = groups + link_units(ctx, options, left, objects[-1], if_any = not left.units)
 
-    outputs, linkopts = compilation_outputs(options, prepared, objects), expand_list(ctx, "linkopts")
-    layout = layout_linking(ctx, cc, options, [flag for each in context.linker_inputs.to_list() for flag in each.user_link_flags] + linkopts)
+    outputs, linkopts = compilation_outputs(context, objects), expand_list(ctx, "linkopts")
+    layout = layout_linking(ctx, cc, options, [flag for each in linking.linker_inputs.to_list() for flag in each.user_link_flags] + linkopts)
     linked = cc_common.link(
         actions = ctx.actions,
         additional_inputs = linker_files(ctx) + layout.inputs,
         compilation_outputs = outputs,
         link_deps_statically = static,
-        linking_contexts = [context],
+        linking_contexts = [linking],
         name = name,
         output_type = "dynamic_library" if shared else "executable",
         stamp = ctx.attr.stamp,
@@ -94,17 +96,17 @@ def build_binary(ctx, name, shared = False):
         **cc
     )
     file = linked.executable or linked.library_to_link.resolved_symlink_dynamic_library or linked.library_to_link.dynamic_library
-    programs = [file] + loaded_libraries(context, static)
+    programs = [file] + loaded_libraries(linking, static)
     runtime = None if static else cc["cc_toolchain"].dynamic_runtime_lib(feature_configuration = cc["feature_configuration"])
     runfiles = collect_runfiles(ctx, ctx.runfiles(programs + libraries_in_data(ctx), transitive_files = runtime).merge(openmp.runfiles), deps + ctx.attr.dynamic_deps)
     return struct(
         file = file,
         providers = [
-            CcInfo(compilation_context = prepared.context),
-            OutputGroupInfo(compilation_outputs = outputs.pic_objects or outputs.objects, **view_groups(views)),
+            CcInfo(compilation_context = context.exported_context),
+            OutputGroupInfo(compilation_outputs = outputs.pic_objects or outputs.objects, **merge_groups(groups)),
             _strip(ctx, cc, file),
             coverage_info(ctx, compiled.notes, programs),
-            prepared.info,
+            context,
         ],
         runfiles = with_library_kernels(ctx, options, runfiles, is_program = not shared),
     )

@@ -2,13 +2,11 @@
 
 load("//rocm/private:program.bzl", "failure", "run_helper")
 load("//rocm/private:targets.bzl", "features_of", "processor_of")
-load(":builder.bzl", "file_name")
-load(":compile.bzl", "declare")
-load(":given_actions.bzl", "unbundle")
-load(":link_actions.bzl", "bundle", "device_link", "registration")
+load(":actions/link.bzl", "bundle", "device_link", "register_code")
+load(":actions/output_groups.bzl", "failing_groups", "groups_of_link")
+load(":actions/prebuilt.bzl", "unbundle")
 load(":options.bzl", "as_typed")
-load(":shared.bzl", "SharedInfo")
-load(":views.bzl", "failing_views")
+load(":outputs.bzl", "declare", "side_name")
 
 visibility("private")
 
@@ -38,39 +36,39 @@ def link_units(ctx, options, left, output, if_any = False, required = []):
 
     Args:
         ctx: The rule's context.
-        options: The result of read_options.
+        options: The HipOptionsInfo.
         left: The result of unlinked.
         output: The object for a program, whose name ends in .o, or the bundle to make.
         if_any: Whether only the prebuilt files may have such code, so that there is usually nothing to do.
         required: Those of the prebuilt files that must have some.
 
     Returns:
-        A list of the views of the link.
+        A list of the output groups of the link.
     """
     error = options.error or _error(ctx, options, left.units)
     if error:
         run_helper(ctx, options.rocm.helper, [output], error)
-        return [failing_views(output)]
-    compat, prebuilt, directories = ctx.attr._shared[SharedInfo].compat, None, {}
+        return [failing_groups(output)]
+    prebuilt, directories = [], {}
     if left.prebuilt:
-        prebuilt = declare(ctx, "_prebuilt.json")
-        directories = {target: declare(ctx, "_prebuilt." + file_name(target), directory = True) for target in options.targets}
-        unbundle(ctx, options, left.prebuilt, required, directories.values(), prebuilt)
+        prebuilt = [declare(ctx, "_prebuilt.json")]
+        directories = {target: declare(ctx, side_name("_prebuilt", target), directory = True) for target in options.targets}
+        unbundle(ctx, options, left.prebuilt, required, directories.values(), prebuilt[0])
 
-    code, views = [], []
+    linked, groups, inputs = [], [], [file for unit in left.units for file in unit.inputs]
     for target in options.targets:
         chosen = [(unit, _index_for(unit, target)) for unit in left.units]
-        inputs = [unit.code[index] for unit, index in chosen] + ([directories[target]] if prebuilt else [])
-        code.append(declare(ctx, "_linked.{}.hsaco".format(file_name(target))))
+        code = [unit.code[index] for unit, index in chosen] + ([directories[target]] if prebuilt else [])
+        linked.append(declare(ctx, side_name("_linked", target) + ".hsaco"))
         hints = [unit.hints[index] for unit, index in chosen if unit.hints]
 
         # A GPU that amdgpu_only leaves out needs a code object even where no file has code for it.
-        linked = device_link(ctx, options, compat, inputs, target, code[-1], hints, if_any and target not in options.empty)
+        device_link(ctx, options, target, code, linked[-1], inputs, hints, if_any and target not in options.empty)
         if any([unit.targets[index] not in unit.empty for unit, index in chosen]) or not chosen and not if_any:
-            views.append(linked | {"code_objects": code[-1:]})
+            groups.append(groups_of_link(ctx, options, "_linked", target, code, inputs) | {"code_objects": linked[-1:]})
     if output.extension == "o":
-        hosts = [unit.host for unit in left.units if unit.host]
-        registration(ctx, options, compat, code, hosts, [_library_name(unit) for unit in left.units], prebuilt, output)
+        hosts = [host for unit in left.units for host in unit.hosts]
+        register_code(ctx, options, linked, hosts, [_library_name(unit) for unit in left.units], prebuilt, output)
     else:
-        bundle(ctx, options, compat, code, output)
-    return views
+        bundle(ctx, options, linked, output)
+    return groups

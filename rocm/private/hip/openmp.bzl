@@ -1,19 +1,18 @@
 """Links LLVM's OpenMP library where gcc's would not serve a target's HIP sources."""
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
-load(":compile.bzl", "declare")
+load(":actions/link.bzl", "choose_openmp")
 load(":libraries.bzl", "OPENMP_ARCHIVE")
-load(":link_actions.bzl", write_archive = "openmp")
+load(":outputs.bzl", "declare")
 
 visibility("private")
 
-def openmp_linking(ctx, options, prepared, compiled):
+def openmp_linking(ctx, options, compiled):
     """Returns what a target adds to a link for OpenMP.
 
     Args:
         ctx: The rule's context.
-        options: The result of read_options.
-        prepared: The result of prepare.
+        options: The HipOptionsInfo.
         compiled: The result of compile_sources.
 
     Returns:
@@ -23,6 +22,6 @@ def openmp_linking(ctx, options, prepared, compiled):
     if not openmp or not openmp.file or not compiled.hosts:
         return struct(flags = [], inputs = [], libraries = [], runfiles = ctx.runfiles())
     archive = declare(ctx, OPENMP_ARCHIVE)
-    write_archive(ctx, options, prepared.setup.compat, compiled.hosts, archive)
+    choose_openmp(ctx, options, compiled.hosts, archive)
     library = cc_common.create_library_to_link(actions = ctx.actions, pic_static_library = archive, static_library = archive)
     return struct(flags = openmp.flags, inputs = [openmp.file], libraries = [library], runfiles = openmp.runfiles)

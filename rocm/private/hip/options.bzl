@@ -1,4 +1,4 @@
-"""Gathers a target's GPUs and compiler options. Package builder decides what host and device get of them."""
+"""Gathers a target's GPUs and compiler options. Package driver decides what host and device get of them."""
 
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
@@ -8,10 +8,11 @@ load("//rocm/private:cc.bzl", "CC_ATTRIBUTES")
 load("//rocm/private:program.bzl", "failure")
 load("//rocm/private:providers.bzl", "OpenMpInfo")
 load("//rocm/private:toolchain.bzl", "NO_TARGETS", "find_hip_toolchain", "use_rocm_toolchain")
-load(":arguments.bzl", "section")
+load(":actions/args.bzl", "section")
 load(":expand.bzl", "expand_list", "files_named")
 load(":gpu_targets.bzl", "targets_of")
 load(":memory.bzl", "memory_of")
+load(":providers.bzl", "HipOptionsInfo", "SharedInfo")
 
 visibility("//rocm/...")
 
@@ -96,17 +97,16 @@ def read_options(ctx, cc):
         cc: The result of configure_cc.
 
     Returns:
-        A struct. `common`, `host` and `device` are parts of a command line. They may name the files in `inputs`.
-        If `error` is set, it stands in for every action.
-        Bundles have code for all `targets`, but no kernels for those in `empty`.
+        The HipOptionsInfo.
     """
     rocm = find_hip_toolchain(ctx)
     targets = targets_of(rocm.install, _as_text(ctx, "amdgpu_targets"), _as_text(ctx, "amdgpu_only"), ctx.label)
     pic = cc["cc_toolchain"].needs_pic_for_dynamic_libraries(feature_configuration = cc["feature_configuration"])
 
-    clang = rocm.programs["clang"].path if "clang" in rocm.programs else ""
+    # As in hipcc and CMake. The name chooses the configuration files.
+    clang = rocm.programs.get("clang++") or rocm.programs.get("clang")
+    clang = clang.path if clang else ""
     compiler_flags = ["--clang=" + clang, "--label=" + as_typed(ctx.label)] + (["--library-path=" + rocm.env["LD_LIBRARY_PATH"]] if rocm.env else [])
-    own_flags = compiler_flags + ["--resource-dir=" + rocm.resource_dir, "--mode=" + ctx.var["COMPILATION_MODE"]]
 
     # The toolchain puts the user's options among its own, so the marks travel with them.
     given = ctx.fragments.cpp.copts + ctx.fragments.cpp.cxxopts + implicit_copts(ctx) + _copts(ctx, "copts") + expand_list(ctx, "cxxopts")
@@ -114,20 +114,27 @@ def read_options(ctx, cc):
 
     extra = ctx.configuration.default_shell_env.get("HIPCC_COMPILE_FLAGS_APPEND") or rocm.extra_flags
     host, device = [section(name, _copts(ctx, name + "_copts")) + section("variable", [extra]) for name in ["host", "device"]]
-    return struct(
-        empty = targets.empty,
+    inputs = files_named(ctx, given + host + device)
+
+    # The rule that makes these has none.
+    shared = ctx.attr._shared[SharedInfo] if hasattr(ctx.attr, "_shared") else None
+    own_flags = compiler_flags + ["--resource-dir=" + rocm.resource_dir, "--rocm=" + rocm.root, "--mode=" + ctx.var["COMPILATION_MODE"]]
+    own_flags += ["--input=" + file.path for file in inputs] + (["--compat=" + shared.compat.path, "--tool-list=" + shared.tool_list.path] if shared else [])
+    return HipOptionsInfo(
         clang = clang,
         common = section("flags", own_flags) + section("rocm", rocm.flags) + section("toolchain", flags),
+        compat = shared and shared.compat,
         compiler_flags = compiler_flags,
         device = device,
+        empty = targets.empty,
         env = _environment(cc),
         error = _error(ctx, rocm, targets),
         host = host,
-        inputs = files_named(ctx, given + host + device),
+        inputs = inputs,
         memory = memory_of(ctx),
         openmp = _openmp(ctx, flags + host),
         pic = pic,
         rocm = rocm,
         targets = targets.names,
-        tools = depset(transitive = [rocm.program_files, cc["cc_toolchain"].all_files]),
+        tools = depset(inputs + ([shared.compat, shared.tool_list] if shared else []), transitive = [rocm.program_files, rocm.bitcode, cc["cc_toolchain"].all_files]),
     )

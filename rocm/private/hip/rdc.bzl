@@ -13,20 +13,20 @@ _BelowInfo = provider(
     fields = {"links": "A depset of pairs: a hip_device_link's label, and what it has taken.", "units": "A depset of those that are below none of these."},
 )
 
-def new_unit(ctx, options, code, host = None, hints = []):
+def new_unit(ctx, options, code, host = [], hints = []):
     """Returns the relocatable code of one source, or of a target's other files of one kind.
 
     Args:
         ctx: The rule's context.
-        options: The result of read_options.
+        options: The HipOptionsInfo.
         code: Has for each target a file, or a directory of them.
-        host: The source's object.
+        host: A list with the source's object, if it has one.
         hints: Has for each target a file that may say why the link fails.
 
     Returns:
-        A struct that a depset can hold. The targets in its `empty` have code without kernels.
+        A struct that a depset can hold. The targets in its `empty` have code without kernels, and its assembly may read its `inputs`.
     """
-    return struct(code = tuple(code), empty = tuple(options.empty), hints = tuple(hints), host = host, owner = ctx.label, targets = tuple(options.targets))
+    return struct(code = tuple(code), empty = tuple(options.empty), hints = tuple(hints), hosts = tuple(host), inputs = tuple(options.inputs), owner = ctx.label, targets = tuple(options.targets))
 
 def _gather(deps, links = [], units = []):
     below = [dep[_BelowInfo] for dep in deps if _BelowInfo in dep]

@@ -3,7 +3,7 @@
 load("@rules_cc//cc:cc_import.bzl", "cc_import")
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("//rocm/private:tables.bzl", "FALSE_WORDS")
-load("//rocm/private/hip:xla_kernels.bzl", "XLA_KERNEL_COPTS", "xla_kernels")
+load("//rocm/private/hip:rules/xla_kernels.bzl", "XLA_KERNEL_COPTS", "xla_kernels")
 
 visibility("//rocm/format")
 

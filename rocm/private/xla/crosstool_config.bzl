@@ -4,7 +4,7 @@ load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES", "ALL_CC_COMPILE_ACTION_NA
 load("@rules_cc//cc:cc_toolchain_config_lib.bzl", "env_entry", "env_set", "feature", "flag_group", "flag_set", "tool_path", "with_feature_set")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("//rocm/private:toolchain.bzl", "why_no_kernels")
-load("//rocm/private/hip:xla_kernels.bzl", "HIP_ACTIONS_FEATURE", "XLA_KERNEL_COPTS")
+load("//rocm/private/hip:rules/xla_kernels.bzl", "HIP_ACTIONS_FEATURE", "XLA_KERNEL_COPTS")
 load("//rocm/private/repositories:siblings.bzl", "is_of_the_toolchain")
 
 visibility("private")
@@ -47,7 +47,7 @@ def _environment(actions, variables):
     return env_set(actions = actions, env_entries = [env_entry(name, value.replace("%", "%%")) for name, value in variables.items()])
 
 def _driver_config(ctx, host, rocm):
-    """Returns the `config` of rocm_configure/internal/builder/crosstool."""
+    """Returns the `config` of rocm_configure/internal/programs/crosstool."""
     targets, config = rocm.install.targets, {"host": host.command + _HOST_COMPILE_FLAGS}
     if why_no_kernels(rocm):
         return config | {"problem": why_no_kernels(rocm)}

@@ -8,14 +8,15 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/compdb"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/crosstool"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/hipcxx"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/cli/actions"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/cli/bridge"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/gputest"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/gputest/resources"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/programs/compdb"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/programs/crosstool"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/programs/hipcxx"
 )
 
 // playRole acts as one of the programs that the rules make of this one, by linking to it under
@@ -27,12 +28,12 @@ func playRole(p Process) (status int, played bool) {
 	case isLauncher:
 		shareRunfiles(name)
 		return gputest.Run(host.New("", p.LookupEnv), append([]string{binary}, args...), p.Stderr), true
-	case isFile(name + resources.Suffix):
+	case files.IsRegular(name + resources.Suffix):
 		err = resources.Run(host.New("", p.LookupEnv), name+resources.Suffix, p.Stdout)
-	case isFile(name + compdb.Suffix):
+	case files.IsRegular(name + compdb.Suffix):
 		workspace, _ := p.LookupEnv("BUILD_WORKSPACE_DIRECTORY")
 		err = compdb.Run(name, workspace, p.Stderr)
-	case isFile(name + hipcxx.Suffix):
+	case files.IsRegular(name + hipcxx.Suffix):
 		err = hipcxx.Exec(name, args)
 	case filepath.Base(name) == "gpu_test_wrapper":
 		return gputest.Run(host.New("", p.LookupEnv), args, p.Stderr), true
@@ -50,11 +51,6 @@ func playRole(p Process) (status int, played bool) {
 		return statusFailed, true
 	}
 	return statusFine, true
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }
 
 // shareRunfiles is for a hip_test that is started by hand. Its binary would seek runfiles under its own name.

@@ -11,10 +11,12 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/version"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe/settings"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/programs/crosstool"
 	"github.com/rules-rocm/rules_rocm/tools/bzl"
 	"github.com/rules-rocm/rules_rocm/tools/modelgpu"
 )
@@ -231,5 +233,21 @@ func TestRequirements(t *testing.T) {
 		modelgpu.Must(t, err)
 		info := record(starlark.StringDict{"versions": dict(map[string]string{"rocm": have}, func(v string) starlark.Value { return str(v) })})
 		agree(t, pair, want, requirement.Allows(version.FromText(have)), bool(call(t, "requires.bzl", "_is_met", info, str(text)).Truth()))
+	}
+}
+
+func TestWhichSourcesXLAMarksAsHIP(t *testing.T) {
+	for line, want := range map[string]bool{"-O2 -x rocm -g": true, "-xrocm": true, "-x c++ rocm": false, "-Irocm -x": false, "-x rocm_too": false} {
+		left := call(t, "hip/rules/xla_kernels.bzl", "_without_marker", list(strings.Fields(line)...))
+		agree(t, line, want, crosstool.MarkAsHIP(strings.Fields(line)), left.String() != list(strings.Fields(line)...).String())
+	}
+}
+
+func TestOptionsOfAWholeCallGoByTheirNames(t *testing.T) {
+	for option, want := range map[string]bool{
+		"--offload-arch=gfx906": true, "-fgpu-rdc": true, "--genco": true, "-DNOTE=--offload-arch": false, "-Ithird_party/--cuda-x": false, "--cuda-path=x": false,
+	} {
+		name, _, _ := strings.Cut(option, "=")
+		agree(t, option, want, clang.Reserved[name] != "", bool(call(t, "hip/rules/xla_kernels.bzl", "_whole_call_options", list(option, "")).Truth()))
 	}
 }

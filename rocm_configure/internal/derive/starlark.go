@@ -2,11 +2,14 @@ package main
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/variables"
@@ -39,6 +42,7 @@ func starlarkTables() string {
 	table("OWN_LABELS", "The names in @local_config_rocm//rocm that no component may take.", "[]", format.OwnLabels)
 	table("COMPONENT_LABELS", "The names of the built-in components, with their aliases.", "[]", componentLabels())
 	table("WHEEL_FAMILIES", "The GPU families that had a wheel of math libraries each.", "[]", gpu.WheelFamilies)
+	table("WHOLE_CALL_OPTIONS", "With one of these, XLA's kernels need one call of clang for all GPUs.", "[]", wholeCallOptions())
 	table("LIST_SEPARATORS", "These stand between the items of a list of GPU targets.", "[]", separators())
 	return s.String()
 }
@@ -48,6 +52,12 @@ func componentLabels() (names []string) {
 		names = append(append(names, c.Name), c.Aliases...)
 	}
 	return names
+}
+
+func wholeCallOptions() []string {
+	all := append(slices.Sorted(maps.Keys(clang.Reserved)), clang.Parallel...)
+	// That is what XLA's kernels have anyway.
+	return slices.DeleteFunc(all, func(option string) bool { return option == "-fno-gpu-rdc" })
 }
 
 func separators() []string {

@@ -36,7 +36,7 @@ func TestHipTestInheritsWhatTheWrapperReads(t *testing.T) {
 
 func inherited(t *testing.T) []string {
 	t.Helper()
-	const path = "../../../rocm/private/hip/test.bzl"
+	const path = "../../../rocm/private/hip/rules/test.bzl"
 	text, err := os.ReadFile(path)
 	model.Must(t, err)
 	file, err := build.ParseBzl(path, text)

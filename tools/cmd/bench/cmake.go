@@ -4,8 +4,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/tools/devenv"
@@ -20,126 +19,79 @@ var (
 
 const (
 	twoTargets    = "gfx90a,gfx1100"
-	threeTargets  = twoTargets + ",gfx942"
 	smallFiles    = 24
 	cmakeRounds   = 3
 	warmingBuilds = 3
+	// One file is quick, and so is built several times in each round.
+	buildsOfOne = 3
 )
 
-// Both sides have the same libraries: four of six files, 24 of one, and one of the heavy kernels.
+// Both sides have the same libraries: one of a single file, and four of six files.
 const (
 	librariesBuild = `load("@rules_rocm//rocm:defs.bzl", "hip_library")
 
-[
-    (
-        [
-            hip_library(name = "%s_%d" % (name, i), srcs = ["common.h"] + ["%d.hip" % (size * i + n) for n in range(size)], linkstatic = True, pch = pch)
-            for i in range(24 // size)
-        ],
-        filegroup(name = name, srcs = ["%s_%d" % (name, i) for i in range(24 // size)]),
-    )
-    for name, size, pch in [("four", 6, None), ("four_pch", 6, "common.h"), ("single", 1, None)]
-]
+hip_library(name = "one", srcs = ["0.hip", "common.h"], linkstatic = True)
 
-hip_library(name = "heavy", srcs = glob(["heavy_*.hip"]), linkstatic = True, pch = "heavy.h")
+[hip_library(name = "four_%d" % i, srcs = ["common.h"] + ["%d.hip" % (6 * i + n) for n in range(6)], linkstatic = True) for i in range(4)]
+
+filegroup(name = "four", srcs = ["four_%d" % i for i in range(4)])
 `
 	librariesLists = `cmake_minimum_required(VERSION 3.21)
 project(libraries LANGUAGES HIP)
 set(CMAKE_HIP_FLAGS "-std=c++17 -O2 -DNDEBUG -fPIC")
+add_library(one 0.hip)
 add_custom_target(four)
-add_custom_target(single)
 foreach(n RANGE 23)
   math(EXPR i "${n} / 6")
   if(NOT TARGET four_${i})
     add_library(four_${i})
   endif()
   target_sources(four_${i} PRIVATE ${n}.hip)
-  add_library(single_${n} ${n}.hip)
   add_dependencies(four four_${i})
-  add_dependencies(single single_${n})
 endforeach()
-file(GLOB files heavy_*.hip)
-add_library(heavy ${files})
 `
 )
 
-// cmakeRace builds the same libraries with hip_library, and with CMake and Ninja.
-type cmakeRace struct{ *workspace }
-
+// benchCMake builds small files with hip_library, and with CMake and Ninja.
 func benchCMake(scratch string) ([]figure, error) {
 	w, err := newWorkspace(scratch, devenv.Compilers)
 	if err != nil {
 		return nil, err
 	}
 	defer w.bazel.Shutdown(w.dir)
-	r := cmakeRace{w}
+	errs := []error{w.write("BUILD.bazel", librariesBuild), w.write("CMakeLists.txt", librariesLists), w.write(".bazelignore", "ninja\n"), w.write("common.h", commonHeader)}
+	for i := range smallFiles {
+		errs = append(errs, w.write(fmt.Sprintf("%d.hip", i), strings.ReplaceAll(smallKernel, "NUMBER", fmt.Sprint(i))))
+	}
+	errs = append(errs, w.configureCMake("ninja"))
 	// These warm the server, and are not timed. Java compiles its hot code during the first few.
-	errs := []error{r.writeSources()}
 	for range warmingBuilds {
-		errs = append(errs, r.run("clean"), r.build("", twoTargets, "//:four_pch"))
+		errs = append(errs, w.run("clean"), w.build("", twoTargets, "//:four"))
 	}
-	if err := errors.Join(errs...); err != nil {
-		return nil, err
-	}
-	for round := range cmakeRounds {
-		if err := r.round(round); err != nil {
-			return nil, err
+	for range cmakeRounds {
+		for _, name := range append(slices.Repeat([]string{"one"}, buildsOfOne), "four") {
+			errs = append(errs, w.ninja("", "ninja", "clean"), w.ninja("cmake "+name, "ninja", name), w.run("clean"), w.build(name, twoTargets, "//:"+name))
 		}
 	}
-	compare := func(what, ours, theirs string, target bound) figure {
-		return ratio(what+" / CMake", r.median(ours), r.median("cmake "+theirs), target)
+	if err := errors.Join(append(errs, w.checkTargets(twoTargets, "ninja/libfour_0.a", "bazel-bin/libfour_0.a"))...); err != nil {
+		return nil, err
 	}
 	return []figure{
-		compare("clean build", "four", "four", atMost(0.6)),
-		compare("clean build with pch", "four_pch", "four", untargeted),
-		compare("clean build, 24 libraries", "single", "single", untargeted),
-		compare("clean build, matrix product with pch", "heavy", "heavy", atMost(0.8)),
-		compare("edit one file with pch", "edit", "edit", untargeted),
-		compare("add a third GPU with pch", "add", "add", untargeted),
+		ratio("first build of one small file / CMake", w.median("one"), w.median("cmake one"), atMost(0.95)),
+		ratio("24 small files, clean / CMake", w.median("four"), w.median("cmake four"), atMost(0.92)),
 	}, nil
 }
 
-func (r cmakeRace) writeSources() error {
-	errs := []error{
-		r.write("BUILD.bazel", librariesBuild), r.write("CMakeLists.txt", librariesLists), r.write(".bazelignore", "ninja\n"),
-		r.write("common.h", commonHeader), r.write("heavy.h", "#include <hip/hip_runtime.h>\n#include <hip/hip_fp16.h>\n"),
-	}
-	for i := range smallFiles {
-		errs = append(errs, r.writeSmall(i, i))
-	}
-	for i := range kernelFiles {
-		errs = append(errs, r.write(fmt.Sprintf("heavy_%d.hip", i), kernel))
-	}
-	return errors.Join(errs...)
-}
-
-func (r cmakeRace) writeSmall(file, number int) error {
-	return r.write(fmt.Sprintf("%d.hip", file), strings.ReplaceAll(smallKernel, "NUMBER", fmt.Sprint(number)))
-}
-
-func (r cmakeRace) round(round int) error {
-	errs := []error{os.RemoveAll(filepath.Join(r.dir, "ninja")), r.configure(twoTargets)}
-	for _, name := range []string{"heavy", "single", "four", "four_pch"} {
-		if name != "four_pch" {
-			errs = append(errs, r.ninja(name, name))
-		}
-		errs = append(errs, r.run("clean"), r.build(name, twoTargets, "//:"+name))
-	}
-	return errors.Join(append(errs,
-		r.writeSmall(0, smallFiles+round), r.ninja("edit", "four"), r.build("edit", twoTargets, "//:four_pch"),
-		r.configure(threeTargets), r.ninja("add", "four"), r.build("add", threeTargets, "//:four_pch"),
-		r.checkTargets(threeTargets, "ninja/libfour_0.a", "bazel-bin/libfour_pch_0.a"),
-	)...)
-}
-
-func (r cmakeRace) configure(targets string) error {
-	_, err := output(r.machine.Command(r.dir, nil, "cmake", "-G", "Ninja", "-B", "ninja", "-DCMAKE_HIP_ARCHITECTURES="+strings.ReplaceAll(targets, ",", ";")))
+func (w *workspace) configureCMake(dir string, more ...string) error {
+	argv := append([]string{"cmake", "-G", "Ninja", "-B", dir, "-DCMAKE_HIP_ARCHITECTURES=" + strings.ReplaceAll(twoTargets, ",", ";")}, more...)
+	_, err := output(w.machine.Command(w.dir, nil, argv...))
 	return err
 }
 
-func (r cmakeRace) ninja(name, target string) error {
-	return r.timed("cmake "+name, func() error {
-		_, err := output(r.machine.Command(r.dir, nil, "ninja", "-C", "ninja", "-j2", target))
+// ninja times a build of Ninja's alone, without CMake's configure step.
+func (w *workspace) ninja(name, dir string, targets ...string) error {
+	return w.timed(name, func() error {
+		_, err := output(w.machine.Command(w.dir, nil, append([]string{"ninja", "-C", dir, "-j2"}, targets...)...))
 		return err
 	})
 }

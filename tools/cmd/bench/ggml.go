@@ -19,6 +19,9 @@ const (
 	// ggmlStride picks ten of the files.
 	ggmlStride = 14
 
+	// llamaOptions are what llama.cpp's own build and toolchains_llvm add.
+	llamaOptions = "-funsafe-math-optimizations -Xclang -fno-cxx-modules"
+
 	// ggml's own build also turns that warning off.
 	ggmlBuild = `load("@rules_rocm//rocm:defs.bzl", "hip_library")
 
@@ -26,20 +29,19 @@ const (
     hip_library(
         name = name,
         srcs = """%s""".split(" ") + glob(["include/*.h", "src/*.h", "src/ggml-cuda/**/*.h", "src/ggml-cuda/*.cuh"]),
-        copts = ["-Wno-unused-function", "-Iinclude", "-Isrc"],
+        copts = ["-Wno-unused-function", "-Iinclude", "-Isrc"] + copts,
         linkstatic = True,
         local_defines = ["GGML_USE_HIP"],
-        pch = pch,
         deps = ["@local_config_rocm//rocm:hipblas"],
     )
-    for name, pch in {"with_pch": "src/ggml-cuda/common.cuh", "without_pch": None}.items()
+    for name, copts in {"plain": [], "fast_math": ["` + llamaOptions + `"]}.items()
 ]
 
-hip_library(name = "warming", srcs = ["warming.hip"], copts = ["-nogpuinc"], features = ["-hip_pch"])
+hip_library(name = "warming", srcs = ["warming.hip"], copts = ["-nogpuinc"])
 `
 	ggmlLists = `cmake_minimum_required(VERSION 3.21)
 project(ggml LANGUAGES HIP)
-set(CMAKE_HIP_FLAGS "-std=c++17 -O3 -DNDEBUG -fPIC -DGGML_USE_HIP")
+set(CMAKE_HIP_FLAGS "-std=c++17 -O3 -DNDEBUG -fPIC -DGGML_USE_HIP ${MORE}")
 set(files %s)
 set_source_files_properties(${files} PROPERTIES LANGUAGE HIP)
 add_library(ggml ${files})
@@ -50,7 +52,7 @@ target_include_directories(ggml PRIVATE include src)
 // ggmlRace builds a share of a real project's kernels with hip_library, and with CMake and Ninja.
 type ggmlRace struct {
 	*workspace
-	diskCache, ccacheDir string
+	diskCache string
 }
 
 func benchGGML(scratch string) ([]figure, error) {
@@ -59,18 +61,16 @@ func benchGGML(scratch string) ([]figure, error) {
 		return nil, err
 	}
 	defer r.bazel.Shutdown(r.dir)
-	err = errors.Join(r.configure("ninja"), r.configure("ccache", "-DCMAKE_HIP_COMPILER_LAUNCHER=ccache"), r.buildAll("clean", "with_pch", "without_pch"))
+	err = errors.Join(r.configureCMake("plain"), r.configureCMake("fast_math", "-DMORE="+llamaOptions), r.buildBoth("clean", "plain"), r.buildBoth("clean", "fast_math"),
+		r.declare("first"), r.buildBoth("declaration", "plain"), r.buildBoth("declaration", "fast_math"))
 	if err != nil {
-		return nil, err
-	}
-	if err := errors.Join(r.declare("first"), r.buildAll("declaration", "with_pch", "without_pch")); err != nil {
 		return nil, err
 	}
 	heaviest, err := r.heaviestFile()
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(r.prepend(heaviest, "// A comment.\n"), r.buildAll("comment", "with_pch")); err != nil {
+	if err := errors.Join(r.addKernel(heaviest), r.buildBoth("kernel", "plain")); err != nil {
 		return nil, err
 	}
 	other, err := newGGMLRace(scratch, "second")
@@ -78,29 +78,25 @@ func benchGGML(scratch string) ([]figure, error) {
 		return nil, err
 	}
 	defer other.bazel.Shutdown(other.dir)
-	err = errors.Join(other.declare("second"), other.buildOurs("checkout", "with_pch"), r.checkTargets(twoTargets, "ninja/libggml.a", "bazel-bin/libwith_pch.a"))
+	err = errors.Join(other.declare("second"), other.buildOurs("checkout", "plain"), r.checkTargets(twoTargets, "plain/libggml.a", "bazel-bin/libplain.a"))
 	if err != nil {
 		return nil, err
 	}
-
-	figures := []figure{
-		ratio("clean build / CMake", r.median("clean with_pch"), r.median("clean ninja"), atMost(0.7)),
-		ratio("clean build, no pch / CMake", r.median("clean without_pch"), r.median("clean ninja"), untargeted),
+	compare := func(what, work string, target bound) figure {
+		return ratio(what+" / CMake", r.median(work), r.median("cmake "+work), target)
 	}
-	for _, peer := range []struct{ name, dir string }{{"CMake", "ninja"}, {"ccache", "ccache"}} {
-		declaration := r.median("declaration " + peer.dir)
-		figures = append(figures,
-			ratio("a declaration in ggml.h / "+peer.name, r.median("declaration with_pch"), declaration, atMost(0.25)),
-			ratio("the same, no pch / "+peer.name, r.median("declaration without_pch"), declaration, atMost(0.55)),
-			ratio("a comment in the heaviest file / "+peer.name, r.median("comment with_pch"), r.median("comment "+peer.dir), atMost(0.25)),
-			// The peer has no less to do in a new checkout.
-			ratio("a declaration, new checkout / "+peer.name, other.median("checkout with_pch"), declaration, atMost(0.35)),
-		)
-	}
-	return figures, nil
+	return []figure{
+		compare("clean build", "clean plain", atMost(0.95)),
+		compare("the same with fast math", "clean fast_math", untargeted),
+		compare("a declaration in ggml.h", "declaration plain", atMost(0.35)),
+		compare("the same with fast math", "declaration fast_math", atMost(0.35)),
+		// The peer has no less to do in a new checkout.
+		ratio("the declaration, new checkout / CMake", other.median("checkout plain"), r.median("cmake declaration plain"), atMost(0.38)),
+		compare("a kernel in the heaviest file", "kernel plain", atMost(0.6)),
+	}, nil
 }
 
-// newGGMLRace makes a checkout with a warm server and no outputs. All checkouts share the caches.
+// newGGMLRace makes a checkout with a warm server and no outputs. All checkouts share the disk cache.
 func newGGMLRace(scratch, name string) (ggmlRace, error) {
 	sources, err := devenv.SidSources("ggml")
 	if err != nil {
@@ -113,7 +109,7 @@ func newGGMLRace(scratch, name string) (ggmlRace, error) {
 	files, err := ggmlFiles(sources)
 	errs := []error{
 		err, w.write("BUILD.bazel", fmt.Sprintf(ggmlBuild, files)), w.write("CMakeLists.txt", fmt.Sprintf(ggmlLists, files)),
-		w.write(".bazelignore", "ninja\nccache\n"), w.write("warming.hip", "int warming;\n"), w.write(".bazelrc", "build --copt=-O3 --cxxopt=-std=c++17\n"),
+		w.write(".bazelignore", "plain\nfast_math\n"), w.write("warming.hip", "int warming;\n"), w.write(".bazelrc", "build --copt=-O3 --cxxopt=-std=c++17\n"),
 	}
 	for _, dir := range []string{"include", "src"} {
 		errs = append(errs, os.CopyFS(filepath.Join(w.dir, dir), os.DirFS(filepath.Join(sources, dir))))
@@ -121,7 +117,7 @@ func newGGMLRace(scratch, name string) (ggmlRace, error) {
 	for range warmingBuilds {
 		errs = append(errs, w.build("", twoTargets, "//:warming"), w.build("", twoTargets, "--nobuild", "//:all"), w.run("clean"))
 	}
-	return ggmlRace{w, filepath.Join(scratch, "disk_cache"), filepath.Join(scratch, "ccache")}, errors.Join(errs...)
+	return ggmlRace{w, filepath.Join(scratch, "disk_cache")}, errors.Join(errs...)
 }
 
 // ggmlFiles returns the chosen sources, with spaces between them. Most of fattn-vec is no part of ggml's default build.
@@ -147,8 +143,8 @@ func (r ggmlRace) declare(name string) error {
 	})
 }
 
-func (r ggmlRace) prepend(file, line string) error {
-	return r.edit(file, func(text string) string { return line + text })
+func (r ggmlRace) addKernel(file string) error {
+	return r.edit(file, func(text string) string { return text + "__global__ void added(float* x) { *x *= 2; }\n" })
 }
 
 func (r ggmlRace) edit(file string, change func(string) string) error {
@@ -159,39 +155,18 @@ func (r ggmlRace) edit(file string, change func(string) string) error {
 	return errors.Join(fmt.Errorf("%s cannot be edited as the benchmark expects", file), err)
 }
 
-// buildAll times the same work with both peers and each of our libraries.
-func (r ggmlRace) buildAll(work string, libraries ...string) error {
-	errs := []error{r.ninja(work, "ninja")}
-	for _, library := range libraries {
-		errs = append(errs, r.buildOurs(work, library))
-	}
-	return errors.Join(append(errs, r.ninja(work, "ccache"))...)
+// buildBoth times the same work on both sides. Ninja's directory has the name of our library.
+func (r ggmlRace) buildBoth(work, library string) error {
+	return errors.Join(r.ninja("cmake "+work+" "+library, library), r.buildOurs(work, library))
 }
 
 func (r ggmlRace) buildOurs(work, library string) error {
-	if work == "clean" && library == "without_pch" {
-		// The first library has left the shared precompiled headers in the disk cache and in the outputs.
-		return errors.Join(r.run("clean"), r.build(work+" "+library, twoTargets, "//:"+library), r.build("", twoTargets, "--disk_cache="+r.diskCache, "//:with_pch"))
-	}
 	return r.build(work+" "+library, twoTargets, "--disk_cache="+r.diskCache, "//:"+library)
-}
-
-func (r ggmlRace) configure(dir string, more ...string) error {
-	return r.runPeer(append([]string{"cmake", "-G", "Ninja", "-B", dir, "-DCMAKE_HIP_ARCHITECTURES=" + strings.ReplaceAll(twoTargets, ",", ";")}, more...)...)
-}
-
-func (r ggmlRace) ninja(work, dir string) error {
-	return r.timed(work+" "+dir, func() error { return r.runPeer("ninja", "-C", dir, "-j2") })
-}
-
-func (r ggmlRace) runPeer(argv ...string) error {
-	_, err := output(r.machine.Command(r.dir, []string{"CCACHE_DIR=" + r.ccacheDir}, argv...))
-	return err
 }
 
 // heaviestFile reads Ninja's log, whose lines start with a compile's start, its end, a time stamp and the object.
 func (r ggmlRace) heaviestFile() (file string, err error) {
-	log, err := os.ReadFile(filepath.Join(r.dir, "ninja/.ninja_log"))
+	log, err := os.ReadFile(filepath.Join(r.dir, "plain/.ninja_log"))
 	longest := 0
 	for line := range strings.Lines(string(log)) {
 		fields := strings.Split(line, "\t")

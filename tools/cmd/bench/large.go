@@ -57,7 +57,7 @@ func benchLarge(scratch string) (figures []figure, err error) {
 	}
 	for _, linker := range []string{"bfd", "lld", "gold"} {
 		for _, rule := range []string{"hip_binary", "cc_binary"} {
-			flags := []string{"--features=-hip_pch", "--features=-hip_split", "--define=linker=" + linker, "--linkopt=-fuse-ld=" + linker, "--linkopt=-B/usr/lib/llvm-21/bin"}
+			flags := []string{"--features=-hip_split", "--define=linker=" + linker, "--linkopt=-fuse-ld=" + linker, "--linkopt=-B/usr/lib/llvm-21/bin"}
 			if err := w.build("", "gfx90a", append(flags, "//:"+rule)...); err != nil {
 				return figures, err
 			}

@@ -1,5 +1,5 @@
 // Command test installs what the tests need, runs them, and ends with a line that counts them.
-// Its arguments go to `go test`. One that starts with ./ names the packages, in place of all.
+// With --all, the tests take every compiler and mode. The other arguments go to `go test`. One that starts with ./ names the packages, in place of all.
 package main
 
 import (
@@ -62,6 +62,12 @@ func installBazel() error {
 }
 
 func goTest(args []string, report *report) (err error) {
+	if at := slices.Index(args, "--all"); at >= 0 {
+		if err := os.Setenv(devenv.AllTestsVariable, "1"); err != nil {
+			return err
+		}
+		args = slices.Delete(args, at, at+1)
+	}
 	if !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "./") }) {
 		args = append([]string{"./..."}, args...)
 	}
@@ -70,7 +76,7 @@ func goTest(args []string, report *report) (err error) {
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command("go", append([]string{"test", "-json", "-count=1", "-timeout=60m"}, args...)...)
+	cmd := exec.Command("go", append([]string{"test", "-json", "-count=1", "-timeout=120m"}, args...)...)
 	cmd.Stderr = os.Stderr
 	events, err := cmd.StdoutPipe()
 	if err != nil {

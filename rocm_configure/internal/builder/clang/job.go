@@ -75,7 +75,7 @@ func (j Job) With(options ...string) Job {
 func (j Job) WithoutHeaders() Job {
 	var kept Job
 	for i := 0; i < len(j); i++ {
-		if j[i] == "-include" || j[i] == "-imacros" || j[i] == "-include-pch" {
+		if j[i] == "-include" || j[i] == "-imacros" {
 			i++
 		} else {
 			kept = append(kept, j[i])

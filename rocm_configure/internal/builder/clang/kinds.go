@@ -28,6 +28,16 @@ var (
 		"-fzero-call-used-regs=", "-fpatchable-function-entry=", "-fsplit-stack", "-fsplit-machine-functions", "-fbasic-block-",
 		"-fstack-protector", "-mstack-protector-guard", "-mfunction-return=", "-mlong-double-", "-fveclib=", "-fopenmp", "-fno-integrated-as",
 	}
+	// Reserved would undo one compile for each GPU. Each has what to use in its place in the HIP rules.
+	Reserved = map[string]string{
+		"--amdgpu-target": "amdgpu_targets", "--cuda-gpu-arch": "amdgpu_targets", "--offload-arch": "amdgpu_targets",
+		"--cuda-device-only": "hip_code_object", "--genco": "hip_code_object", "--offload-device-only": "hip_code_object",
+		"--cuda-host-only": "cc_library", "--offload-host-only": "cc_library",
+		"-fgpu-rdc": "rdc = True", "-fno-gpu-rdc": "rdc = False",
+	}
+	// Parallel have the driver compile for several GPUs at once.
+	Parallel = []string{"--offload-jobs", "-parallel-jobs"}
+
 	// instruments call into libraries that only the host has.
 	instruments = slices.Concat(Gcov, Profiles, []string{"-pg", "-finstrument-function", "-fsanitize-coverage"})
 )

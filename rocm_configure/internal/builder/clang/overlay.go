@@ -41,7 +41,7 @@ func (o Overlay) Write(path string) error {
 func (r Runner) Reads(dependencies string) ([]string, error) {
 	paths, err := ReadDependencies(dependencies)
 	for i, path := range paths {
-		paths[i] = r.Overlay.Real(path)
+		paths[i] = FromWorkingDir(r.Overlay.Real(path))
 	}
 	return paths, err
 }

@@ -1,7 +1,6 @@
 package clang
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -34,7 +33,7 @@ type Runner struct {
 	Dir string
 	// Env is added to the programs' environment.
 	Env []string
-	// Messages takes what the programs print.
+	// Messages takes what the programs print, unless it is nil.
 	Messages io.Writer
 	// Verbose has each job printed before it runs, as the driver does under -v.
 	Verbose bool
@@ -103,7 +102,7 @@ func (r Runner) Command(job Job) (*exec.Cmd, error) {
 
 // Run runs a job with this text as its standard input.
 func (r Runner) Run(job Job, input string) error {
-	if r.Verbose {
+	if r.Verbose && r.Messages != nil {
 		fmt.Fprintln(r.Messages, job)
 	}
 	cmd, err := r.Command(job)
@@ -120,34 +119,14 @@ func (r Runner) Run(job Job, input string) error {
 	return nil
 }
 
-// Stream gives read each line that a job prints, and ends the job once that returns false. With cpuSeconds
-// above 0, the job is killed after so much work.
-func (r Runner) Stream(job Job, cpuSeconds int, read func(line string) bool) error {
-	cmd, err := r.Command(job)
-	if err != nil {
-		return err
-	}
-	pipe, err := cmd.StdoutPipe()
-	if err != nil {
-		return err
-	}
-	cmd.Stderr = cmd.Stdout
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	if cpuSeconds > 0 {
-		// The job may have ended already.
-		_ = unix.Prlimit(cmd.Process.Pid, unix.RLIMIT_CPU, &unix.Rlimit{Cur: uint64(cpuSeconds), Max: uint64(cpuSeconds)}, nil)
-	}
-	lines := bufio.NewScanner(pipe)
-	lines.Buffer(make([]byte, 64<<10), math.MaxInt)
-	for lines.Scan() {
-		if !read(lines.Text()) {
-			_, _ = cmd.Process.Kill(), cmd.Wait()
-			return nil
+// RunAll runs jobs in turn, up to the first that fails.
+func (r Runner) RunAll(jobs []Job) error {
+	for _, job := range jobs {
+		if err := r.Run(job, ""); err != nil {
+			return err
 		}
 	}
-	return errors.Join(lines.Err(), cmd.Wait())
+	return nil
 }
 
 // Capture runs a job as Run does, and returns what it printed.

@@ -5,17 +5,6 @@ import (
 	"testing"
 )
 
-func TestStreamEndsAJobThatHasSaidEnough(t *testing.T) {
-	var lines []string
-	err := Runner{Dir: t.TempDir()}.Stream(Job{"yes"}, 0, func(line string) bool {
-		lines = append(lines, line)
-		return len(lines) < 3
-	})
-	if got := strings.Join(lines, ""); got != "yyy" || err != nil {
-		t.Errorf("got %q, %v", got, err)
-	}
-}
-
 func TestALongCommandKeepsItsModeOutOfTheFile(t *testing.T) {
 	long := strings.Repeat("x", longestCommand)
 	for want, job := range map[string]Job{"clang -cc1 @": {"clang", "-cc1", "-O3", long}, "lld -flavor gnu @": {"lld", "-flavor", "gnu", long}} {

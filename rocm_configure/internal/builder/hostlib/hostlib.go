@@ -26,12 +26,12 @@ const OneOpenMP = "__rules_rocm_one_openmp"
 // Complete adds to an object the routines that it calls and that a link might not find, and those of more.
 // options are those that it was compiled with.
 func Complete(r clang.Runner, options clang.Options, object string, more ...string) error {
-	undefined, err := Undefined(object)
+	names, err := undefined(object)
 	if err != nil {
 		return err
 	}
 	var needs strings.Builder
-	for _, name := range append(undefined, more...) {
+	for _, name := range append(names, more...) {
 		if strings.Contains(routines, "#ifdef NEED"+name+"\n") {
 			fmt.Fprintf(&needs, "#define NEED%s\n", name)
 		}
@@ -47,7 +47,7 @@ func Add(r clang.Runner, options clang.Options, source, output string, others ..
 	// Only what all objects of a program must agree on: a sanitizer or a forced header has no place here.
 	machine := options.Only("--target=", "-target", "-mcmodel=", "-mlong-double-", "-fcf-protection", "-mbranch-protection=")
 	compiled, joined := filepath.Join(r.Dir, "added.o"), filepath.Join(r.Dir, "joined.o")
-	compile := slices.Concat(clang.Job{r.Path}, machine.Args(), []string{"-w", "-O2", "-fPIC", "-c", "-x", "c", "-", "-o", compiled})
+	compile := slices.Concat(clang.Job{r.Sibling("clang")}, machine.Args(), []string{"-w", "-O2", "-fPIC", "-c", "-x", "c", "-", "-o", compiled})
 	if err := r.Run(compile, source); err != nil {
 		return err
 	}
@@ -57,8 +57,14 @@ func Add(r clang.Runner, options clang.Options, source, output string, others ..
 	return files.Copy(joined, output)
 }
 
-// Undefined returns the symbols that an object uses and does not define. What is no machine code has none.
-func Undefined(object string) ([]string, error) {
+// OpenMPCalls returns the routines of LLVM's OpenMP library that an object calls.
+func OpenMPCalls(object string) ([]string, error) {
+	names, err := undefined(object)
+	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, "__kmpc_") }), err
+}
+
+// undefined returns the symbols that an object uses and does not define. What is no machine code has none.
+func undefined(object string) ([]string, error) {
 	o, err := elffile.ReadObject(object)
 	if notMachineCode := new(elf.FormatError); errors.As(err, &notMachineCode) || errors.Is(err, io.EOF) {
 		return nil, nil

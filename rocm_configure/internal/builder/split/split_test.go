@@ -14,11 +14,12 @@ func job(options string) clang.Job {
 }
 
 func TestTheBackEndGetsNothingOfTheSource(t *testing.T) {
-	halves, unknown := Divide(job("-O3 -D A=1 -DB -I -O1 -isystem system -include first.h -target-feature -avx -mlink-builtin-bitcode ocml.bc -Wall"), "a.bc")
-	got := strings.Join(halves.FrontEnd, " ") + "\n" + strings.Join(halves.BackEnd, " ")
+	whole := job("-O3 -D A=1 -DB -I -O1 -isystem system -include first.h -target-feature -avx -mlink-builtin-bitcode ocml.bc -Wall")
+	back, unknown := BackEnd(whole, "a.ll")
+	got := strings.Join(FrontEnd(whole, "a.ll"), " ") + "\n" + strings.Join(back, " ")
 	const want = "clang -cc1 -O3 -D A=1 -DB -I -O1 -isystem system -include first.h -target-feature -avx -mlink-builtin-bitcode ocml.bc -Wall " +
-		"-emit-llvm-bc -emit-llvm-uselists -disable-llvm-passes -o a.bc -x hip a.hip\n" +
-		"clang -cc1 -emit-obj -O3 -target-feature -avx -Wall -o a.o -x ir a.bc"
+		"-emit-llvm -emit-llvm-uselists -disable-llvm-passes -o a.ll -x hip a.hip\n" +
+		"clang -cc1 -emit-obj -O3 -target-feature -avx -o a.o -x ir a.ll"
 	if got != want || unknown != nil {
 		t.Errorf("got\n%s\nand the unknown options %q", got, unknown)
 	}
@@ -38,13 +39,13 @@ func TestUnknownOptions(t *testing.T) {
 		"-mlink-builtin-bitcode-postopt -Rpass=": {"-mlink-builtin-bitcode-postopt", "-Rpass="},
 		"-main-file-name \xff.hip":               {"-main-file-name \xff.hip"},
 	} {
-		if _, got := Divide(job(options), "a.bc"); !slices.Equal(got, want) {
+		if _, got := BackEnd(job(options), "a.ll"); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q", options, got)
 		}
 	}
 }
 
-func TestDigestPassesOverLocationsAlone(t *testing.T) {
+func TestOnlyLocationsAreTakenOut(t *testing.T) {
 	const module = `call void asm "a", ""(), !srcloc !1
 call void asm "a", ""(), !srcloc !2
 call void asm "b", ""(), !srcloc !3
@@ -66,8 +67,8 @@ store i32 5, ptr %0, !range !11
 		{"i32 9", "i32 10", false},
 		{`asm "b"`, `asm "c"`, false},
 	} {
-		if same := Digest([]byte(module)) == Digest([]byte(strings.Replace(module, edit.old, edit.new, 1))); same != edit.same {
-			t.Errorf("with %s for %s, the digest is the same: %v", edit.new, edit.old, same)
+		if same := slices.Equal(WithoutLocations([]byte(module)), WithoutLocations([]byte(strings.Replace(module, edit.old, edit.new, 1)))); same != edit.same {
+			t.Errorf("with %s for %s, the module is the same: %v", edit.new, edit.old, same)
 		}
 	}
 }

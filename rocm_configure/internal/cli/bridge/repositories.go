@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/crosstool"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/variables"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/cli/report"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/lock/unpack"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe/hostcc"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe/settings"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/programs/crosstool"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/repogen"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/repogen/repodir"
 )

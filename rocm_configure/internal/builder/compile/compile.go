@@ -1,0 +1,114 @@
+// Package compile is the actions that compile HIP sources. HipCompile does it in one call. A split compile has
+// HipFrontEnd, HipBackEnd and HipMakeObject in its place, so that an edit which changes no code spares the back end.
+package compile
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/driver"
+)
+
+// Flags are what all compiles of one source have.
+type Flags struct {
+	SourceFlags
+	RDC bool `flag:"rdc"`
+	// Header is the attribute pch.
+	Header string `flag:"header"`
+}
+
+// Call returns what decides the options of the compile.
+func (f Flags) Call(e *driver.Env) driver.Call {
+	return driver.Call{Sections: e.Sections, Mode: e.Mode, RDC: f.RDC, Header: f.Header}
+}
+
+// Compile makes the host's object, or for one GPU a code object, or with rdc bitcode.
+type Compile struct {
+	Flags
+	hostFlags
+	// Target is empty for the host.
+	Target string `flag:"offload-arch"`
+	// Bitcode is the target's own, of which the source takes what it needs.
+	Bitcode string `flag:"link-bitcode"`
+	// UnusedList is the file in which to tell Bazel of the inputs whose edit need not run this action again.
+	UnusedList string `flag:"unused-list"`
+
+	// read are the files that the action has read so far. If readsMore is set, there may be others.
+	read      []string
+	readsMore bool
+}
+
+// Run compiles the source, or this action's share of a directory.
+func (a *Compile) Run(e *driver.Env) error {
+	compileHIP := func(u driver.Unit) error {
+		s, err := a.plan(e, u)
+		if err != nil {
+			return err
+		}
+		fmt.Fprint(e.Messages, s.Warnings)
+		// Only a module shows which files the assembler may read.
+		a.readsMore = a.readsMore || !a.RDC || a.Target == ""
+		return a.inOneCall(e, s, u)
+	}
+	var compileC func(driver.Unit) error
+	if a.Target == "" {
+		compileC = func(u driver.Unit) error { return a.compileC(e, u) }
+	}
+	if err := a.EachUnit(e, e.Output, compileHIP, compileC); err != nil {
+		return err
+	}
+	return a.listUnread(e)
+}
+
+func (a *Compile) call(e *driver.Env) driver.Call {
+	c := a.Call(e)
+	c.Bitcode, c.Coverage = a.Bitcode, a.Notes != ""
+	return c
+}
+
+func (a *Compile) plan(e *driver.Env, u driver.Unit) (driver.Steps, error) {
+	if a.Target == "" {
+		return a.planHost(e, u)
+	}
+	return e.PlanDevice(a.call(e), a.Target, u, "-c")
+}
+
+// inOneCall runs the steps as the driver would.
+func (a *Compile) inOneCall(e *driver.Env, s driver.Steps, u driver.Unit) error {
+	err := a.runJobs(e, s.Compiles...)
+	if err == nil {
+		err = s.Finish(e.Runner, a.RDC, u.Output)
+	}
+	if err != nil {
+		return a.failure(e, u, err)
+	}
+	return a.completeHost(e, u)
+}
+
+func (a *Compile) failure(e *driver.Env, u driver.Unit, err error) error {
+	if a.Target == "" && e.MixesOpenMP() && a.OpenMP == notInstalled {
+		err = fmt.Errorf("%w\nIf it lacks omp.h: %s", err, noOpenMPLibrary)
+	}
+	return fmt.Errorf("%s does not compile for %s: %w", u.Source, cmp.Or(a.Target, "the host"), err)
+}
+
+func (a *Compile) runJobs(e *driver.Env, jobs ...clang.Job) error {
+	read, err := a.RunJobs(e, jobs...)
+	a.read = append(a.read, read...)
+	return err
+}
+
+// RunJobs runs the compiler's jobs for one unit. It returns the files that they read, and fails if one is not declared.
+func (f Flags) RunJobs(e *driver.Env, jobs ...clang.Job) (read []string, err error) {
+	dependencies := filepath.Join(e.Dir, "reads.d")
+	if err := e.RunAll(slices.Concat([]clang.Job{jobs[0].ListingReads(dependencies)}, jobs[1:])); err != nil {
+		return nil, err
+	}
+	if read, err = e.Reads(dependencies); err != nil {
+		return nil, err
+	}
+	return read, e.CheckHeaders(jobs[0], read, jobs[0].Input(), f.Source)
+}

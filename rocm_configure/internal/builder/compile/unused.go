@@ -1,0 +1,37 @@
+package compile
+
+import (
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/driver"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
+)
+
+// listUnread tells Bazel of the declared headers that were not read, and of these other inputs.
+func (a *Compile) listUnread(e *driver.Env, others ...string) error {
+	if a.UnusedList == "" {
+		return nil
+	}
+	headers, err := files.ReadList(e.HeaderList)
+	if err != nil {
+		return err
+	}
+	// A translation stands for its original.
+	unused := slices.Concat(others, slices.Sorted(maps.Keys(e.Overlay)))
+	// The dependency file may have garbled the name of a file that was read.
+	if !a.readsMore && !slices.ContainsFunc(a.read, func(path string) bool { return !files.IsRegular(path) }) {
+		unread := files.NotAmong(headers, slices.Concat(a.read, e.ArgumentFiles, e.Inputs))
+		// Of a directory, only the files are read.
+		unused = append(unused, slices.DeleteFunc(unread, func(path string) bool { return !files.IsRegular(path) })...)
+	}
+	return os.WriteFile(a.UnusedList, []byte(strings.Join(unused, "\n")), 0o666)
+}
+
+// listSourcesUnused is for an action whose result follows from what the front end made of the source and the headers.
+func (a *Compile) listSourcesUnused(e *driver.Env, others ...string) error {
+	a.read = nil
+	return a.listUnread(e, slices.Concat(others, e.Translations, []string{a.Source, e.HeaderList})...)
+}
