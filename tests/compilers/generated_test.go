@@ -15,10 +15,6 @@ import (
 	"github.com/rules-rocm/rules_rocm/tools/devenv"
 )
 
-var seed = flag.Uint64("seed", 1, "the seed of the generated programs")
-
-func pick(random *rand.Rand, choices ...string) string { return choices[random.IntN(len(choices))] }
-
 var programs = flag.Int("programs", 6, "how many programs are generated for each clang")
 
 // generator writes programs from constructs.txtar.

@@ -2,7 +2,9 @@ package compilers
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/rules-rocm/rules_rocm/tests/harness"
@@ -67,6 +69,30 @@ func checkSplit(t *testing.T, p *harness.Project, c compiler) {
 		build += fmt.Sprintf("hip_library(name = 'case%d', srcs = ['%s.hip', 'bare.h'], copts = ['-nogpuinc %s'], textual_hdrs = ['data.txt'])\n", i, s.source, s.options)
 	}
 	p.Write(t, "split/BUILD.bazel", build)
-	results, _ := buildBothWays(t, p, append(slices.Clone(c.flags), "--output_groups=compilation_outputs", "//split:all")...)
-	check.Mentions(t, results["split/_objs/case14/split/warned.hip.host.o"].messages, "-Wpass-failed")
+	results, output := buildBothWays(t, p, append(slices.Clone(c.flags), "--output_groups=compilation_outputs", "//split:all")...)
+	messages := map[string]string{}
+	for i, s := range splitCases {
+		var ways []string
+		for _, suffix := range []string{".gfx90a.hsaco", ".host.o"} {
+			name, way := fmt.Sprintf("split/_objs/case%d/split/%s.hip%s", i, s.source, suffix), "fails"
+			if results[name].object != "" {
+				way = wayOf(t, p, name)
+			}
+			ways, messages[s.source+" "+s.options] = append(ways, way), messages[s.source+" "+s.options]+results[name].messages
+		}
+		what := fmt.Sprintf("%s with %s", s.source, s.options)
+		if s.ways == "" {
+			check.Equal(t, what+" fails", slices.Contains(ways, "fails"), false)
+			continue
+		}
+		check.Equal(t, "the ways of "+what, strings.Join(ways, " "), s.ways)
+		lines := regexp.MustCompile(fmt.Sprintf(`(?m)^//split:case%d runs the back end even after`, i)).FindAllString(output, -1)
+		check.Equal(t, "the lines that say why "+what+" saves nothing", len(lines), min(1, strings.Count(s.ways, "whole")))
+	}
+	check.Mentions(t, messages["warned -O3"], "split/warned.hip: in function 'wait(int volatile*)': warning: loop not unrolled")
+	check.Mentions(t, messages["warned -O3 -g"], "split/warned.hip:8: in function")
+	check.Mentions(t, messages["partly -O3"], "split/partly.hip:9: in function 'void shown<2>(int volatile*)'")
+	check.Mentions(t, messages["wrong -O3"], "wrong.hip:3:", "invalid instruction")
+	check.Mentions(t, messages["by_macro -O3 -Wno-pass-failed"], "error: loop not unrolled")
+	check.Mentions(t, output, "the inline assembly of split/included.hip may read files", "as with -save-temps")
 }

@@ -90,7 +90,7 @@ func TestPinnedROCm(t *testing.T) {
 				check.Mentions(t, inputs, "ocml.bc", "hip_runtime.h", "__clang_hip_runtime_wrapper.h")
 			}
 		}
-		check.Equal(t, "the actions of HIP", compiles, 8)
+		check.Equal(t, "the actions of HIP", compiles, 9)
 		harness.HoldsExactly(t, p.Path("bazel-bin/plain"), "gfx942")
 		output := p.Launch(t, "gfx942", "LD_DEBUG=libs", p.Path("bazel-bin/plain"))
 		check.Mentions(t, output, harness.Sine, "started with HIP")

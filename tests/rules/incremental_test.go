@@ -82,3 +82,21 @@ func TestAnEditCompilesOnlyTheCodeThatChanged(t *testing.T) {
 	harness.ReplaceInFile(t, p.Path("assembly.hip"), "#include", "\n#include")
 	check.Mentions(t, p.BazelFails(t, "build", "//:whole"), "assembly.hip:5:", "invalid instruction")
 }
+
+// TestAnEditSparesTheBackEndWithRealOptions has the options of toolchains_llvm and of llama.cpp, and HIP's real headers.
+func TestAnEditSparesTheBackEndWithRealOptions(t *testing.T) {
+	harness.Slow(t)
+	p := harness.NewProject(t, harness.OnCompilers(t), "llvm_toolchain")
+	p.Append(t, ".bazelrc", "build -c opt --extra_toolchains=//toolchain "+harness.PinOne+"\n")
+	check.Omits(t, p.Bazel(t, "build", "//:all"), "runs the back end")
+	for _, name := range []string{"plain", "fast_math", "unknown_option"} {
+		check.Equal(t, "the answer of "+name, p.Launch(t, "gfx90a", p.Path("bazel-bin/"+name)), "42\n")
+	}
+	p.Append(t, "common.h", "int added(int);\n")
+	check.Equal(t, "the actions after a declaration", slices.Compact(harness.ActionsRun(p.Logged(t, "//:all"))), []string{"HipFrontEnd"})
+	p.Append(t, "unread.h", "int added(int);\n")
+	check.Equal(t, "after an edit of a header that is not read", harness.ActionsRun(p.Logged(t, "//:all")), []string{})
+	harness.ReplaceInFile(t, p.Path("common.h"), "return 6", "return 5")
+	p.Bazel(t, "build", "//:all")
+	check.Equal(t, "the answer after an edit of the code", p.Launch(t, "gfx90a", p.Path("bazel-bin/fast_math")), "35\n")
+}

@@ -71,10 +71,10 @@ func TestRulesHaveTheSurfaceOfTheCcRules(t *testing.T) {
 	})
 	t.Run("the actions", func(t *testing.T) {
 		for target, want := range map[string]string{
-			"flags": "map[HipBackEnd:1 HipBackEnd gfx1030:1 HipBackEnd gfx90a:1 HipBundle:1 HipFrontEnd:1 HipFrontEnd gfx1030:1 HipFrontEnd gfx90a:1 " +
+			"flags": "map[HipBackEnd:1 HipBackEnd gfx1030:1 HipBackEnd gfx90a:1 HipBundle:1 HipExplainSplit:1 HipFrontEnd:1 HipFrontEnd gfx1030:1 HipFrontEnd gfx90a:1 " +
 				"HipMakeObject:1 HipMakeObject gfx1030:1 HipMakeObject gfx90a:1]",
-			"relocatable": "map[HipCompile:16 HipCompile gfx1030:16 HipCompile gfx90a:16]",
-			"app": "map[HipBackEnd:1 HipCompile gfx1030:1 HipCompile gfx90a:1 HipDeviceLink gfx1030:1 HipDeviceLink gfx90a:1 " +
+			"relocatable": "map[HipCompile:16 HipCompile gfx1030:16 HipCompile gfx90a:16 HipExplainSplit:1]",
+			"app": "map[HipBackEnd:1 HipCompile gfx1030:1 HipCompile gfx90a:1 HipDeviceLink gfx1030:1 HipDeviceLink gfx90a:1 HipExplainSplit:1 " +
 				"HipFrontEnd:1 HipMakeObject:1 HipRegisterCode:1 HipUnbundle gfx1030 gfx90a:1 HipWriteLinkerScript:1]",
 		} {
 			counts := map[string]int{}

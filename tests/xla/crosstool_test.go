@@ -38,6 +38,7 @@ func xlaCrosstool(t *testing.T, m devenv.Machine) {
 		want := p.Instructions(t, harness.Probe(t, m).LLVM.BinDir, p.Path(library))
 		check.Mentions(t, strings.Join(want, ""), "wave", "s_endpgm")
 		p.Append(t, "kernel.cu.cc", "// An edit.\n")
+		check.Mentions(t, p.Bazel(t, "build", resolution, "//:own_targets"), "it has --offload-arch=gfx906, so each source is compiled for all GPUs in one call")
 		spawns := p.Logged(t, resolution, "//:kernel", "//:no_sources", "//:own_targets")
 		check.Equal(t, "the compiles", harness.CompiledFor(spawns), []string{"gfx1030", "gfx90a"})
 		check.Equal(t, "the instructions", p.Instructions(t, harness.Probe(t, m).LLVM.BinDir, p.Path(library)), want)

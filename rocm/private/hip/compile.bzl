@@ -3,7 +3,7 @@
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("//rocm/private:program.bzl", "run_helper")
 load(":actions/args.bzl", "source_args")
-load(":actions/compile.bzl", "compile", "compile_empty_code")
+load(":actions/compile.bzl", "compile", "compile_empty_code", "explain_split")
 load(":actions/link.bzl", "bundle", "join_objects")
 load(":actions/output_groups.bzl", "failing_groups", "groups_of_source")
 load(":outputs.bzl", "declare", "side_name")
@@ -14,18 +14,18 @@ visibility("private")
 def _splits(ctx):
     return "hip_split" not in ctx.disabled_features
 
-def _compile_for_host(ctx, context, source, made):
+def _compile_for_host(ctx, context, source, waits_for, made):
     directory, args = source.file.is_directory, source_args(ctx, context, source, [context.options.host, context.c_options])
     stem = source.name if context.rdc else side_name(source.name, None)
     host = declare(ctx, stem + ".o", directory)
     notes = declare(ctx, stem + ".gcno") if ctx.coverage_instrumented() and not directory else None
-    made.reports.extend(compile(ctx, context, args, source, None, host, _splits(ctx) and not directory, notes))
+    made.reports.extend(compile(ctx, context, args, source, None, host, _splits(ctx) and not directory, notes, waits_for))
     made.notes.extend([notes] if notes else [])
     made.groups.append(groups_of_source(ctx, context, args, source, [""]))
     made.hosts.append(host)
     return host
 
-def _compile_for_gpus(ctx, context, source, host, made):
+def _compile_for_gpus(ctx, context, source, host, waits_for, made):
     """Returns for each GPU target its code object, or with rdc its bitcode."""
     options, directory, args = context.options, source.file.is_directory, source_args(ctx, context, source, [context.options.device])
 
@@ -38,7 +38,7 @@ def _compile_for_gpus(ctx, context, source, host, made):
         if target in options.empty:
             compile_empty_code(ctx, options, source, target, context.rdc, host, code[-1])
         else:
-            made.reports.extend(compile(ctx, context, args, source, target, code[-1], split))
+            made.reports.extend(compile(ctx, context, args, source, target, code[-1], split, waits_for = [] if compiled else waits_for))
             compiled[target] = code[-1]
     if compiled:
         made.groups.append(groups_of_source(ctx, context, args, source, compiled.keys()) | ({} if context.rdc else {"code_objects": compiled.values()}))
@@ -65,15 +65,21 @@ def compile_sources(ctx, context, has_host = True):
             made.groups.append(failing_groups(made.objects[-1]))
         return made
 
+    # The first compile waits for this file. As a validation output, it would have the kernels compiled for every user of the headers.
+    explained = [declare(ctx, "_split.checked")] if sources and _splits(ctx) and (has_host or not context.rdc) else []
     for source in sources:
-        host = [_compile_for_host(ctx, context, source, made)] if has_host else []
-        made.code.append(_compile_for_gpus(ctx, context, source, host, made))
+        waits_for = [] if made.code else explained
+        host = [_compile_for_host(ctx, context, source, waits_for, made)] if has_host else []
+        made.code.append(_compile_for_gpus(ctx, context, source, host, [] if host else waits_for, made))
         if context.rdc:
             made.objects.extend(host)
             made.units.append(new_unit(ctx, options, made.code[-1], host))
         elif host:
             made.objects.append(declare(ctx, source.name + ".o", source.file.is_directory))
             bundle(ctx, options, made.code[-1], made.objects[-1], host)
+    if explained:
+        obstacles = {source.file.short_path + " is a generated directory": None for source in sources if source.file.is_directory}
+        explain_split(ctx, options, made.reports, obstacles.keys(), explained[0])
     if context.rdc and context.bitcode:
         joined = context.bitcode.values()
         made.units.append(new_unit(ctx, options, [each.file for each in joined], hints = [each.hint for each in joined]))

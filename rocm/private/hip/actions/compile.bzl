@@ -1,5 +1,6 @@
 """The actions that compile HIP sources."""
 
+load("//rocm/private:program.bzl", "new_args")
 load(":actions/args.bzl", "add_files", "make", "option_args", "run_action", "source_flags", "with_tools")
 load(":outputs.bzl", "beside")
 load(":sources.bzl", "files_of")
@@ -20,7 +21,7 @@ def _flags(ctx, flags, unused):
 def _unused_list(ctx, context, output):
     return beside(ctx, output, ".unused") if context.lists_unused else None
 
-def compile(ctx, context, args, source, target, output, split, notes = None):
+def compile(ctx, context, args, source, target, output, split, notes = None, waits_for = []):
     """Makes the host's object, or a GPU's code object, or with rdc its bitcode. No other GPU may enter these actions.
 
     Args:
@@ -32,6 +33,7 @@ def compile(ctx, context, args, source, target, output, split, notes = None):
         output: The file to make, or for a directory of sources the directory.
         split: Whether to have three actions, so that an edit which changes no code spares the back end.
         notes: gcov's file, where Bazel collects this source's coverage.
+        waits_for: Further inputs of the action that makes the output.
 
     Returns:
         A list with the back end's report, if the compile is split.
@@ -44,7 +46,7 @@ def compile(ctx, context, args, source, target, output, split, notes = None):
     what = "{} for {}".format(source.file.short_path, target or "the host")
     outputs, unused = [output, notes] if notes else [output], _unused_list(ctx, context, output)
     if not split:
-        inputs = depset(files, transitive = [context.inputs])
+        inputs = depset(files + waits_for, transitive = [context.inputs])
         run_action(ctx, options, "HipCompile", [args, _flags(ctx, flags, unused)], inputs, outputs, "Compiling " + what, options.memory, unused)
         return []
 
@@ -59,9 +61,14 @@ def compile(ctx, context, args, source, target, output, split, notes = None):
     run_action(ctx, options, "HipBackEnd", [back_end], inputs, [code, report], "Generating code of " + what, options.memory)
 
     last = _flags(ctx, flags + ["--log", log, "--code", code, "--report", report], unused)
-    inputs = depset(files + [log, code, report], transitive = [context.inputs])
+    inputs = depset(files + [log, code, report] + waits_for, transitive = [context.inputs])
     run_action(ctx, options, "HipMakeObject", [args, last], inputs, outputs, "Finishing " + what, options.memory, unused)
     return [report]
+
+def explain_split(ctx, options, reports, obstacles, output):
+    """Says in one line why some of a target's compiles save nothing after an edit. The output is empty, and so changes no key."""
+    args = new_args(ctx).add_all(options.compiler_flags).add_all(reports, before_each = "--report").add_all(obstacles, before_each = "--obstacle")
+    make(ctx, options, "HipExplainSplit", args, reports, [output], "Checking the compiles of %{label}")
 
 def compile_empty_code(ctx, options, source, target, rdc, host, output):
     """Makes what `compile` would of a source without kernels. `host` is a list with the source's object, if it has one."""

@@ -5,11 +5,13 @@ load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("//rocm/private:cc.bzl", "CC_ATTRIBUTES", "configure_cc")
 load("//rocm/private:tables.bzl", "WHOLE_CALL_OPTIONS")
+load(":actions/compile.bzl", "explain_split")
 load(":actions/output_groups.bzl", "merge_groups")
 load(":attributes.bzl", "LIBRARY_ATTRIBUTES")
 load(":compile.bzl", "compile_sources")
 load(":context.bzl", "new_context")
 load(":options.bzl", "RULE_OPTIONS", "read_options")
+load(":outputs.bzl", "declare")
 load(":providers.bzl", "HipOptionsInfo")
 load(":sources.bzl", "only_kernels")
 
@@ -50,8 +52,12 @@ def _xla_kernels_impl(ctx):
     common = _without_marker(options.common)
     if common == options.common or not _has_feature(cc) or options.error:
         return [DefaultInfo(files = depset(ctx.files.srcs))]
-    if _whole_call_options(common + options.device) or ctx.coverage_instrumented():
-        return [DefaultInfo(files = depset(ctx.files.srcs))]
+    obstacles = ["it has " + option for option in _whole_call_options(common + options.device)] + (["its coverage is collected"] if ctx.coverage_instrumented() else [])
+    if obstacles:
+        # As a header of the cc_library, it has the line printed.
+        explained = declare(ctx, "_split.inc")
+        explain_split(ctx, options, [], [obstacles[0] + ", so each source is compiled for all GPUs in one call"], explained)
+        return [DefaultInfo(files = depset(ctx.files.srcs + [explained]))]
     options, sources = HipOptionsInfo(**(structs.to_dict(options) | {"common": common})), only_kernels(ctx)
     context = new_context(ctx, cc, options, sources, rdc = False)
     compiled = compile_sources(ctx, context)

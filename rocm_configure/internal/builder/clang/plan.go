@@ -14,6 +14,8 @@ type Plan struct {
 	Jobs []Job
 	// Warnings are the driver's own.
 	Warnings string
+	// Configuration are the configuration files that it has read, less those that they pull in.
+	Configuration []string
 }
 
 // Refusal is the error for a call that the driver does not accept. It holds the driver's messages.
@@ -42,7 +44,13 @@ func (r Runner) Plan(args []string) (Plan, error) {
 	if err != nil || len(jobs) == 0 {
 		return Plan{}, errors.Join(fmt.Errorf("%s does not say what it would run:\n%s", r.Path, strings.TrimSpace(printed)), err)
 	}
-	return Plan{r.reproducible(jobs, args), messages("warning: ")}, nil
+	plan := Plan{Jobs: r.reproducible(jobs, args), Warnings: messages("warning: ")}
+	for _, line := range lines {
+		if file, isFile := strings.CutPrefix(line, "Configuration file: "); isFile {
+			plan.Configuration = append(plan.Configuration, file)
+		}
+	}
+	return plan, nil
 }
 
 // reproducible names the temporary files that the driver has made up at random by their order. Where a job

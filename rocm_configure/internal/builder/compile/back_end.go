@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/driver"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/split"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 )
 
@@ -49,7 +50,7 @@ func (a *BackEnd) makeCode(e *driver.Env, s driver.Steps) (progress, error) {
 		return progress{}, err
 	}
 	s = s.Replacing(llvmMark, llvm)
-	other, err := e.Capture(s.Compiles[0], "")
+	warnings, other, err := split.RunBackEnd(e.Runner, s.Compiles[0])
 	var linkPrinted bytes.Buffer
 	e.Messages = &linkPrinted
 	if err == nil && other == "" {
@@ -58,8 +59,10 @@ func (a *BackEnd) makeCode(e *driver.Env, s driver.Steps) (progress, error) {
 	switch {
 	case driver.WasKilled(err):
 		return progress{}, err
-	case err != nil || other != "":
+	case err != nil:
 		return progress{}, nil
+	case other != "":
+		return progress{Obstacle: "only the source can tell what becomes of the back end's message \"" + other + "\""}, nil
 	}
-	return progress{HasCode: true, LinkMessages: linkPrinted.String()}, nil
+	return progress{HasCode: true, Warnings: warnings, LinkMessages: linkPrinted.String()}, nil
 }

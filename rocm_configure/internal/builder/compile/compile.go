@@ -5,11 +5,13 @@ package compile
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/driver"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/split"
 )
 
 // Flags are what all compiles of one source have.
@@ -49,8 +51,9 @@ func (a *Compile) Run(e *driver.Env) error {
 			return err
 		}
 		fmt.Fprint(e.Messages, s.Warnings)
-		// Only a module shows which files the assembler may read.
-		a.readsMore = a.readsMore || !a.RDC || a.Target == ""
+		if err := a.checkAssembly(e, s); err != nil {
+			return err
+		}
 		return a.inOneCall(e, s, u)
 	}
 	var compileC func(driver.Unit) error
@@ -111,4 +114,29 @@ func (f Flags) RunJobs(e *driver.Env, jobs ...clang.Job) (read []string, err err
 		return nil, err
 	}
 	return read, e.CheckHeaders(jobs[0], read, jobs[0].Input(), f.Source)
+}
+
+// preprocess returns nothing for a source with an error, which its compile then reports.
+func (a *Compile) preprocess(e *driver.Env, s driver.Steps) split.Preprocessed {
+	quiet, file := *e, filepath.Join(e.Dir, "preprocessed.i")
+	quiet.Messages = nil
+	if a.runJobs(&quiet, split.Making(s.Compiles[0], "-E", "-w", "-o", file)) != nil {
+		return nil
+	}
+	text, _ := os.ReadFile(file)
+	return text
+}
+
+// checkAssembly sees to the files that inline assembly reads, as with .incbin.
+func (a *Compile) checkAssembly(e *driver.Env, s driver.Steps) error {
+	source := a.preprocess(e, s)
+	reads, named := clang.AssemblyReads(s.Compiles[0], source.Assembly())
+	a.readsMore = a.readsMore || reads || source == nil
+	if a.RDC && a.Target != "" {
+		// The device link assembles it, and has no headers.
+		atLink := *e
+		atLink.HeaderList = ""
+		return atLink.CheckNamedFiles("The assembly of "+a.Source, named)
+	}
+	return e.CheckNamedFiles("The assembly of "+a.Source, named, a.Source)
 }

@@ -2,6 +2,7 @@ package compile
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,9 +20,15 @@ import (
 type progress struct {
 	// Steps are left for the back end, if it can start from the module.
 	Steps *driver.Steps `json:",omitempty"`
-	// HasCode says that the back end has run those, and that only the link had messages.
-	HasCode      bool   `json:",omitempty"`
-	LinkMessages string `json:",omitempty"`
+	// HasCode says that the back end has run those, with these messages.
+	HasCode      bool            `json:",omitempty"`
+	Warnings     []split.Warning `json:",omitempty"`
+	LinkMessages string          `json:",omitempty"`
+	// Digest stands for the module where an option needs the source: that is compiled again whenever the digest changes.
+	Digest string `json:",omitempty"`
+	// Obstacle says why the source must be compiled in one call after any edit. ReadsFiles is set if that is its assembly.
+	Obstacle   string `json:",omitempty"`
+	ReadsFiles bool   `json:",omitempty"`
 }
 
 // llvmMark stands for LLVM's directory in the steps, since that of a pinned compiler differs between checkouts.
@@ -57,8 +64,13 @@ func (a *FrontEnd) Run(e *driver.Env) error {
 func (a *FrontEnd) divide(e *driver.Env, s driver.Steps) (next progress, module []byte, err error) {
 	job := s.Compiles[0]
 	backEnd, unknown := a.backEndJob(e, s)
-	if len(s.Compiles) > 1 || split.MustRun(job) != "" || unknown != "" {
-		return next, nil, nil
+	switch {
+	case len(s.Compiles) > 1:
+		return progress{Obstacle: "clang compiles in several steps, as with -save-temps"}, nil, nil
+	case split.MustRun(job) != "":
+		return progress{Obstacle: split.MustRun(job) + " asks for a whole compile"}, nil, nil
+	case unknown != "" && a.UnusedList == "":
+		return progress{Obstacle: "it is a test, and has " + unknown + ". Move its kernels into a library"}, nil, nil
 	}
 	if err := a.runJobs(e, split.FrontEnd(job, a.Module)); err != nil {
 		return next, nil, err
@@ -66,10 +78,18 @@ func (a *FrontEnd) divide(e *driver.Env, s driver.Steps) (next progress, module 
 	if module, err = os.ReadFile(a.Module); err != nil {
 		return next, nil, err
 	}
-	if clang.AssemblyReads(split.AssemblyOfModule(module)) {
-		return next, nil, nil
+	if reads, named := clang.AssemblyReads(job, split.AssemblyOfModule(module)); reads {
+		next = progress{Obstacle: "the inline assembly of " + a.Source + " may read files", ReadsFiles: true}
+		return next, nil, e.CheckNamedFiles("Its assembly", named, a.Source)
 	}
 	module = split.WithoutLocations(module)
+	if unknown != "" {
+		source := a.preprocess(e, s)
+		if source == nil {
+			return progress{Obstacle: "clang cannot preprocess " + a.Source + " on its own"}, nil, nil
+		}
+		return progress{Digest: fmt.Sprintf("%x %x", sha256.Sum256(module), source.WarningState())}, nil, nil
+	}
 	llvm, err := e.LLVMDir()
 	// The object itself is another action's.
 	s.Compiles = []clang.Job{backEnd.Replace(e.Output, e.Dir+"/host.o")}

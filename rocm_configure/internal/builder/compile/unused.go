@@ -23,7 +23,7 @@ func (a *Compile) listUnread(e *driver.Env, others ...string) error {
 	unused := slices.Concat(others, slices.Sorted(maps.Keys(e.Overlay)))
 	// The dependency file may have garbled the name of a file that was read.
 	if !a.readsMore && !slices.ContainsFunc(a.read, func(path string) bool { return !files.IsRegular(path) }) {
-		unread := files.NotAmong(headers, slices.Concat(a.read, e.ArgumentFiles, e.Inputs))
+		unread := files.NotAmong(headers, slices.Concat(a.read, e.NamedFiles, e.Inputs))
 		// Of a directory, only the files are read.
 		unused = append(unused, slices.DeleteFunc(unread, func(path string) bool { return !files.IsRegular(path) })...)
 	}

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/split"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/files"
 )
 
@@ -22,8 +24,37 @@ func (e *Env) undeclared(read []string, trusted ...string) ([]string, error) {
 	return files.NotAmong(read, slices.Concat(headers, ofTools, e.Inputs, e.Translations, trusted, []string{e.CompatDir, e.Dir, os.DevNull})), errors.Join(err, toolsErr)
 }
 
+// CheckNamedFiles fails unless each of these files is declared. namer is what makes a tool read them.
+func (e *Env) CheckNamedFiles(namer string, named []string, trusted ...string) error {
+	missed, err := e.undeclared(named, trusted...)
+	if len(missed) > 0 {
+		return fmt.Errorf("%s names files that %s does not declare, so Bazel would not see them change:\n  %s\n"+
+			"Add them to its additional_compiler_inputs, and name them by $(location)", namer, e.Label, strings.Join(missed, "\n  "))
+	}
+	return err
+}
+
+// checkConfiguration fails if the driver has read a configuration file that is no part of the compiler's key.
+func (e *Env) checkConfiguration(plan clang.Plan) error {
+	configuration := clang.ConfigurationFiles(plan.Configuration...)
+	e.NamedFiles = append(e.NamedFiles, configuration...)
+	missed, err := e.undeclared(configuration)
+	if len(missed) > 0 {
+		return fmt.Errorf("clang reads configuration files that %s does not declare, so Bazel would not see them change:\n  %s\n"+
+			"Add them to its additional_compiler_inputs, and name them by --config=$(location FILE)", e.Label, strings.Join(missed, "\n  "))
+	}
+	return errors.Join(err, e.CheckNamedFiles("An @FILE among the options", e.ArgumentFiles))
+}
+
+// checkOptionFiles fails if an option makes a step read a file that is not declared.
+func (e *Env) checkOptionFiles(c Call, s Steps) error {
+	named := slices.Concat(split.NamedFiles(s.Compiles[0]), s.linkFiles())
+	e.NamedFiles = append(e.NamedFiles, named...)
+	return e.CheckNamedFiles("An option", named, c.Bitcode)
+}
+
 // CheckHeaders fails if a job has read a header whose changes Bazel would miss, as the C++ rules do. Like them, it
-// takes the system's headers on trust. trusted are the source, and its directory.
+// takes the system's headers on trust, but not those of another ROCm. trusted are the source, and its directory.
 func (e *Env) CheckHeaders(job clang.Job, read []string, trusted ...string) error {
 	system := slices.DeleteFunc(job.Values("-internal-isystem", "-internal-externc-isystem"), func(dir string) bool { return !filepath.IsAbs(dir) })
 	system = append(system, e.Compat.SystemDirs...)
@@ -33,5 +64,30 @@ func (e *Env) CheckHeaders(job clang.Job, read []string, trusted ...string) erro
 			"Add them to its srcs or hdrs, or to those of a library in its deps. For a directory outside the workspace, use new_local_repository",
 			trusted[0], e.Label, strings.Join(missed, "\n  "))
 	}
-	return err
+	return errors.Join(err, e.checkOneROCm(trusted[0], read, system))
+}
+
+// checkOneROCm fails if a header of ROCm's was found in a system directory that belongs to another install.
+func (e *Env) checkOneROCm(source string, read, systemDirs []string) error {
+	const versionHeader = "hip/hip_version.h"
+	own, err := filepath.EvalSymlinks(filepath.Join(e.ROCm, "include", versionHeader))
+	if err != nil {
+		return nil
+	}
+	for _, dir := range systemDirs {
+		dir = filepath.Clean(dir)
+		if other, err := filepath.EvalSymlinks(filepath.Join(dir, versionHeader)); err != nil || other == own || !filepath.IsAbs(dir) {
+			continue
+		}
+		for _, header := range read {
+			name, inside := strings.CutPrefix(filepath.Clean(header), dir+"/")
+			top, _, _ := strings.Cut(name, "/")
+			if i := slices.IndexFunc(catalog.Components, func(c catalog.Component) bool { return inside && strings.HasPrefix(c.Header, top+"/") }); i >= 0 {
+				return fmt.Errorf("%s reads %s, which belongs to the ROCm in %s, but the build uses the one in %s.\n"+
+					"Add @local_config_rocm//rocm:%s to the deps of %s. If the build's ROCm lacks it, install it there",
+					source, header, filepath.Dir(dir), strings.TrimSuffix(own, "/include/"+versionHeader), catalog.Components[i].Name, e.Label)
+			}
+		}
+	}
+	return nil
 }

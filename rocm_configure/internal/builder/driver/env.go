@@ -56,6 +56,8 @@ type Env struct {
 	Compat Compat
 	// Output is the first of Outputs.
 	Output string
+	// NamedFiles are those that the options have made a tool read so far.
+	NamedFiles []string
 }
 
 // Run is the action.Func of an action of the HIP rules.
@@ -85,7 +87,7 @@ func NewEnv(args []string, own reflect.Value, messages io.Writer) (e *Env, err e
 	if len(e.Outputs) == 0 {
 		return nil, errors.New("the action has no --output")
 	}
-	e.Output = e.Outputs[0]
+	e.Output, e.NamedFiles = e.Outputs[0], slices.Clone(e.ArgumentFiles)
 	if e.CompatDir != "" {
 		if err := files.ReadJSON(filepath.Join(e.CompatDir, CompatName), &e.Compat); err != nil {
 			return nil, err

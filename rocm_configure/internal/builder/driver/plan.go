@@ -24,7 +24,9 @@ func (e *Env) AskDriver(options clang.Options, args ...string) (plan clang.Plan,
 	for {
 		plan, err = e.Plan(append(options.Args(), args...))
 		var refusal clang.Refusal
-		if !errors.As(err, &refusal) {
+		if err == nil {
+			return plan, foreign, e.checkConfiguration(plan)
+		} else if !errors.As(err, &refusal) {
 			return plan, foreign, err
 		}
 		before := len(options)
@@ -87,7 +89,7 @@ func (e *Env) PlanHost(c Call, u Unit) (Steps, error) {
 		}
 	}
 	s := Steps{Label: e.Label, Compiles: plan.Jobs, Warnings: plan.Warnings + e.DescribeForeign(foreign)}
-	return s, nil
+	return s, e.checkOptionFiles(c, s)
 }
 
 // PlanDevice asks for a whole call. With --cuda-device-only, the new driver would take other steps.
@@ -104,7 +106,7 @@ func (e *Env) PlanDevice(c Call, target string, u Unit, args ...string) (Steps, 
 	if len(s.Compiles) == 0 {
 		return s, fmt.Errorf("with the options of %s, clang would compile nothing for %s", e.Label, target)
 	}
-	return s, nil
+	return s, e.checkOptionFiles(c, s)
 }
 
 // PlanSide is PlanDevice for a compile, or PlanHost if there is no target.

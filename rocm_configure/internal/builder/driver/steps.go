@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -66,12 +67,31 @@ func (s Steps) linkArgs() (args []string) {
 	return args
 }
 
+// searchOption matches a linker's -L or -l, which the wrapper passes on as a value.
+var searchOption = regexp.MustCompile(`(?:^|[=,])-([Ll]):?([^,]+)`)
+
+// linkFiles returns those that options make the device's link read.
+func (s Steps) linkFiles() []string {
+	args, values := s.linkArgs(), map[string][]string{}
+	for _, arg := range args {
+		for _, match := range searchOption.FindAllStringSubmatch(arg, -1) {
+			values[match[1]] = append(values[match[1]], match[2])
+		}
+	}
+	for _, dir := range values["L"] {
+		for _, name := range values["l"] {
+			args = append(args, dir+"/"+name, dir+"/lib"+name+".a", dir+"/lib"+name+".so")
+		}
+	}
+	return clang.FilesIn(args)
+}
+
 // LinkReadsMore reports whether an option gives the link a further file or a library.
 func (s Steps) LinkReadsMore() bool {
 	isLibrary := func(arg string) bool {
 		return strings.HasPrefix(arg, "-l") || strings.Contains(arg, "=-l") || strings.Contains(arg, "-library")
 	}
-	return len(clang.FilesIn(s.linkArgs())) > 0 || slices.ContainsFunc(s.linkArgs(), isLibrary)
+	return len(s.linkFiles()) > 0 || slices.ContainsFunc(s.linkArgs(), isLibrary)
 }
 
 // Replacing returns the steps with other text in place of old, in every argument.

@@ -65,6 +65,10 @@ func (a *Assemble) assembleFile(e *driver.Env, path string, built gpu.Target, ob
 	if err != nil {
 		return named, err
 	}
+	_, read := clang.AssemblyReads(plan.Jobs[0], string(text))
+	if err := e.CheckNamedFiles("It", read, a.Files...); err != nil {
+		return named, err
+	}
 	if err := os.MkdirAll(e.Output, 0o777); err != nil {
 		return named, err
 	}

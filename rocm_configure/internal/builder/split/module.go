@@ -80,3 +80,28 @@ func unescape(text string) string {
 		return `\`
 	})
 }
+
+var (
+	definition = regexp.MustCompile(`^define [^@]*@"?([^"(]+)"?\(.* !dbg (!\d+)`)
+	subprogram = regexp.MustCompile(`^(!\d+) = distinct !DISubprogram\(.*\bfile: (!\d+), line: (\d+)`)
+	sourceFile = regexp.MustCompile(`^(!\d+) = !DIFile\(filename: "([^"]*)"`)
+)
+
+// FunctionPlaces returns where each function of a module with line tables is defined.
+func FunctionPlaces(module []byte) map[string]Place {
+	nodes, subprograms, names := map[string]string{}, map[string]Place{}, map[string]string{}
+	for line := range strings.Lines(string(module)) {
+		if match := definition.FindStringSubmatch(line); match != nil {
+			nodes[match[1]] = match[2]
+		} else if match := subprogram.FindStringSubmatch(line); match != nil {
+			subprograms[match[1]] = newPlace(match[2], match[3])
+		} else if match := sourceFile.FindStringSubmatch(line); match != nil {
+			names[match[1]] = unescape(match[2])
+		}
+	}
+	places := map[string]Place{}
+	for function, node := range nodes {
+		places[function] = newPlace(names[subprograms[node].File], strconv.Itoa(subprograms[node].Line))
+	}
+	return places
+}

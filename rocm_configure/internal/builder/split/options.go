@@ -47,6 +47,11 @@ var (
 	// aboutTheRun have clang tell of its own work, which must then be done.
 	aboutTheRun = []string{"-v", "-ftime-report*", "-ftime-trace*", "-print-stats", "-stats-file=*"}
 
+	// writing name a file that is not read.
+	writing = strings.Fields(`
+		-fprofile-instrument-path=* -fmemory-profile=* -coverage-* -opt-record-file -stack-usage-file -serialize-diagnostic-file -dependency-file -MT
+		-record-command-line -dwarf-debug-flags`)
+
 	// takeAValue have it as the next argument.
 	takeAValue = strings.Fields(`
 		-D -U -I -iquote -isystem -idirafter -internal-isystem -internal-externc-isystem -c-isystem -cxx-isystem -isysroot -resource-dir
@@ -97,6 +102,16 @@ func (o option) isHarmless() bool {
 		return !strings.Contains(o.String(), "link") && len(clang.FilesIn(o)) == 0
 	}
 	return o.isIn(harmless, results)
+}
+
+// NamedFiles returns the files that a job's options make it read. Those of the preprocessor are in its dependency file instead.
+func NamedFiles(job clang.Job) (named []string) {
+	for _, o := range optionsOf(job) {
+		if !o.isIn(ofTheSource, ofWarnings, harmless, aboutTheRun, writing, results) {
+			named = append(named, clang.FilesIn(o)...)
+		}
+	}
+	return named
 }
 
 // MustRun returns an option that asks for the work itself, and not only for its result, or "".

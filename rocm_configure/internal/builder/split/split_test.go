@@ -43,6 +43,14 @@ func TestUnknownOptions(t *testing.T) {
 			t.Errorf("%s: got %q", options, got)
 		}
 	}
+	for options, want := range map[string]int{
+		"-fnew=profile -fnew profile -mllvm -x=profile -mlink-builtin-bitcode profile":      4,
+		"-DA=profile -main-file-name profile -fprofile-instrument-path=profile -MT profile": 0,
+	} {
+		if got := NamedFiles(job(options)); len(got) != want {
+			t.Errorf("%s names %q", options, got)
+		}
+	}
 }
 
 func TestOnlyLocationsAreTakenOut(t *testing.T) {
@@ -69,6 +77,48 @@ store i32 5, ptr %0, !range !11
 	} {
 		if same := slices.Equal(WithoutLocations([]byte(module)), WithoutLocations([]byte(strings.Replace(module, edit.old, edit.new, 1)))); same != edit.same {
 			t.Errorf("with %s for %s, the module is the same: %v", edit.new, edit.old, same)
+		}
+	}
+}
+
+func TestAssemblyThatMayReadFiles(t *testing.T) {
+	for text, want := range map[string]bool{
+		`asm(".globl x"); void f() __asm__ ("" "g"); int chasm(int); __asm__ volatile("s_nop 0\n\t.L%=:" : : "i"(1));`: false,
+		`asm("." "incbin" " \"a\"");`:                 true,
+		"asm(\".inc\"\n# 9 \"a.h\"\n\"bin a\");":      true,
+		`__asm__ __volatile__ (".\x69nclude \"a\"");`: true,
+		`asm(R"(.INCBIN "a")");`:                      true,
+		`asm(".macro m x\n.inc\\x \"a\"\n.endm");`:    true,
+		`asm((text()));`:                              true,
+	} {
+		if got, _ := clang.AssemblyReads(nil, Preprocessed(text).Assembly()); got != want {
+			t.Errorf("%s: got %v", text, got)
+		}
+	}
+	for text, want := range map[string]bool{
+		"module asm \".globl x\"\n  call void asm sideeffect \"s_nop 0\\0A\", \"\"()\n@s = constant [8 x i8] c\".incbin\\00\"\n": false,
+		"module asm \".incbin \\22a\\22\"\n":                          true,
+		"module asm\n    \".incbin \\22a\\22\"\n":                     true,
+		"  call void asm sideeffect \".in${0:c}bin a\", \"i\"(i32 1)": true,
+	} {
+		if got, _ := clang.AssemblyReads(nil, AssemblyOfModule([]byte(text))); got != want {
+			t.Errorf("%s: got %v", text, got)
+		}
+	}
+}
+
+func TestWhatDecidesTheBackEndsWarnings(t *testing.T) {
+	const source = "# 1 \"a.h\" 1\nint a;\n#pragma GCC diagnostic ignored \"-Wshadow\"\nint b;\nvoid f() { asm(\"x\"); }\n" +
+		"# 2 \"a.hip\" 2\n#pragma clang diagnostic ignored \"-Wpass-failed\"\nint c;\n"
+	for _, edit := range []struct {
+		old, new string
+		same     bool
+	}{
+		{"int a;", "int a, added;", true}, {"int b;", "int b;\nint added;", true}, {"int c;", "\n# 70 \"a.hip\"\nint c;", true},
+		{"int c;", "int d;", false}, {"ignored \"-Wpass", "error \"-Wpass", false}, {"-Wshadow", "-Weverything", false}, {"\"a.h\" 1", "\"a.h\" 1 3", false},
+	} {
+		if same := slices.Equal(Preprocessed(source).WarningState(), Preprocessed(strings.Replace(source, edit.old, edit.new, 1)).WarningState()); same != edit.same {
+			t.Errorf("with %q for %q, the state is the same: %v", edit.new, edit.old, same)
 		}
 	}
 }

@@ -24,6 +24,7 @@ var ByMnemonic = map[string]action.Func{
 	"HipFrontEnd":         driver.Run[compile.FrontEnd],
 	"HipBackEnd":          driver.Run[compile.BackEnd],
 	"HipMakeObject":       driver.Run[compile.MakeObject],
+	"HipExplainSplit":     driver.Run[compile.ExplainSplit],
 	"HipCompileEmptyCode": driver.Run[compile.EmptyCode],
 
 	"HipAssemble":          driver.Run[link.Assemble],

@@ -135,7 +135,7 @@ func TestAUnitGetsTheCodeOfEachGPU(t *testing.T) {
 	for _, file := range []string{"a.o", "module"} {
 		r.holds(r.codeIn(file), "gfx90a has -emit-obj gfx90a: kernel 7\n", `gfx906 has -emit-obj gfx906: __attribute__((device, used, weak)) void* managed_0 __asm__("counter");`)
 	}
-	if got := r.read("unused"); got != "" {
+	if got := r.read("unused"); got != "unread.h" {
 		t.Errorf("the unused headers are %q", got)
 	}
 	r.fail("HipBundle", both+"--hip-version=5.2.0 --output=module [user] --offload-compress", "HIP 5.2.0 loads no compressed bundle")
@@ -180,7 +180,7 @@ func TestDirectoriesOfSources(t *testing.T) {
 	r.fail("HipCompile", tree+"--offload-arch=gfx90a --output=code", "tree/notes.txt in its srcs, which is neither a source nor a header")
 	modelgpu.Must(t, os.Remove("tree/notes.txt"))
 	r.write("tree/b.hip", "#include \"../read.h\"\n", "tree/deep/c.c", "#include \"../../of_c.h\"\n", "of_c.h", "", "headers", "read.h\nof_c.h\nunread.h")
-	for share, want := range map[string]string{"": "", "--shard=9 --shards=10 ": "read.h\nof_c.h\nunread.h"} {
+	for share, want := range map[string]string{"": "", "--shard=1 --shards=10 ": "of_c.h\nunread.h", "--shard=9 --shards=10 ": "read.h\nof_c.h\nunread.h"} {
 		r.write("tree/a.hip", "")
 		if r.succeed("HipCompile", tree+share+"--output=host --header-list=headers --unused-list=unused"); r.read("unused") != want {
 			t.Errorf("the unused headers of the share %q are %q", share, r.read("unused"))
@@ -206,6 +206,18 @@ func TestOpenMPNeedsLLVMsLibrary(t *testing.T) {
 	for options, want := range map[string]string{"-fopenmp": "EXTERN(__kmpc_fork_call)\nINPUT(\"libomp.so.5\" -ldl)\n", "-fopenmp -fno-openmp": "!<arch>\n"} {
 		r.succeed("HipChooseOpenmp", "--object=a.o --openmp=lib/libomp.so.5 --output=archive [user] "+options)
 		r.holds(r.read("archive"), want)
+	}
+}
+
+func TestFilesThatOptionsNameMustBeDeclared(t *testing.T) {
+	r := newExecRoot(t)
+	r.write("arguments", "@nested", "nested", "-DA", "site.cfg", "# A comment.\n@more.cfg", "more.cfg", "", "library.o", "")
+	const compile = oneUnit + "--offload-arch=gfx90a --output=out "
+	for options, files := range map[string]string{
+		"@arguments": "arguments nested", "--config=site.cfg": "site.cfg more.cfg", "-Xoffload-linker library.o": "library.o", "-ffast-profile=library.o": "library.o",
+	} {
+		r.fail("HipCompile", compile+"[user] "+options, "//:target does not declare", "\n  "+strings.ReplaceAll(files, " ", "\n  ")+"\n")
+		r.succeed("HipCompile", compile+"--input="+strings.ReplaceAll(files, " ", " --input=")+" [user] "+options)
 	}
 }
 
