@@ -7,7 +7,7 @@ import (
 )
 
 // Layout is the places, below a prefix, where one way of installing ROCm puts things.
-// "{dir}" stands for the name of a component's header directory, and "{N}" for a version of LLVM or Python.
+// "{dir}" stands for the name of a component's header directory, and "{N}" for a version of LLVM.
 type Layout struct {
 	// Headers are directories that hold a component's headers.
 	Headers []string
@@ -16,7 +16,7 @@ type Layout struct {
 	// LLVM are bin directories.
 	LLVM    []string
 	Bitcode []string
-	// SitePackages may hold the rocm-sdk wheels.
+	// SitePackages are patterns of the directories that may hold the rocm-sdk wheels.
 	SitePackages []string
 }
 
@@ -30,8 +30,8 @@ var layouts = []Layout{
 	{Headers: list{"{dir}/include/{dir}", "{dir}/include"}, Libraries: list{"{dir}/lib"}},
 	// TheRock: tarballs, core-X.Y and the inside of the wheels.
 	{Bundled: list{"lib/rocm_sysdeps/lib", "lib/host-math/lib", "lib/llvm/lib"}, Bitcode: list{"lib/llvm/amdgcn/bitcode"}},
-	// A Python environment.
-	{SitePackages: list{"lib/python3.{N}/site-packages", "lib64/python3.{N}/site-packages"}},
+	// Python, as in lib/python3.13t and lib/pypy3.11. Debian's has dist-packages, and adds local/ to a prefix.
+	{SitePackages: list{"lib/py*/*-packages", "lib64/py*/*-packages", "local/lib/py*/*-packages", "lib/python", "site-packages"}},
 	// Debian and Ubuntu.
 	{Libraries: list{"lib/" + Multiarch}, LLVM: list{"lib/llvm-{N}/bin"}, Bitcode: list{"lib/" + Multiarch + "/amdgcn/bitcode"}},
 	// Fedora.

@@ -25,6 +25,7 @@ var (
 var (
 	StaleHint            = kind("stale-hint", Warning)
 	FileUnreadable       = kind("file-unreadable", Warning)
+	HipccUnknown         = kind("hipcc-unknown", Warning)
 	VersionUnknown       = kind("version-unknown", Warning)
 	CompilerMissing      = kind("compiler-missing", Warning)
 	BitcodeMissing       = kind("bitcode-missing", Warning)

@@ -14,14 +14,22 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe/settings"
 )
 
-// candidate is a directory that may hold ROCm, and why it is tried.
+// candidate is a directory that may hold ROCm, and why it is tried. It is empty for a hipcc of no known install.
 type candidate struct{ directory, source string }
 
 // discover takes the first candidate that holds HIP, and names the other installs.
 func discover(f *finder, s *settings.Settings, report *diag.List) site {
 	var at site
 	var tried, others, hipFiles []string
+	choose := s.FormatEnvSetting(variables.ROCmPath, "DIR")
 	for _, c := range f.candidates() {
+		if c.directory == "" {
+			if !at.found() {
+				report.Add(diag.HipccUnknown, c.source+" belongs to no ROCm that can be read, so the search went on without it.",
+					"Name the root of its install, or of the one that you want, with "+choose+".")
+			}
+			continue
+		}
 		if !at.found() && !slices.Contains(tried, c.directory) {
 			tried = append(tried, c.directory)
 		}
@@ -40,7 +48,6 @@ func discover(f *finder, s *settings.Settings, report *diag.List) site {
 			at = site{prefixes: f.withNamed(prefixes, true), source: c.source, chosen: []string{c.directory}}
 		}
 	}
-	choose := s.FormatEnvSetting(variables.ROCmPath, "DIR")
 	switch notFound := "No ROCm was found. Tried: " + strings.Join(tried, ", ") + "."; {
 	case others != nil:
 		report.Add(diag.OtherInstalls,
@@ -67,8 +74,11 @@ func (f *finder) candidates() []candidate {
 	}
 	for _, directory := range f.host.SearchPath(variables.Path) {
 		for _, program := range f.files([]string{directory}, catalog.TelltalePrograms...) {
-			if root := f.rootOf(program); root != "" {
+			root := f.rootOf(program)
+			if root != "" || filepath.Base(program) == "hipcc" {
 				all = append(all, candidate{root, program + " on PATH"})
+			}
+			if root != "" {
 				break
 			}
 		}
@@ -83,6 +93,9 @@ func (f *finder) candidates() []candidate {
 // rootOf returns the install that a program belongs to. /usr/bin/hipcc may be a link into /opt.
 func (f *finder) rootOf(program string) string {
 	bin := filepath.Dir(f.host.Real(program))
+	if python := f.interpreterOf(program); python != "" {
+		return f.siteOf(filepath.Dir(bin), python)
+	}
 	for _, place := range slices.Concat([]string{"bin"}, catalog.Places.LLVM) {
 		root, matches := strings.CutSuffix(bin, "/"+place)
 		if !matches || root == "" || !f.holdsHIP(f.expand(root)) {

@@ -49,6 +49,8 @@ func (f *finder) expand(directory string) []string {
 	case name == "hip" && f.host.IsDir(filepath.Join(parent, ".info")) && f.holdsHIP([]string{parent}):
 		// ROCm 5 wanted HIP_PATH=/opt/rocm/hip.
 		return []string{parent}
+	case strings.HasSuffix(name, "-packages") && f.wheels(directory) != nil:
+		return f.wheels(directory)
 	case f.holdsHIP(self):
 		// Beside core-X.Y, /opt/rocm holds links to its directories, but not to .info and .kpack.
 		root := filepath.Dir(f.host.Real(filepath.Join(directory, "lib")))
@@ -57,32 +59,10 @@ func (f *finder) expand(directory string) []string {
 		}
 		return self
 	}
-	sites := f.dirs(self, catalog.Places.SitePackages...)
-	if f.host.IsDir(filepath.Join(directory, wheelPrefix+"core")) {
-		sites = self
-	}
-	for _, site := range sites {
-		if wheels := f.wheels(site); wheels != nil {
-			return wheels
-		}
+	if sites := f.wheelSites(directory); sites != nil {
+		return f.wheels(sites[0])
 	}
 	return self
-}
-
-const wheelPrefix = "_rocm_sdk_"
-
-// wheels returns the rocm-sdk directories of a site-packages. The development tree, which is whole, is first.
-func (f *finder) wheels(site string) []string {
-	var found []string
-	names := f.host.List(site)
-	for _, part := range []string{"devel", "core", "libraries"} {
-		for _, name := range names {
-			if strings.HasPrefix(name, wheelPrefix+part) {
-				found = append(found, f.dirs([]string{site}, name)...)
-			}
-		}
-	}
-	return found
 }
 
 // withNamed returns prefixes without repeats. With follow, it adds those that they name themselves.
