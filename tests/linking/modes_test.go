@@ -70,8 +70,16 @@ func TestBinariesTravel(t *testing.T) {
 		found.CopyInto(t, away, p.Path("bazel-bin/random"), p.Path("bazel-bin/random.runfiles"))
 		check.NoError(t, os.RemoveAll(prefix))
 
-		check.Mentions(t, p.Launch(t, "gfx90a", filepath.Join(away, "random")), harness.Sine)
-		output := p.Start(t, filepath.Join(away, "random"), "LD_DEBUG=libs")
+		// These stand for another ROCm's libraries. No program could start on the empty ones.
+		other := harness.TempDir(t)
+		for _, name := range []string{"hip_runtime", "hsa_runtime", "amd_comgr"} {
+			p.Run(t, "gcc", "-shared", "-x", "c", "/dev/null", "-o", filepath.Join(other, found.Components[name].Soname))
+		}
+		check.NoError(t, os.Symlink(found.Components["rocrand"].Library, filepath.Join(other, found.Components["rocrand"].Soname)))
+		misleading := "LD_LIBRARY_PATH=" + other
+		check.Mentions(t, p.Launch(t, "gfx90a", misleading, filepath.Join(away, "random")), harness.Sine)
+		check.Omits(t, p.Run(t, "env", misleading, harness.Program, "inspect", "--json", filepath.Join(away, "random")), other)
+		output := p.Start(t, filepath.Join(away, "random"), misleading, "LD_DEBUG=libs")
 		check.Mentions(t, output, "hipRAND says 0")
 		loaded := harness.LoadedLibraries(t, output)
 		harness.LoadedFrom(t, loaded, away, "libamdhip64", "libhsa-runtime64", "libamd_comgr", "libhiprand", "librocrand", bundled)

@@ -33,6 +33,9 @@ def _rpath_impl(ctx):
         # Bazel's own rpaths lead into a binary's runfiles. These serve a binary that has none, as another test's data.
         tree = "/".join([part for part in [ctx.label.workspace_root, ctx.label.package, hermetic_tree(install), "lib"] if part])
         flags = ["-Wl,-rpath,$ORIGIN/" + "../" * depth + tree for depth in range(_MAX_DEPTH + 1)]
+
+        # The loader searches DT_RPATH before LD_LIBRARY_PATH, and DT_RUNPATH after it.
+        flags.append("-Wl,--disable-new-dtags")
     if install.pinned:
         # What an archive leaves to the system, such as libdrm, need not be on the machine that links.
         flags.append("-Wl,--allow-shlib-undefined")

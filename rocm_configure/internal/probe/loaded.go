@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"debug/elf"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,12 +35,16 @@ func LoadedBy(h *host.Host, path string) (loaded []Loaded, missing []string) {
 	needs := map[string][]string{filepath.Base(top.path): top.Needed}
 	for i := 0; i < len(queue); i++ {
 		own := slices.Concat(queue[i].searchDirs, queue[i].inherited)
+		var first []string
+		if hasRPath(h.Reach(queue[i].path)) {
+			first = own
+		}
 		for _, name := range queue[i].Needed {
 			if seen[name] || catalog.IsCLibrary(name) || catalog.IsCompilerRuntime(name) {
 				continue
 			}
 			seen[name] = true
-			directories := slices.Concat(h.SearchPath("LD_LIBRARY_PATH"), own, f.systemDirs())
+			directories := slices.Concat(first, h.SearchPath("LD_LIBRARY_PATH"), own, f.systemDirs())
 			if strings.HasPrefix(name, "/") {
 				directories = []string{h.Rooted("/")}
 			}
@@ -55,6 +60,18 @@ func LoadedBy(h *host.Host, path string) (loaded []Loaded, missing []string) {
 		loaded = append(loaded, Loaded{each.path, ofROCm[filepath.Base(each.path)]})
 	}
 	return loaded, missing
+}
+
+// hasRPath reports whether a file's run paths are DT_RPATH, which the loader searches before LD_LIBRARY_PATH.
+func hasRPath(path string) bool {
+	file, err := elf.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	old, _ := file.DynValue(elf.DT_RPATH)
+	current, _ := file.DynValue(elf.DT_RUNPATH)
+	return len(old) > 0 && len(current) == 0
 }
 
 // neededByROCm returns ROCm's libraries and all that they need. A program of these rules names most of those itself too.
