@@ -40,6 +40,7 @@ STEP_VARIABLES = [
     "CUDA_VISIBLE_DEVICES",
     "HSA_OVERRIDE_GFX_VERSION",
     "REMOTE_GPU_TESTING",
+    "CC",
     "TF_ROCM_RBE_DOCKER_IMAGE",
     "TF_ROCM_RBE_POOL",
     "TF_ROCM_RBE_SINGLE_GPU_POOL",
@@ -48,7 +49,6 @@ STEP_VARIABLES = [
     "TF_NEED_SYCL",
     "CLANG_COMPILER_PATH",
     "GCC_HOST_COMPILER_PATH",
-    "CC",
 ]
 
 # It also passes each that starts with one of these.

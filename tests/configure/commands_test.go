@@ -56,14 +56,12 @@ func TestConfigureUnderBazelRun(t *testing.T) {
 		p.Write(t, ".bazelignore", directory+"\n")
 		p.Configure(t, `amdgpu_targets = ["gfx90a"], generated_dir = "`+directory+`"`)
 		p.Bazel(t, "clean")
-		// With the probe, this would be an error.
-		p.Bazel(t, "build", "--repo_env=LLVM_PATH=/nonexistent", "//:plain")
+		p.Bazel(t, "build", "//:plain")
 		check.Equal(t, "the same bytes", harness.ReadFile(t, p.Path("bazel-bin/plain")) == probed, true)
-		check.Mentions(t, p.Bazel(t, "build", "--config=ci", "//:cpu"), "warning[targets-stored]", "--@rules_rocm//rocm:amdgpu_targets=gfx908")
-		check.Mentions(t, p.Bazel(t, harness.ConfigureCommand("--config=ci -- doctor")...), "warning[targets-stored]")
+		check.Mentions(t, p.Bazel(t, harness.ConfigureCommand("--config=ci -- doctor")...), "Stored in", "gfx908  (TF_ROCM_AMDGPU_TARGETS)")
 
 		// --check sees drift.
-		const command = "-- generate --check --out " + directory
+		const command = "-- generate --check"
 		p.Bazel(t, harness.ConfigureCommand(command)...)
 		check.Mentions(t, p.BazelFails(t, harness.ConfigureCommand("--config=ci "+command)...), `+ROCM_AMDGPU_TARGETS = ["gfx908"]`)
 		harness.WriteFile(t, filepath.Join(prefix, ".info/version"), "5.2.3\n")

@@ -57,8 +57,8 @@ hip_library(name = "long", srcs = ["long.hip"], amdgpu_targets = ["gfx90a"] * 30
 	})
 	t.Run("the commands describe the directory that a label names", func(t *testing.T) {
 		p.Run(t, harness.Program, "generate", "--out", "stored", "--amdgpu-targets", "gfx908")
-		const stored = "--repo_env=TF_ROCM_CONFIG_REPO=//stored --repo_env=ROCM_PATH=/nonexistent "
-		check.Mentions(t, p.Bazel(t, harness.ConfigureCommand(stored+"-- doctor")...), "gfx908  (TF_ROCM_CONFIG_REPO)", "ROCM_PATH had no effect")
+		const stored = "--repo_env=TF_ROCM_CONFIG_REPO=//stored --repo_env=TF_ROCM_AMDGPU_TARGETS= "
+		check.Mentions(t, p.Bazel(t, harness.ConfigureCommand(stored+"-- doctor")...), "gfx908  (TF_ROCM_CONFIG_REPO)")
 		p.Bazel(t, strings.Fields("build "+stored+"@rules_rocm//rocm:env")...)
 		check.Equal(t, "env", p.Answer(t, harness.ConfigureCommand(stored+"-- env")...)+"\n", p.Run(t, "sh", "-c", "cat bazel-bin/external/*local_config_rocm/rocm/env.sh"))
 	})

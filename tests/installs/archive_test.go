@@ -67,7 +67,6 @@ func TestPinnedROCm(t *testing.T) {
 	p := harness.NewProject(t, harness.OnWorker(t), "kernel")
 	archive, cache := packROCm(t), "--disk_cache="+harness.TempDir(t)
 	other := archive.pin(t, p.Another(t, "kernel"))
-	p.Env = append(p.Env, "ROCM_PATH=/nonexistent")
 	spawns := archive.pin(t, p).Logged(t, cache, "//:plain", "//:cpu")
 
 	t.Run("builds a kernel from the archive alone", func(t *testing.T) {
@@ -144,7 +143,7 @@ hip_compile_commands(name = "editor", deps = ["//:plain"])`)
 		mark := filepath.Join(repository(t, "_archive"), "root", "mark")
 		harness.WriteFile(t, mark, "")
 		harness.ReplaceInFile(t, p.Path("MODULE.bazel"), "gfx942", "gfx950")
-		check.Mentions(t, p.Bazel(t, "build", "//config"), "ROCM_PATH had no effect")
+		check.Mentions(t, p.BazelFails(t, "build", "--repo_env=ROCM_PATH=/usr", "//config"), "but ROCM_PATH is set too")
 		check.Mentions(t, p.Configuration(t, harness.PinOne), "gfx90a")
 		check.Equal(t, "the archive stayed", harness.Exists(mark), true)
 		check.Mentions(t, p.Answer(t, "run", "@rules_rocm//rocm:configure", "--", "probe"), "urls in MODULE.bazel", "gfx950")

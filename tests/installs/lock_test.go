@@ -91,7 +91,6 @@ func TestLockOfDebiansPackages(t *testing.T) {
 	pool := debiansPackages(t)
 	repository, p := serveRepository(t, pool), lockedProject(t, pool, "kernel")
 	p.Configure(t, fmt.Sprintf(`%s, amdgpu_targets = ["gfx942"], require = ["%s"]`, lockAttribute, strings.Join(components, `", "`)))
-	p.Env = append(p.Env, "ROCM_PATH=/nonexistent")
 
 	check.Mentions(t, p.BazelFails(t, "build", "//:plain"), "rocm.lock.json, which is no file", "-- lock --release X.Y")
 	check.Mentions(t, p.Bazel(t, append(harness.ConfigureCommand("-- lock"), repository.flags()...)...), "hipfft, hiprand", "expected to have: binutils")

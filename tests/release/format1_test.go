@@ -60,6 +60,20 @@ func counterparts(t *testing.T, p *harness.Project) func(link, target string) st
 	}
 }
 
+// pinWins checks that all that tells the targets takes the pin's, and not the directory's gfx90a and gfx1030.
+func pinWins(t *testing.T, p *harness.Project) {
+	t.Helper()
+	p.Write(t, "pinned/BUILD.bazel", `load("@rules_rocm//rocm:defs.bzl", "requires_amdgpu")
+[filegroup(name = gpu, target_compatible_with = requires_amdgpu(gpu)) for gpu in ["gfx90a", "gfx1030"]]`)
+	output := p.Bazel(t, "build", harness.PinOne, "--skip_incompatible_explicit_targets", "--show_result=9",
+		"//:plain", "//config", "//pinned:gfx90a", "//pinned:gfx1030", "@rules_rocm//rocm:env")
+	check.Mentions(t, output, "//pinned:gfx90a up-to-date", "//pinned:gfx1030 was skipped")
+	harness.HoldsExactly(t, p.Path("bazel-bin/plain"), "gfx90a")
+	check.Mentions(t, p.Launch(t, "gfx90a", p.Path("bazel-bin/plain")), harness.Sine)
+	check.Mentions(t, harness.ReadFile(t, p.Path("bazel-bin/config/config.txt")), ") gfx90a with")
+	check.Mentions(t, p.Run(t, "sh", "-c", "cat bazel-bin/external/*local_config_rocm/rocm/env.sh"), "GPU_TARGETS='gfx90a'")
+}
+
 func TestBuildsWithADirectoryOfFormat1(t *testing.T) {
 	harness.OnBoth(t, func(t *testing.T, m devenv.Machine) {
 		p, stored := harness.NewProject(t, m, "kernel"), filepath.Join(harness.TempDir(t), "format1")
@@ -78,6 +92,7 @@ func TestBuildsWithADirectoryOfFormat1(t *testing.T) {
 		p.Configure(t, `generated_dir = "`+stored+`", require = ["hiprand"]`)
 		builds()
 		p.Bazel(t, "cquery", "@local_config_rocm//...")
+		pinWins(t, p)
 		// Such a directory asks for a visibility that would hide its targets from @local_config_rocm.
 		p.Configure(t, `rocm_paths = ["/nonexistent"]`)
 		p.Append(t, "MODULE.bazel", `rocm.install(name = "stored", generated_dir = "`+stored+`")`)

@@ -232,10 +232,10 @@ cc_library(name = "tracer", srcs = ["tracer.cc"], deps = ["@local_config_rocm//r
 			check.Mentions(t, p.BazelFails(t, "query", xlaOn, "--repo_env=TF_ROCM_AMDGPU_TARGETS="+list, "//interface:all"), want)
 		}
 	})
-	t.Run("a stored directory beats the root", func(t *testing.T) {
+	t.Run("a stored directory, by each kind of name", func(t *testing.T) {
 		harness.Succeeds(t, p.Machine.Command(p.Dir, in.variables, harness.Program, "generate", "--out", "stored/directory", "--amdgpu-targets", "gfx90a,gfx1030"))
 		for _, name := range []string{"//stored/directory", "@//stored/directory:", p.Path("stored/directory")} {
-			xlaFunctionsAre(t, p, xlaFunctionsOn, xlaOn, "--repo_env=ROCM_PATH=/nonexistent", "--repo_env=TF_ROCM_CONFIG_REPO="+name)
+			xlaFunctionsAre(t, p, xlaFunctionsOn, xlaOn, "--repo_env=TF_ROCM_CONFIG_REPO="+name)
 		}
 		check.Mentions(t, p.BazelFails(t, "query", xlaOn, "--repo_env=TF_ROCM_CONFIG_REPO=//stored", "//interface:all"), "TF_ROCM_CONFIG_REPO names "+p.Path("stored"))
 	})
@@ -311,12 +311,13 @@ remote_rocm_configure(
 	})
 	t.Run("TF_ROCM_CONFIG_REPO names a package of a repository", func(t *testing.T) {
 		harness.Succeeds(t, p.Machine.Command(p.Dir, in.variables, harness.Program, "generate", "--out", "stored/directory", "--amdgpu-targets", "gfx906"))
-		flags := []string{required, "--repo_env=ROCM_PATH=/nonexistent", "--repo_env=TF_ROCM_CONFIG_REPO=@stored//directory"}
+		flags := []string{required, "--repo_env=TF_ROCM_CONFIG_REPO=@stored//directory"}
 		xlaFunctionsAre(t, p, onlyGfx906, flags...)
 
-		p.Bazel(t, append([]string{"build", "--config=suite", "--repo_env=TF_ROCM_AMDGPU_TARGETS=", "//:app", "//rules"}, flags...)...)
-		harness.HoldsExactly(t, p.Path("bazel-bin/rules/rules"), "gfx906")
-		harness.HoldsExactly(t, p.Path("bazel-bin/app"), "gfx906")
+		// The config's pin wins over the directory's targets.
+		p.Bazel(t, append([]string{"build", "--config=suite", "//:app", "//rules"}, flags...)...)
+		harness.HoldsExactly(t, p.Path("bazel-bin/rules/rules"), "gfx90a", "gfx1030")
+		harness.HoldsExactly(t, p.Path("bazel-bin/app"), "gfx90a", "gfx1030")
 		check.Mentions(t, p.Start(t, p.Path("bazel-bin/app")), "ROCm and gcc, 7\n")
 	})
 	t.Run("TF_ROCM_CONFIG_REPO names a repository", func(t *testing.T) {

@@ -12,18 +12,22 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/variables"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe/settings"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/repogen"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/repogen/repodir"
 )
 
 func defineGenerate(flags *pflag.FlagSet) action {
 	out := flags.String("out", "", "write into `DIR`, which must be new, empty, or from an earlier run")
-	check := flags.Bool("check", false, "write nothing; show what would change, and fail if anything would")
+	check := flags.Bool("check", false, "write nothing; show what would change, and fail if anything would; without --out, in the directory that the build uses")
 	return func(in *invocation) error {
-		if *out == "" {
-			return usageError("generate needs --out DIR.")
-		}
 		dir, s := in.path(*out), in.settings()
+		if dir == "" && *check {
+			dir = in.directoryOfBuild(s)
+		}
+		if dir == "" {
+			return usageError("generate needs --out DIR. Only --check can do without, where the build uses a stored directory.")
+		}
 		if s.Archive != nil {
 			return errors.New(s.Archive.Source + " pins an archive. It is the same for everyone already, and a directory could not link to where Bazel unpacks it. " +
 				"To generate for an install of this host, pass --rocm-path")
@@ -55,13 +59,26 @@ func defineGenerate(flags *pflag.FlagSet) action {
 	}
 }
 
+// directoryOfBuild returns the stored directory that the build uses, or "". As in the build, its targets count where s has none.
+func (in *invocation) directoryOfBuild(s *settings.Settings) string {
+	// The flags say what to compare the directory with, and would hide it.
+	dir := settings.Read(in.host, settings.Flags{}, in.module, in.Dir).Generated.Text
+	if !filepath.IsAbs(dir) {
+		return ""
+	}
+	if manifest, _ := repodir.Manifest(dir); s.Targets.Text == "" {
+		s.Targets = settings.Value{Text: strings.Join(manifest.Targets, ","), Source: dir}
+	}
+	return dir
+}
+
 func (in *invocation) checkDirectory(dir string, files []repogen.File) error {
 	changes, err := repodir.Diff(dir, files)
 	if err != nil || changes == "" {
 		return err
 	}
 	fmt.Fprint(in.Stdout, changes)
-	return fmt.Errorf("%s is out of date. Run this again without --check", dir)
+	return fmt.Errorf("%s is out of date. Run `generate --out %[1]s` with the same settings", dir)
 }
 
 // adviseIgnoring speaks up where Bazel would take the directory for packages of the workspace.

@@ -16,7 +16,6 @@ import (
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe/settings"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/repogen/repodir"
 )
 
 func definePin(flags *pflag.FlagSet) action {
@@ -40,7 +39,7 @@ func definePin(flags *pflag.FlagSet) action {
 		case *config == "" && *bazelrc == "":
 			err = in.pinModule(module, targets, nil)
 		default:
-			err = in.pinBazelrc(module, targets, cmp.Or(in.path(*bazelrc), filepath.Join(workspace, ".bazelrc")), *config)
+			err = in.pinBazelrc(targets, cmp.Or(in.path(*bazelrc), filepath.Join(workspace, ".bazelrc")), *config)
 		}
 		if err != nil {
 			return err
@@ -58,7 +57,7 @@ func (in *invocation) pinModule(module project.Module, targets []string, setUp f
 	}
 	rc, err := in.readRC(project.File{})
 	if err == nil {
-		err = in.checkPin(module, rc, "", targets, false)
+		err = in.checkPin(rc, "", targets, false)
 	}
 	pinned := module.FilesToPin()
 	for i := 0; i < len(module) && err == nil; i++ {
@@ -80,7 +79,7 @@ func (in *invocation) pinModule(module project.Module, targets []string, setUp f
 	return err
 }
 
-func (in *invocation) pinBazelrc(module project.Module, targets []string, path, config string) error {
+func (in *invocation) pinBazelrc(targets []string, path, config string) error {
 	automatic := true
 	err := in.update(path, func(content []byte) ([]byte, error) {
 		content, err := project.PinBazelrc(path, content, config, targets)
@@ -96,7 +95,7 @@ func (in *invocation) pinBazelrc(module project.Module, targets []string, path, 
 		if err != nil {
 			return nil, err
 		}
-		return content, in.checkPin(module, rc, config, targets, true)
+		return content, in.checkPin(rc, config, targets, true)
 	})
 	if err == nil && !automatic {
 		fmt.Fprintf(in.Stderr, "No rc file imports it, so the pin counts only with `bazel --bazelrc=%s`.\n", path)
@@ -124,7 +123,7 @@ func (in *invocation) readRC(draft project.File, more ...string) (*project.RC, e
 }
 
 // checkPin fails unless each of Bazel's commands would build for targets. inRC tells where the pin is.
-func (in *invocation) checkPin(module project.Module, rc *project.RC, config string, targets []string, inRC bool) error {
+func (in *invocation) checkPin(rc *project.RC, config string, targets []string, inRC bool) error {
 	for _, command := range project.Commands {
 		effects, err := rc.Effects(in.bazel, command, config, in.userVariable)
 		if err != nil {
@@ -134,7 +133,7 @@ func (in *invocation) checkPin(module project.Module, rc *project.RC, config str
 			command += " --config=" + config
 		}
 		for _, effect := range effects {
-			if err := in.checkEffect(module, effect, targets, inRC); err != nil {
+			if err := in.checkEffect(effect, targets, inRC); err != nil {
 				return fmt.Errorf("nothing is pinned, because `bazel %s` %w", command, err)
 			}
 		}
@@ -142,43 +141,20 @@ func (in *invocation) checkPin(module project.Module, rc *project.RC, config str
 	return nil
 }
 
-func (in *invocation) checkEffect(module project.Module, effect project.Effect, targets []string, inRC bool) error {
-	winner, fix := effect.Targets, "Remove or correct that setting, or pin under a config of its own with --config=NAME"
-	stored := cmp.Or(given(effect.ConfigRepo), module.GeneratedDir())
-	if in.module.IsNamed() {
-		stored = project.Setting{Value: in.module.GeneratedDir, Where: in.module.Tag()}
-	}
+func (in *invocation) checkEffect(effect project.Effect, targets []string, inRC bool) error {
+	winner := effect.Targets
 	switch {
 	case effect.Flag.Value != "":
 		winner = effect.Flag
-	case stored.Value != "":
-		winner, fix = in.storedTargets(stored), "Run `generate` again with --amdgpu-targets, or remove that setting"
 	case winner.Value == "" && !inRC:
 		return nil
 	}
 	listed, problems := in.resolveWithoutInstall(winner.Value, winner.Where)
 	if problems.Failed() || !slices.Equal(slices.Sorted(slices.Values(gpu.Names(listed))), slices.Sorted(slices.Values(targets))) {
-		return fmt.Errorf("would take its targets from %s, which gives %q. %s", winner.Where, winner.Value, fix)
+		return fmt.Errorf("would take its targets from %s, which gives %q. Remove or correct that setting, or pin under a config of its own with --config=NAME",
+			winner.Where, winner.Value)
 	}
 	return nil
-}
-
-func given(s project.Setting) project.Setting {
-	if s.Value == "" {
-		return project.Setting{}
-	}
-	return s
-}
-
-// storedTargets returns the targets of the directory that a setting names. Only Bazel can look up another repository's.
-func (in *invocation) storedTargets(stored project.Setting) project.Setting {
-	workspace, _ := in.workspace()
-	name := stored.Value
-	if label, isLocal := strings.CutPrefix(strings.TrimLeft(name, "@"), "//"); isLocal {
-		name, _, _ = strings.Cut(label, ":")
-	}
-	manifest, _ := repodir.Manifest(settings.UserPath(in.userVariable, name, workspace))
-	return project.Setting{Value: strings.Join(manifest.Targets, ","), Where: "the directory " + stored.Value + " (" + stored.Where + ")"}
 }
 
 // targetsToPin returns the given or detected targets. With no install, only their spelling is checked.

@@ -9,7 +9,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/diag"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/install"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/probe"
@@ -51,7 +50,7 @@ func TestStoredDirectoryIsTheInstallItWasGeneratedFrom(t *testing.T) {
 			s := settings.Read(h, settings.Flags{}, settings.Module{}, m.path("/work"))
 			stored := probe.Find(h, &s)
 			for _, d := range stored.Diagnostics {
-				if d.Kind != diag.VariablesIgnored && !slices.Contains(probed.Diagnostics, d) {
+				if !slices.Contains(probed.Diagnostics, d) {
 					t.Errorf("only the directory gives %v", d)
 				}
 			}

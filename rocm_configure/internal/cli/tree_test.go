@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -117,6 +118,10 @@ func (m *tree) do(verb, name string, args []string) {
 				modelgpu.Must(m.t, os.RemoveAll(match))
 			}
 		}
+	case "gcc":
+		cmd := exec.Command("gcc", append([]string{"-shared", "-fPIC", "-nostdlib", "-o", m.vacate(name)}, args...)...)
+		cmd.Dir, cmd.Stderr = m.base, os.Stderr
+		modelgpu.Must(m.t, cmd.Run())
 	case "mv":
 		modelgpu.Must(m.t, os.Rename(m.path(name), m.vacate(args[0])))
 	case "size":

@@ -69,9 +69,7 @@ func (l List) Errors() List {
 
 // Urgent leaves out the notes that a build need not show.
 func (l List) Urgent() List {
-	return l.keep(func(d Diagnostic) bool {
-		return d.Severity != Note || d.Kind == TargetsDetected || d.Kind == VariablesIgnored
-	})
+	return l.keep(func(d Diagnostic) bool { return d.Severity != Note || d.Kind == TargetsDetected })
 }
 
 func (l List) keep(wanted func(Diagnostic) bool) List {

@@ -21,7 +21,7 @@ func TestIDsAreDistinctAnchors(t *testing.T) {
 
 func TestList(t *testing.T) {
 	note, detected := Diagnostic{VersionDerived, "a", "fix"}, Diagnostic{TargetsDetected, "b", "fix"}
-	warning, failure := Diagnostic{StaleHint, "c", "fix"}, Diagnostic{TargetInvalid, "d", "fix"}
+	warning, failure := Diagnostic{FileUnreadable, "c", "fix"}, Diagnostic{TargetInvalid, "d", "fix"}
 	var l List
 	for _, d := range []Diagnostic{note, detected, warning, note} {
 		l.Add(d.Kind, d.Message, d.Fix)

@@ -19,11 +19,13 @@ var (
 	TargetUnsupported = kind("target-unsupported", Error)
 	TargetNotLocked   = kind("target-not-locked", Error)
 	RequirementUnmet  = kind("requirement-unmet", Error)
+	StaleHint         = kind("stale-hint", Error)
+	TargetsStored     = kind("targets-stored", Error)
+	VariablesIgnored  = kind("variables-ignored", Error)
 )
 
 // Warnings: some target will fail to build or to run.
 var (
-	StaleHint            = kind("stale-hint", Warning)
 	FileUnreadable       = kind("file-unreadable", Warning)
 	HipccUnknown         = kind("hipcc-unknown", Warning)
 	VersionUnknown       = kind("version-unknown", Warning)
@@ -34,10 +36,10 @@ var (
 	NeedUnresolved       = kind("need-unresolved", Warning)
 	NeedFromSystem       = kind("need-from-system", Warning)
 	LibraryShadowed      = kind("library-shadowed", Warning)
+	LibstdcxxTooOld      = kind("libstdcxx-too-old", Warning)
 	KernelsMissing       = kind("kernels-missing", Warning)
 	TargetLeftOut        = kind("target-left-out", Warning)
 	TargetsNotOfWorkers  = kind("targets-not-of-workers", Warning)
-	TargetsStored        = kind("targets-stored", Warning)
 	PinMissesGPU         = kind("pin-misses-gpu", Warning)
 	DeviceMissing        = kind("device-missing", Warning)
 	DeviceDenied         = kind("device-denied", Warning)
@@ -46,12 +48,11 @@ var (
 
 // Notes: why an answer is what it is.
 var (
-	ROCmOff          = kind("rocm-off", Note)
-	OtherInstalls    = kind("other-installs", Note)
-	VariablesIgnored = kind("variables-ignored", Note)
-	VersionDerived   = kind("version-derived", Note)
-	RuntimeOnly      = kind("runtime-only", Note)
-	TargetsDetected  = kind("targets-detected", Note)
-	TargetsNone      = kind("targets-none", Note)
-	WSL              = kind("wsl", Note)
+	ROCmOff         = kind("rocm-off", Note)
+	OtherInstalls   = kind("other-installs", Note)
+	VersionDerived  = kind("version-derived", Note)
+	RuntimeOnly     = kind("runtime-only", Note)
+	TargetsDetected = kind("targets-detected", Note)
+	TargetsNone     = kind("targets-none", Note)
+	WSL             = kind("wsl", Note)
 )

@@ -24,7 +24,7 @@ func findBitcode(at site, s *settings.Settings, llvm install.LLVM, ownLLVM strin
 		}
 	}
 	if v, given := firstGiven(at, s, s.Bitcode, report); given {
-		if take(at.bitcodeIn([]string{v.Text}, append([]string{".", "bitcode"}, catalog.Places.Bitcode...)...), v.Source); found.Dir == "" {
+		if take(at.givenBitcode(v), v.Source); found.Dir == "" {
 			bitcodeSetting.reject(at.host, s, v, "holds no ocml.bc", report)
 		}
 		return found
@@ -38,6 +38,10 @@ func findBitcode(at site, s *settings.Settings, llvm install.LLVM, ownLLVM strin
 		take(at.bitcodeIn(at.resourceDirsOnDisk(ownLLVM), catalog.ResourceDirBitcode...), "belongs to the install")
 	}
 	return found
+}
+
+func (f *finder) givenBitcode(v settings.Value) string {
+	return f.bitcodeIn([]string{v.Text}, append([]string{".", "bitcode"}, catalog.Places.Bitcode...)...)
 }
 
 func (f *finder) bitcodeIn(prefixes []string, places ...string) string {

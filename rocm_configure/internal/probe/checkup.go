@@ -31,6 +31,7 @@ func Checkup(h *host.Host, s *settings.Settings, in *install.Install) {
 	}
 	checkDeviceCode(h, s, in, report)
 	checkPin(s, in, report)
+	CheckLibstdcxx(h, s, in)
 	checkVariables(site{finder: newFinder(h, in.Rows()), prefixes: in.Prefixes, root: in.Root, archiveRoot: in.ArchiveRoot}, s, in.Components, report)
 	if kfd.WSLDevice(h) != "" {
 		report.Add(diag.WSL, "This is WSL, where the GPU cannot be detected. Targets must be named, and are not checked against it.",
@@ -44,10 +45,6 @@ func checkPin(s *settings.Settings, in *install.Install, report *diag.List) {
 	if s.Targets.Text == "" && in.StoredIn == "" || len(in.Targets.Selected) == 0 {
 		return
 	}
-	then := "."
-	if in.StoredIn != "" {
-		then = ", then generate the directory again."
-	}
 	pinned := gpu.Names(in.Targets.Selected)
 	for _, name := range in.Targets.Detected {
 		if gpu.CanRun(gpu.Target{Processor: name}, in.Targets.Selected) {
@@ -59,7 +56,7 @@ func checkPin(s *settings.Settings, in *install.Install, report *diag.List) {
 		}
 		report.Add(diag.PinMissesGPU,
 			fmt.Sprintf("%s pins %s, but this host has a %s. Kernels launched on it will fail with hipError_t(98).", in.Targets.Source, strings.Join(pinned, ","), name),
-			"To run them here, "+first+"set "+s.FormatEnvSetting(variables.Targets, strings.Join(append(pinned, name), ","))+then)
+			"To run them here, "+first+"set "+s.FormatEnvSetting(variables.Targets, strings.Join(append(pinned, name), ","))+".")
 	}
 }
 

@@ -45,7 +45,7 @@ func findCompiler(at site, s *settings.Settings, comgrNeeds []string, report *di
 	own := ownLLVM(at, comgrNeeds)
 	bin, source := own, "belongs to the install"
 	if v, given := firstGiven(at, s, s.LLVM, report); given {
-		bins := at.compilerDirs([]string{v.Text}, ".", "bin")
+		bins := at.givenCompilerDirs(v)
 		if len(bins) == 0 {
 			llvmSetting.reject(at.host, s, v, "holds neither clang nor bin/clang", report)
 			own, bins = "", []string{""}
@@ -71,8 +71,12 @@ func findCompiler(at site, s *settings.Settings, comgrNeeds []string, report *di
 	return found
 }
 
-// firstGiven skips a variable that names a missing directory inside the install. Shell profiles keep
-// those across upgrades that moved the directory.
+func (f *finder) givenCompilerDirs(v settings.Value) []string {
+	return f.compilerDirs([]string{v.Text}, ".", "bin")
+}
+
+// firstGiven has its own error for a variable that names a missing directory inside the install. Shell
+// profiles keep those across upgrades that moved the directory.
 func firstGiven(at site, s *settings.Settings, values []settings.Value, report *diag.List) (settings.Value, bool) {
 	for _, v := range values {
 		inside := slices.ContainsFunc(slices.Concat(at.prefixes, at.chosen), func(prefix string) bool {
@@ -81,7 +85,7 @@ func firstGiven(at site, s *settings.Settings, values []settings.Value, report *
 		if !v.Variable || !inside || at.host.Exists(v.Text) {
 			return v, true
 		}
-		report.Add(diag.StaleHint, fmt.Sprintf("%s names %s, which this install does not have. It is ignored.", v.Source, v.Text),
+		report.Add(diag.StaleHint, fmt.Sprintf("%s names %s, which this install does not have.", v.Source, v.Text),
 			"Unset "+v.Source+", or set "+s.FormatEnvSetting(v.Source, "")+" to empty it.")
 	}
 	return settings.Value{}, false

@@ -16,10 +16,14 @@ import (
 
 // Find returns the stored directory that s names, or else what Run finds on the host.
 func Find(h *host.Host, s *settings.Settings) *install.Install {
-	if s.Generated.Text != "" {
-		return stored.Read(h, s)
+	if s.Generated.Text == "" {
+		return Run(h, s)
 	}
-	return Run(h, s)
+	in, opened := stored.Read(h, s)
+	if opened {
+		applySettings(h, s, in)
+	}
+	return in
 }
 
 // Run probes the host. A problem is a diagnostic in the result, so that all are told at once.

@@ -28,16 +28,25 @@ func Repository(in *install.Install, dir string) []File {
 		File{Path: "REPO.bazel", Content: []byte("# " + generatedNotice + "\n")},
 		rocmPackage(in, tree), configBzl(in), buildDefsBzl(), xlaVariablesBzl(in), configHeader(in), crosstoolPackage(in))
 	files = append(files, placeholders(in)...)
-	manifest := format.Manifest{Format: format.Current, Versions: in.Versions(), Targets: gpu.Names(in.Targets.Selected), Recorded: in.Recorded}
-	for _, f := range files {
-		manifest.Files = append(manifest.Files, f.Path)
-	}
-	slices.Sort(manifest.Files)
-	// Strings and numbers always encode.
-	content, _ := json.MarshalIndent(manifest, "", "  ")
-	files = append(files, File{Path: format.ManifestName, Content: append(content, '\n')})
+	files = append(files, manifestFile(in, Paths(files)))
 	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
 	return files
+}
+
+// Paths returns those of files, sorted.
+func Paths(files []File) (paths []string) {
+	for _, f := range files {
+		paths = append(paths, f.Path)
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+func manifestFile(in *install.Install, paths []string) File {
+	manifest := format.Manifest{Format: format.Current, Versions: in.Versions(), Targets: gpu.Names(in.Targets.Selected), Files: paths, Recorded: in.Recorded}
+	// Strings and numbers always encode.
+	content, _ := json.MarshalIndent(manifest, "", "  ")
+	return File{Path: format.ManifestName, Content: append(content, '\n')}
 }
 
 // XLATree returns the link tree and the placeholders that XLA's entry point shows, below xla/ of the repository in dir.
@@ -49,7 +58,14 @@ func XLATree(in *install.Install, dir string) []File {
 	return files
 }
 
-// Stored returns a repository that stands for the directory that `generate` wrote at path.
-func Stored(path string) []File {
-	return []File{{Path: "crosstool", Link: path + "/crosstool"}, {Path: "rocm", Link: path + "/rocm"}}
+// Stored returns a repository that stands for the directory that in was read from, which has these paths.
+// The files that settings can change are written anew, and the others are links.
+func Stored(in *install.Install, paths []string) []File {
+	files := []File{configBzl(in), xlaVariablesBzl(in), manifestFile(in, paths), {Path: "crosstool", Link: in.StoredIn + "/crosstool"}}
+	for _, name := range namesIn(format.Package, paths) {
+		if path := format.Package + name; path != format.ConfigFile && path != format.XLAFile {
+			files = append(files, File{Path: path, Link: in.StoredIn + "/" + path})
+		}
+	}
+	return append(files, HeaderRoots(paths)...)
 }

@@ -84,8 +84,9 @@ var (
 	HostCompilers = []string{
 		row("CLANG_COMPILER_PATH", ForCrosstool, hostCompiler),
 		row("GCC_HOST_COMPILER_PATH", ForCrosstool, hostCompiler),
-		row("CC", ForCrosstool, hostCompiler),
+		CC,
 	}
+	CC = row("CC", Ambient, "Names the compiler of Bazel's own C++ toolchain. For `//crosstool`, the next two win over it")
 
 	_       = row("ROCM_CONFIGURE_TOOL", Outside, "Names a `rocm_configure` that you built from the same sources, so that Bazel need not build it")
 	NoColor = row("NO_COLOR", Outside, "Turns colour off. It is on only in a terminal")

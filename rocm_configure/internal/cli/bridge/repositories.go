@@ -23,13 +23,19 @@ func (s *step) makeRepository() error {
 		return nil
 	}
 	found := probe.Find(s.host, &given)
+	probe.CheckLibstdcxx(s.host, &given, found)
 	if err := s.tell(&given, found.Diagnostics); err != nil {
 		return err
 	}
 	if found.StoredIn != "" {
-		return repodir.Fill(s.Dir, repogen.Stored(found.StoredIn))
+		manifest, err := repodir.Manifest(found.StoredIn)
+		if err != nil {
+			return err
+		}
+		return repodir.Fill(s.Dir, repogen.Stored(found, manifest.Files))
 	}
 	files := repogen.Repository(found, s.Dir)
+	files = append(files, repogen.HeaderRoots(repogen.Paths(files))...)
 	// XLA's entry point is on only with this variable. It then shares the default install.
 	if variables.IsTrue(s.host.Getenv(variables.Need)) && !s.Module.XLAEntry && !s.Module.IsNamed() {
 		files = append(files, repogen.XLATree(probe.ForXLA(s.host, *found), s.Dir)...)

@@ -70,12 +70,17 @@ func TestStoredDirectoryIsLinkedAndWatched(t *testing.T) {
 	stored, _ := ask(t, "repository", settings.Module{ROCmPaths: []string{writeHIP(t, t.TempDir())}}, nil)
 	module := pin
 	module.GeneratedDir = stored
-	dir, answer := ask(t, "repository", module, nil)
-	if target, _ := os.Readlink(filepath.Join(dir, "rocm")); target != stored+"/rocm" || answer.Archive != nil {
+	dir, answer := ask(t, "repository", module, map[string]string{"TF_ROCM_CONFIG_REPO": stored, "TF_ROCM_AMDGPU_TARGETS": "gfx908", "TF_ROCM_RBE_POOL": "mine"})
+	if target, _ := os.Readlink(filepath.Join(dir, "rocm/BUILD.bazel")); target != stored+"/rocm/BUILD.bazel" || answer.Archive != nil {
 		t.Errorf("it links to %q, and asked for %v", target, answer.Archive)
 	}
-	if !slices.Contains(answer.Inputs.Paths, stored+"/rocm/config.bzl") || !strings.Contains(answer.Messages, "urls in MODULE.bazel had no effect") {
-		t.Errorf("it watches %q, and says %q", answer.Inputs.Paths, answer.Messages)
+	if !slices.Contains(answer.Inputs.Paths, stored+"/rocm/config.bzl") || !slices.Contains(answer.Inputs.Variables, "TF_ROCM_AMDGPU_TARGETS") {
+		t.Errorf("it watches %q and %q", answer.Inputs.Paths, answer.Inputs.Variables)
+	}
+	for name, want := range map[string]string{"rocm/config.bzl": `"gfx908"`, "rocm_configure.json": `"gfx908"`, "rocm/xla_variables.bzl": `"mine"`} {
+		if content, _ := os.ReadFile(filepath.Join(dir, name)); !strings.Contains(string(content), want) {
+			t.Errorf("%s lacks %s:\n%s", name, want, content)
+		}
 	}
 }
 

@@ -15,8 +15,8 @@ type Setting struct{ Value, Where string }
 
 // Effect is what Bazel's options and environment make of the settings that beat MODULE.bazel.
 type Effect struct {
-	// Flag is @rules_rocm//rocm:amdgpu_targets. Targets and ConfigRepo are the variables.
-	Flag, Targets, ConfigRepo Setting
+	// Flag is @rules_rocm//rocm:amdgpu_targets. Targets is the variable.
+	Flag, Targets Setting
 }
 
 // Commands are those of Bazel's that a pin must hold for.
@@ -40,7 +40,7 @@ func (rc *RC) Effects(bazel, command, config string, getenv func(string) string)
 	}
 	var effects []Effect
 	for _, flags := range e.variableFlags(bazel) {
-		effects = append(effects, Effect{e.flag(), e.variable(variables.Targets, flags, getenv), e.variable(variables.ConfigRepo, flags, getenv)})
+		effects = append(effects, Effect{e.flag(), e.variable(variables.Targets, flags, getenv)})
 	}
 	return effects, err
 }

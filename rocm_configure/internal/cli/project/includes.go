@@ -55,31 +55,15 @@ func (m Module) Others(path string) []File {
 // FilesToPin returns the files whose tags list GPU targets. If none does, it returns MODULE.bazel.
 func (m Module) FilesToPin() []string {
 	var paths []string
-	m.eachAttribute(targetsAttribute, func(s *source, _ build.Expr) { paths = append(paths, s.name) })
-	if paths == nil {
-		return []string{m[0].Path}
-	}
-	return slices.Compact(paths)
-}
-
-// GeneratedDir returns the directory that rocm.configure names in place of the probe. It is zero where there is none.
-func (m Module) GeneratedDir() (found Setting) {
-	m.eachAttribute("generated_dir", func(s *source, value build.Expr) {
-		if start, _ := value.Span(); stringValue(value) != "" {
-			found = Setting{Value: stringValue(value), Where: fmt.Sprintf("generated_dir at %s:%d", s.name, start.Line)}
-		}
-	})
-	return found
-}
-
-func (m Module) eachAttribute(name string, visit func(*source, build.Expr)) {
 	for _, f := range m {
 		// ReadModule has parsed each file.
 		s, _ := parseSource(f.Path, string(f.Content), m.Others(f.Path)...)
-		for _, tag := range s.tags() {
-			if value := keyword(tag, name); value != nil {
-				visit(s, value)
-			}
+		if slices.ContainsFunc(s.tags(), func(tag *build.CallExpr) bool { return keyword(tag, targetsAttribute) != nil }) {
+			paths = append(paths, s.name)
 		}
 	}
+	if paths == nil {
+		return []string{m[0].Path}
+	}
+	return paths
 }

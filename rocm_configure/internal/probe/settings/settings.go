@@ -137,15 +137,16 @@ func (s *Settings) readSwitch() {
 }
 
 func (s *Settings) readPlaces(flags Flags) {
-	// An archive in MODULE.bazel is the same for everyone, whatever their shell exports.
-	var ignored []string
+	// An archive in MODULE.bazel is the same for everyone, so what a shell exports must not replace it.
 	fromEnvironment := func(name string) Value {
 		v := s.variable(name)
-		if (len(s.Module.URLs) > 0 || s.Module.Lock != "") && v.Text != "" {
-			ignored = append(ignored, name)
-			return Value{}
+		if (len(s.Module.URLs) == 0 && s.Module.Lock == "") || flags.ROCmPaths != nil || v.Text == "" {
+			return v
 		}
-		return v
+		pin := map[bool]string{false: "an archive of ROCm", true: "ROCm with a lock"}[s.Module.Lock != ""]
+		s.Diagnostics.Add(diag.VariablesIgnored, "MODULE.bazel pins "+pin+", but "+name+" is set too.",
+			"Unset it, or add `common "+s.FormatEnvSetting(name, "")+"` to .bazelrc. To use another archive, set "+variables.DistroURL+" and "+variables.DistroHash+".")
+		return Value{}
 	}
 	s.LLVM = s.paths(Value{Text: flags.LLVMPath, Source: "--llvm-path"},
 		fromEnvironment(variables.ClangPath), fromEnvironment(variables.LLVMPath), s.attribute("llvm_path", s.Module.LLVMPath))
@@ -156,11 +157,6 @@ func (s *Settings) readPlaces(flags Flags) {
 	multiple := fromEnvironment(variables.MultiplePaths)
 	for _, path := range filepath.SplitList(multiple.Text) {
 		exported = append(exported, s.paths(Value{strings.TrimSpace(path), multiple.Source, true})...)
-	}
-	if len(ignored) > 0 {
-		pin := map[bool]string{false: "an archive of ROCm", true: "ROCm with a lock"}[s.Module.Lock != ""]
-		s.Diagnostics.Add(diag.VariablesIgnored, "MODULE.bazel pins "+pin+", so "+strings.Join(ignored, " and ")+" had no effect.",
-			"To use another archive, set "+s.FormatEnvSetting(variables.DistroURL, "URL")+" and "+variables.DistroHash+".")
 	}
 
 	for _, path := range flags.ROCmPaths {

@@ -19,20 +19,21 @@ import (
 
 func generateCommand(s *settings.Settings) string { return s.Command("generate", "--out", "DIR") }
 
-// Read returns the install in the directory that s names, with what keeps it from serving these settings on this host.
-func Read(h *host.Host, s *settings.Settings) *install.Install {
-	in := &install.Install{Catalog: s.Catalog, StoredIn: s.Generated.Text, Diagnostics: slices.Clone(s.Diagnostics)}
+// Read returns the install in the directory that s names, with what keeps it from serving on this host,
+// and whether the directory could be read at all.
+func Read(h *host.Host, s *settings.Settings) (in *install.Install, opened bool) {
+	in = &install.Install{Catalog: s.Catalog, StoredIn: s.Generated.Text, Diagnostics: slices.Clone(s.Diagnostics)}
 	report, named := &in.Diagnostics, s.Generated.Source+" names "+in.StoredIn
 	if !filepath.IsAbs(in.StoredIn) {
 		report.Add(diag.SettingInvalid, named+", a label, which only Bazel can look up.",
 			"Run this as `bazel run @rules_rocm//rocm:configure`, or set "+s.FormatEnvSetting(variables.ConfigRepo, "DIR")+".")
-		return in
+		return in, false
 	}
 	// The directory's links are for Bazel, which knows no sysroot.
 	f, err := open(h.Unrooted(), in.StoredIn)
 	if err != nil {
 		report.Add(diag.SettingInvalid, fmt.Sprintf("%s, but %v.", named, err), "Name a directory that "+generateCommand(s)+" wrote.")
-		return in
+		return in, false
 	}
 	if f.fill(in, s); !in.Found() {
 		kind := diag.ROCmOff
@@ -40,7 +41,7 @@ func Read(h *host.Host, s *settings.Settings) *install.Install {
 			kind = diag.ROCmNotFound
 		}
 		report.Add(kind, named+", which was generated with no ROCm.", "Run "+generateCommand(s)+" where there is one.")
-		return in
+		return in, true
 	}
 	s.CheckRequirements(in, report)
 
@@ -53,14 +54,12 @@ func Read(h *host.Host, s *settings.Settings) *install.Install {
 	}
 	gpus, _ := kfd.Detect(h)
 	in.Targets.Detected = kfd.Processors(gpus)
-	in.Targets = weighTargets(s, in, report)
-	reportIgnored(s, in, report)
 	for _, e := range s.Module.Components {
 		if f.targets[e.Name] == nil {
-			report.Add(diag.VariablesIgnored, fmt.Sprintf("The build uses the directory %s, so %s had no effect.", in.StoredIn, e), "Run "+generateCommand(s)+" again.")
+			report.Add(diag.VariablesIgnored, fmt.Sprintf("The build uses the directory %s, which was generated without %s.", in.StoredIn, e), "Run "+generateCommand(s)+" again.")
 		}
 	}
-	return in
+	return in, true
 }
 
 // reportProblems tells again what the probe told when the directory was generated.

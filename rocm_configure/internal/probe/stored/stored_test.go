@@ -17,7 +17,7 @@ import (
 )
 
 // read returns the install of the fixture, after these pairs of old and new text are replaced in it.
-func read(t *testing.T, flags settings.Flags, env []string, edits ...string) *install.Install {
+func read(t *testing.T, flags settings.Flags, edits ...string) *install.Install {
 	t.Helper()
 	content, err := os.ReadFile("testdata/format1.txtar")
 	modelgpu.Must(t, err)
@@ -34,13 +34,14 @@ func read(t *testing.T, flags settings.Flags, env []string, edits ...string) *in
 			modelgpu.Must(t, os.Symlink(words[1], filepath.Join(dir, words[0])))
 		}
 	}
-	h := host.New(machine.View(env...))
+	h := host.New(machine.View())
 	s := settings.Read(h, flags, settings.Module{Workspace: string(machine), GeneratedDir: "stored"}, "/")
-	return Read(h, &s)
+	in, _ := Read(h, &s)
+	return in
 }
 
 func TestRead(t *testing.T) {
-	in := read(t, settings.Flags{}, nil)
+	in := read(t, settings.Flags{})
 	hip := in.Component("hip_runtime")
 	got := []string{
 		in.Root, in.Version.String(), hip.Version.String(), hip.Soname, strings.TrimPrefix(hip.Path, filepath.Dir(in.StoredIn)),
@@ -58,7 +59,7 @@ func TestRead(t *testing.T) {
 }
 
 func TestPathsOfAPinnedArchiveAreInTheDirectory(t *testing.T) {
-	in := read(t, settings.Flags{}, nil, `ROCM_PATH = "/opt/rocm"`, `ROCM_PATH = _PACKAGE + "rocm_dist"`,
+	in := read(t, settings.Flags{}, `ROCM_PATH = "/opt/rocm"`, `ROCM_PATH = _PACKAGE + "rocm_dist"`,
 		`prefixes = ["/opt/rocm"]`, `prefixes = [ROCM_PATH]`, "pinned = False", `pinned = True, defines = ["FOR_XLA"]`)
 	if !in.XLAEntry {
 		t.Error("the directory is not taken for one of XLA's entry")
@@ -72,20 +73,15 @@ func TestDiagnostics(t *testing.T) {
 	type list = []string
 	const always = "headers-only compiler-missing"
 	for _, c := range []struct {
-		name       string
-		require    list
-		env, edits list
-		ids, text  string
+		name           string
+		require, edits list
+		ids, text      string
 	}{
-		{name: "as generated", require: list{"rocm==6.4,hip"}, env: list{"ROCM_PATH=/opt/rocm", "GPU_TARGETS=GFX90A:XNACK-"}, ids: always},
+		{name: "as generated", require: list{"rocm==6.4,hip"}, ids: always},
 		{name: "a checkout with CRLF", edits: list{")\n", ")\r\n", "]\n", "]\r\n", "ROCM_PATH", "\ufeffROCM_PATH"}, ids: always},
 		{name: "too old", require: list{"rocm>=7"}, ids: "requirement-unmet " + always, text: "this install has rocm 6.4.1"},
 		{name: "a newer component", require: list{"rccl"}, ids: "requirement-unmet " + always, text: "did not know rccl. Generate it again"},
 		{name: "no bitcode", edits: list{"no clang", "no device libraries"}, ids: "headers-only bitcode-missing"},
-		{name: "another prefix", env: list{"HIP_PATH=/opt/rocm-7"}, ids: always + " variables-ignored", text: "HIP_PATH had no effect"},
-		{name: "another LLVM", env: list{"LLVM_PATH=/llvm"}, ids: always + " variables-ignored", text: "LLVM_PATH had no effect"},
-		{name: "other targets", env: list{"GPU_TARGETS=native"}, ids: always + " targets-stored", text: "amdgpu_targets=gfx942."},
-		{name: "no targets", edits: list{`TARGETS = ["gfx90a:xnack-"]`, "TARGETS = []"}, ids: always + " targets-none"},
 		{name: "an edited target", edits: list{`TARGETS = [`, `TARGETS = ["mi", `}, ids: "target-invalid " + always, text: `"mi" is not a GPU target`},
 		{name: "a link to nothing", edits: list{"-- ../rocm/lib/", "-- ../moved/"}, ids: "setting-invalid", text: "2 files are missing"},
 		{name: "a lost file", edits: list{"-- rocm/BUILD.bazel", "-- BUILD"}, ids: "setting-invalid", text: "rocm/BUILD.bazel is missing"},
@@ -94,7 +90,7 @@ func TestDiagnostics(t *testing.T) {
 		{name: "off", edits: list{`"rocm": {`, `"x": {`, `ROCM_PATH = "/opt/rocm"`, `ROCM_PATH = ""`}, ids: "rocm-off"},
 	} {
 		var ids, texts []string
-		for _, d := range read(t, settings.Flags{Require: c.require}, c.env, c.edits...).Diagnostics {
+		for _, d := range read(t, settings.Flags{Require: c.require}, c.edits...).Diagnostics {
 			ids, texts = append(ids, d.ID), append(texts, d.Message+" "+d.Fix)
 		}
 		if strings.Join(ids, " ") != c.ids || !strings.Contains(strings.Join(texts, "\n"), c.text) {
