@@ -22,7 +22,7 @@ def _current_toolchain_impl(ctx):
         "clang": info.llvm_bin_dir + "/clang",
         "dir": cmake_dir.dirname,
         "env": toolchain.env | {"HIP_PATH": toolchain.root},
-        "flags": toolchain.flags,
+        "flags": toolchain.tree_flags,
         "root": toolchain.root,
     })
     environment = ctx.attr._environment[EnvironmentInfo].config | {"hipcxx": hipcxx.path, "versions": toolchain.install.versions}

@@ -47,5 +47,7 @@ HipToolchainInfo = provider(
         "programs": "Maps a name, such as `clang`, to its file.",
         "resource_dir": "The path of clang's own headers and libraries.",
         "root": "The path of the link tree.",
+        "tree_flags": "The flags for a nested build, which sees the whole link tree. With `flags`, clang finds only HIP's headers.",
+        "tree_headers": "The headers, as the link tree has them.",
     },
 )

@@ -52,7 +52,7 @@ def public_info(toolchain):
     """Returns the RocmToolchainInfo of a HipToolchainInfo."""
     bitcode_dir = toolchain.root + "/amdgcn/bitcode"
     return RocmToolchainInfo(
-        all_files = depset(transitive = [toolchain.program_files, toolchain.headers, toolchain.bitcode]),
+        all_files = depset(transitive = [toolchain.program_files, toolchain.tree_headers, toolchain.bitcode]),
         amdgpu_targets = list(toolchain.install.targets.names),
         bitcode_dir = bitcode_dir,
         clang = toolchain.programs.get("clang"),

@@ -10,9 +10,13 @@ visibility("//rocm/...")
 # Every rule of the generated repository lies in the package of this target.
 INSTALL_ATTRIBUTES = {"install": attr.label(providers = [RocmInstallInfo])}
 
+def package_path(ctx, path):
+    """Returns a place in the package, from the execution root."""
+    return "/".join([part for part in [ctx.label.workspace_root, ctx.label.package, path] if part])
+
 def dist_path(ctx, path = ""):
     """Returns a place in the link tree, from the execution root."""
-    return "/".join([part for part in [ctx.label.workspace_root, ctx.label.package, "rocm_dist", path] if part])
+    return package_path(ctx, "rocm_dist/" + path if path else "rocm_dist")
 
 def public(kwargs):
     """Returns attributes that let @local_config_rocm forward to a target. Stored directories may ask for a smaller visibility."""

@@ -2,24 +2,27 @@
 
 load("//rocm/private:program.bzl", "HELPER_ATTRIBUTE")
 load("//rocm/private:providers.bzl", "HipToolchainInfo", "RocmInstallInfo")
-load(":install.bzl", "INSTALL_ATTRIBUTES", "dist_path", "public")
+load(":header_roots.bzl", "in_own_roots")
+load(":install.bzl", "INSTALL_ATTRIBUTES", "dist_path", "package_path", "public")
 
 visibility("//rocm/...")
 
-def _toolchain_impl(ctx):
-    install = ctx.attr.install[RocmInstallInfo]
-    resource_dir = dist_path(ctx, ctx.attr.resource_dir.removeprefix("rocm_dist/"))
-    flags = [
+def _flags(ctx, resource_dir, rocm_path, include_dir):
+    return [
         # Else clang takes its files from beside where it really lies, which Bazel neither keys nor ships.
         "-resource-dir=" + resource_dir,
-        "--rocm-path=" + dist_path(ctx),
+        "--rocm-path=" + rocm_path,
         "--rocm-device-lib-path=" + dist_path(ctx, "amdgcn/bitcode"),
         # Without it, clang takes Debian's HIP for 3.5.
         "--hip-version=" + ctx.attr.hip_version,
         # With --rocm-path alone, /usr/include/hip wins.
         "-isystem",
-        dist_path(ctx, "include"),
+        include_dir,
     ]
+
+def _toolchain_impl(ctx):
+    install = ctx.attr.install[RocmInstallInfo]
+    resource_dir = package_path(ctx, ctx.attr.resource_dir or "rocm_dist")
 
     # The programs of an archive cannot count on their run paths.
     env = {"LD_LIBRARY_PATH": dist_path(ctx, "lib/llvm/lib")} if install.pinned else {}
@@ -27,7 +30,8 @@ def _toolchain_impl(ctx):
         bitcode = depset(ctx.files.bitcode),
         env = env,
         extra_flags = ctx.attr.extra_flags,
-        flags = flags,
+        # clang searches the include/ of --rocm-path too. This directory has none, and exists in every action.
+        flags = _flags(ctx, resource_dir, dist_path(ctx, "lib/llvm"), package_path(ctx, ctx.attr.hip_root + "/include")),
         headers = depset(ctx.files.compile_files),
         helper = ctx.file._helper,
         hip_version = ctx.attr.hip_version,
@@ -38,6 +42,8 @@ def _toolchain_impl(ctx):
         programs = {file.basename: file for file in ctx.files.programs},
         resource_dir = resource_dir,
         root = dist_path(ctx),
+        tree_flags = _flags(ctx, resource_dir, dist_path(ctx), dist_path(ctx, "include")),
+        tree_headers = depset(ctx.files.tree_files),
     ))]
 
 _toolchain = rule(
@@ -47,16 +53,19 @@ _toolchain = rule(
         "clang_major": attr.int(doc = "Only for rocm_configure, which reads a stored directory back."),
         "compile_files": attr.label_list(allow_files = True),
         "extra_flags": attr.string(),
+        "hip_root": attr.string(doc = "The prefix in the package that has HIP's headers alone."),
         "hip_version": attr.string(),
         "hipify": attr.label_list(allow_files = True),
         "hipify_problem": attr.string(default = "The stored directory is from a release that did not know hipify.\nGenerate it again."),
         "problem": attr.string(),
         "programs": attr.label_list(allow_files = True),
         "resource_dir": attr.string(),
+        "tree_files": attr.label_list(allow_files = True, doc = "The compile_files, as the link tree has them."),
         "_helper": HELPER_ATTRIBUTE,
     },
 )
 
-def rocm_toolchain(name, **kwargs):
+def rocm_toolchain(name, compile_files, **kwargs):
     """Declares the toolchain. HipToolchainInfo explains the attributes."""
-    _toolchain(name = name, install = ":_install", **public(kwargs))
+    own = in_own_roots(compile_files)
+    _toolchain(name = name, install = ":_install", compile_files = own.files, hip_root = own.roots.get("hip", "rocm_dist"), tree_files = compile_files, **public(kwargs))
