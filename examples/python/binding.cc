@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "kernels/square.h"
+#include "square.h"
 
 static PyObject* square_list(PyObject*, PyObject* list) {
   Py_ssize_t count = PyList_Size(list);
