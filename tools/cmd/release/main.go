@@ -21,7 +21,7 @@ func main() {
 	log.SetFlags(0)
 	log.SetPrefix("release: ")
 	var entry registryEntry
-	out := pflag.String("out", "dist", "write into `DIR`; a relative one starts at the checkout")
+	out := pflag.String("out", "dist", "write into `DIR`, keeping the versions that its metadata.json lists; a relative one starts at the checkout")
 	pflag.StringVar(&entry.url, "url", "", "the `URL` that the archive will have (default: a file:// URL of it)")
 	pflag.StringVar(&entry.homepage, "homepage", "", "the project's `URL`, for the registry (default: that of --repository)")
 	pflag.StringVar(&entry.repository, "repository", "", "the project's `OWNER/NAME` on GitHub, for the registry")
@@ -47,6 +47,9 @@ func run(out string, entry registryEntry) error {
 	if out, err = filepath.Abs(out); err != nil {
 		return err
 	}
+	if entry.earlier, err = readMetadata(out); err != nil {
+		return err
+	}
 	if entry.moduleFile, err = os.ReadFile(filepath.Join(checkout, "MODULE.bazel")); err != nil {
 		return err
 	}
@@ -66,8 +69,8 @@ func run(out string, entry registryEntry) error {
 	name := entry.stripPrefix() + ".tar.gz"
 	entry.integrity = integrity(archive)
 	if entry.url == "" {
-		entry.url = (&url.URL{Scheme: "file", Path: filepath.Join(out, name)}).String()
-		log.Printf("without --url, the registry entry points at %s and works on this machine alone", entry.url)
+		entry.localURL = (&url.URL{Scheme: "file", Path: filepath.Join(out, name)}).String()
+		log.Printf("without --url, the registry entry points at %s and works on this machine alone", entry.localURL)
 	}
 	files, err := entry.files()
 	if err != nil {

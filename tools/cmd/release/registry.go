@@ -5,9 +5,17 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
+	"log"
+	"maps"
+	"math"
 	"net/mail"
+	"net/url"
+	"os"
 	"path"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -35,6 +43,10 @@ type registryEntry struct {
 	version, url, integrity, homepage, repository string
 	maintainers                                   []string
 	moduleFile                                    []byte
+	// localURL stands in where no url is given.
+	localURL string
+	// earlier is the metadata that the registry has so far.
+	earlier metadataJSON
 }
 
 type maintainer struct {
@@ -69,14 +81,21 @@ var (
 // metadata fails for what the registry's schema and checks would reject.
 func (e registryEntry) metadata() (metadataJSON, error) {
 	page := "https://github.com/" + e.repository
-	m := metadataJSON{Homepage: cmp.Or(e.homepage, page), Repository: []string{"github:" + e.repository}, Versions: []string{e.version}, YankedVersions: map[string]string{}}
+	m := metadataJSON{
+		Homepage:       cmp.Or(e.homepage, page),
+		Repository:     including(e.earlier.Repository, "github:"+e.repository),
+		Versions:       including(e.earlier.Versions, e.version),
+		YankedVersions: map[string]string{},
+	}
+	slices.SortFunc(m.Versions, compareVersions)
+	maps.Copy(m.YankedVersions, e.earlier.YankedVersions)
 	switch {
 	case !repositoryName.MatchString(e.repository):
 		return m, fmt.Errorf("--repository is %q, and the registry needs the project's OWNER/NAME on GitHub", e.repository)
 	case len(e.maintainers) == 0:
 		return m, errors.New("the registry needs at least one --maintainer")
-	case strings.HasPrefix(e.url, "https://github.com/") && !strings.HasPrefix(strings.ToLower(e.url), strings.ToLower(page)+"/"):
-		return m, fmt.Errorf("--url is not below %s, so the registry would reject it. Correct it or --repository", page)
+	case e.url != "" && !isReleaseAsset(e.url, e.repository):
+		return m, fmt.Errorf("--url is not below %s/releases/download/, in the same letter case, so the registry would reject it. Correct it or --repository", page)
 	}
 	for _, text := range e.maintainers {
 		one, err := parseMaintainer(text)
@@ -84,6 +103,58 @@ func (e registryEntry) metadata() (metadataJSON, error) {
 			return m, fmt.Errorf("--maintainer %q is not of the form 'NAME <EMAIL> [GITHUB_LOGIN GITHUB_ID]': %w", text, err)
 		}
 		m.Maintainers = append(m.Maintainers, one)
+	}
+	return m, nil
+}
+
+// isReleaseAsset is false for GitHub's own /archive/ files too, which lack the prebuilt programs.
+func isReleaseAsset(address, repository string) bool {
+	u, err := url.Parse(address)
+	return err == nil && u.Scheme == "https" && u.User == nil && u.Host == "github.com" &&
+		strings.HasPrefix(path.Clean(u.EscapedPath()), "/"+repository+"/releases/download/")
+}
+
+func including(list []string, item string) []string {
+	if list = slices.Clone(list); slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
+
+// compareVersions is Bazel's order: a pre-release comes before its release, and a number before a word.
+func compareVersions(a, b string) int {
+	split := func(version string) (release, pre []string) {
+		version, _, _ = strings.Cut(version, "+")
+		version, suffix, _ := strings.Cut(version, "-")
+		// "~" comes after every identifier.
+		return strings.Split(version, "."), strings.Split(cmp.Or(suffix, "~"), ".")
+	}
+	compare := func(a, b string) int {
+		number := func(identifier string) uint64 {
+			if n, err := strconv.ParseUint(identifier, 10, 64); err == nil {
+				return n
+			}
+			return math.MaxUint64
+		}
+		return cmp.Or(cmp.Compare(number(a), number(b)), cmp.Compare(a, b))
+	}
+	releaseA, preA := split(a)
+	releaseB, preB := split(b)
+	return cmp.Or(slices.CompareFunc(releaseA, releaseB, compare), slices.CompareFunc(preA, preB, compare))
+}
+
+// readMetadata returns that of the registry in dir, which is empty before the first release.
+func readMetadata(dir string) (m metadataJSON, err error) {
+	name := filepath.Join(dir, "modules", moduleName, "metadata.json")
+	content, err := os.ReadFile(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		log.Printf("there is no %s, so no earlier version is listed. If the registry has any, copy its file there and run this again", name)
+		return m, nil
+	} else if err == nil {
+		err = json.Unmarshal(content, &m)
+	}
+	if err != nil {
+		return m, fmt.Errorf("the earlier versions cannot be read from %s: %w. Replace it with the registry's", name, err)
 	}
 	return m, nil
 }
@@ -108,7 +179,7 @@ func (e registryEntry) files() ([]file, error) {
 		return nil, err
 	}
 	metadata, metadataErr := json.MarshalIndent(content, "", "    ")
-	source, sourceErr := json.MarshalIndent(sourceJSON{e.url, e.integrity, e.stripPrefix()}, "", "    ")
+	source, sourceErr := json.MarshalIndent(sourceJSON{cmp.Or(e.url, e.localURL), e.integrity, e.stripPrefix()}, "", "    ")
 	dir := path.Join("modules", moduleName)
 	return []file{
 		{name: path.Join(dir, "metadata.json"), content: append(metadata, '\n')},

@@ -3,6 +3,9 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -40,6 +43,48 @@ func TestEntriesThatTheRegistryWouldReject(t *testing.T) {
 		spoil(&entry)
 		if _, err := entry.files(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+// The registry's bcr_validation.py compares the cleaned path letter by letter.
+func TestURLsThatTheRegistryWouldReject(t *testing.T) {
+	for _, url := range []string{
+		"https://example.com/example/rules_rocm/releases/download/v1/a.tar.gz",
+		"http://github.com/example/rules_rocm/releases/download/v1/a.tar.gz",
+		"https://user@github.com/example/rules_rocm/releases/download/v1/a.tar.gz",
+		"https://github.com/Example/rules_rocm/releases/download/v1/a.tar.gz",
+		"https://github.com/example/rules_rocm/raw/main/a.tar.gz",
+		"https://github.com/example/rules_rocm/releases/download/../../../other/a.tar.gz",
+		"file:///a.tar.gz",
+	} {
+		entry := exampleEntry()
+		entry.url = url
+		if _, err := entry.files(); err == nil || !strings.Contains(err.Error(), "--url is not below") {
+			t.Errorf("%s gives %v", url, err)
+		}
+	}
+}
+
+func TestEarlierVersionsAreKeptInOrder(t *testing.T) {
+	dir, entry := t.TempDir(), exampleEntry()
+	name := filepath.Join(dir, "modules/rules_rocm/metadata.json")
+	content := []byte(`{"repository": ["github:old/name"], "versions": ["1.2.2.bcr.1", "1.2.3-rc1", "1.10.0"], "yanked_versions": {"1.10.0": "Why"}}`)
+	const want = `"repository":["github:old/name","github:example/rules_rocm"],` +
+		`"versions":["1.2.2.bcr.1","1.2.3-rc1","1.2.3","1.10.0"],"yanked_versions":{"1.10.0":"Why"}}`
+	// The second run starts from what the first has written.
+	for range 2 {
+		err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, content, 0o644))
+		if err == nil {
+			entry.earlier, err = readMetadata(dir)
+		}
+		files, filesErr := entry.files()
+		if err := errors.Join(err, filesErr); err != nil {
+			t.Fatal(err)
+		}
+		var got bytes.Buffer
+		if content = files[0].content; json.Compact(&got, content) != nil || !strings.HasSuffix(got.String(), want) {
+			t.Errorf("got %s", &got)
 		}
 	}
 }
