@@ -147,6 +147,10 @@ func TestCanRun(t *testing.T) {
 		{"gfx12-generic", "gfx1200 gfx1201", true},
 		{"gfx12-generic", "gfx1200", false},
 		{"gfx1201", SPIRV, true},
+		{"gfx1250", "gfx1250:xnack+", true},
+		{"gfx1250:xnack-", "gfx1250:xnack+", false},
+		{"gfx1250-strict", "gfx1250", false},
+		{"gfx1250", "gfx1250-strict", false},
 		// Newer than the table.
 		{"gfx1410", "gfx1410", true},
 		{"gfx1154", "gfx11-generic", true},
@@ -158,6 +162,13 @@ func TestCanRun(t *testing.T) {
 		if got := CanRun(targets(t, c.device)[0], targets(t, c.code)); got != c.want {
 			t.Errorf("%s on %s: got %v", c.code, c.device, got)
 		}
+	}
+}
+
+func TestStrictHasItsOwnDataFiles(t *testing.T) {
+	named := InFileName("TensileLibrary_lazy_gfx1250-strict.dat")
+	if !StandsFor(named, "gfx1250-strict") || StandsFor(named, "gfx1250") || !StandsFor("gfx125X", "gfx1250-strict") {
+		t.Errorf("it is taken for %s", named)
 	}
 }
 

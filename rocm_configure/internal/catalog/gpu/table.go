@@ -11,6 +11,10 @@ type features uint8
 const (
 	xnack features = 1 << iota
 	sramecc
+	// byCompiler marks a GPU whose features differ from one compiler and driver to the next.
+	byCompiler
+
+	leftToCompiler = xnack | sramecc | byCompiler
 )
 
 // processor is one row of the table. A GPU without a row still works where the install supports it.
@@ -83,8 +87,9 @@ var processors = []processor{
 	{name: "gfx1172", machine: 0x5c, generic: "gfx11-7-generic", sinceClang: 23},
 	{name: "gfx1200", machine: 0x48, generic: "gfx12-generic", family: "gfx120X", class: "dgpu", sinceClang: 18, products: []string{"RX9060", "RX9060XT"}},
 	{name: "gfx1201", machine: 0x4e, generic: "gfx12-generic", family: "gfx120X", class: "dgpu", sinceClang: 18, products: []string{"RX9070", "RX9070XT"}},
-	{name: "gfx1250", machine: 0x49, features: sramecc, generic: "gfx12-5-generic", family: "gfx125X", class: "dcgpu", sinceClang: 21, products: []string{"MI450", "MI455X"}},
-	{name: "gfx1251", machine: 0x5a, features: sramecc, generic: "gfx12-5-generic", sinceClang: 22},
+	{name: "gfx1250", machine: 0x49, features: leftToCompiler, generic: "gfx12-5-generic", family: "gfx125X", class: "dcgpu", sinceClang: 21, products: []string{"MI450", "MI455X"}},
+	{name: "gfx1250-strict", machine: 0xeb, features: leftToCompiler, generic: "gfx12-5-generic", sinceClang: 24},
+	{name: "gfx1251", machine: 0x5a, features: leftToCompiler, generic: "gfx12-5-generic", sinceClang: 22},
 	{name: "gfx1310", machine: 0x50, generic: "gfx13-generic", sinceClang: 23},
 	{name: "gfx9-generic", machine: 0x51, features: xnack, sinceClang: 19},
 	{name: "gfx9-4-generic", machine: 0x5f, features: xnack | sramecc, sinceClang: 20},
@@ -93,7 +98,7 @@ var processors = []processor{
 	{name: "gfx11-generic", machine: 0x54, sinceClang: 19},
 	{name: "gfx11-7-generic", machine: 0x62, sinceClang: 23},
 	{name: "gfx12-generic", machine: 0x59, sinceClang: 19},
-	{name: "gfx12-5-generic", machine: 0x5b, features: sramecc, sinceClang: 23},
+	{name: "gfx12-5-generic", machine: 0x5b, features: leftToCompiler, sinceClang: 23},
 	{name: "gfx13-generic", machine: 0x63, sinceClang: 23},
 }
 

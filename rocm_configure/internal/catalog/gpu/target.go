@@ -52,6 +52,14 @@ func ParseTarget(id string) (Target, error) {
 	return t, nil
 }
 
+// Recorded returns the target of code that records these modes. Some compilers record xnack as on in plain code for gfx1250.
+func Recorded(name string, xnackMode, srameccMode Mode) Target {
+	if row, _ := lookup(name); row.features&byCompiler != 0 && xnackMode == "+" {
+		xnackMode = ""
+	}
+	return Target{Processor: name, Sramecc: srameccMode, Xnack: xnackMode}
+}
+
 // String returns the canonical target ID.
 func (t Target) String() string {
 	id := t.Processor
@@ -85,17 +93,19 @@ func CompareNames(a, b string) int {
 }
 
 // CanRun reports whether the runtime would find one of code fit for device. A feature that device
-// leaves out has the value that the GPU has by default: xnack off, sramecc on. A generic target as
-// the device stands for all of its members.
+// leaves out has the value that the GPU has by default: xnack off, sramecc on, or either for gfx1250's kind.
+// A generic target as the device stands for all of its members.
 func CanRun(device Target, code []Target) bool {
 	for _, member := range Members(device.Processor) {
+		row, _ := lookup(member)
+		agrees := func(code, given, byDefault Mode) bool {
+			return code == "" || code == cmp.Or(given, byDefault) || given == "" && row.features&byCompiler != 0
+		}
 		fits := func(c Target) bool {
 			if c.Processor == SPIRV {
 				return true
 			}
-			return (c.Processor == member || covers(c.Processor, member)) &&
-				(c.Xnack == "" || c.Xnack == cmp.Or(device.Xnack, "-")) &&
-				(c.Sramecc == "" || c.Sramecc == cmp.Or(device.Sramecc, "+"))
+			return (c.Processor == member || covers(c.Processor, member)) && agrees(c.Xnack, device.Xnack, "-") && agrees(c.Sramecc, device.Sramecc, "+")
 		}
 		if !slices.ContainsFunc(code, fits) {
 			return false

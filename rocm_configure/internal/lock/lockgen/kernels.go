@@ -45,7 +45,7 @@ func kernelsFor(packages []string, library string, targets []string) (chosen []s
 	for _, target := range targets {
 		before := len(chosen)
 		for _, member := range gpu.Members(target) {
-			chosen = append(chosen, packagesFor(packages, member)...)
+			chosen = append(chosen, packagesFor(packages, gpu.Base(member))...)
 		}
 		if len(chosen) == before && target != gpu.SPIRV {
 			missing = append(missing, target)

@@ -29,7 +29,7 @@ func codeObjectTarget(r *io.SectionReader, f *elf.File) ([]gpu.Target, error) {
 	if f.ABIVersion >= abiOfVersion4 {
 		// Unsupported, any, off and on.
 		modes := [4]gpu.Mode{"", "", "-", "+"}
-		stated := gpu.Target{Processor: name, Xnack: modes[flags>>8&3], Sramecc: modes[flags>>10&3]}
+		stated := gpu.Recorded(name, modes[flags>>8&3], modes[flags>>10&3])
 		if _, err := gpu.ParseTarget(stated.String()); err != nil {
 			return nil, fmt.Errorf("its ELF header has impossible flags: %w", err)
 		}
