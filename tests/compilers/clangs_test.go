@@ -163,7 +163,7 @@ func TestNewerClangs(t *testing.T) {
 	})
 }
 
-// relocatableObjectsAreRead holds inspect to the offload images that a clang writes by itself.
+// relocatableObjectsAreRead holds inspect to the offload images and the bitcode that a clang writes by itself.
 func relocatableObjectsAreRead(t *testing.T, p *harness.Project, c compiler) {
 	t.Helper()
 	p.Write(t, "k.hip", "__attribute__((device)) int f() { return 1; }\n")
@@ -172,6 +172,8 @@ func relocatableObjectsAreRead(t *testing.T, p *harness.Project, c compiler) {
 		check.Mentions(t, p.Run(t, harness.Program, "inspect", "--amdgpu-targets=gfx90a,gfx1100", "k.o"), "gfx90a:xnack-", "gfx11-generic")
 		check.Mentions(t, harness.Fails(t, p.Machine.Command(p.Dir, nil, harness.Program, "inspect", "--amdgpu-targets=gfx942", "k.o")), "cannot run on gfx942")
 	}
+	p.Run(t, c.llvm+"/clang++", "-c", "-fgpu-rdc", "-nogpuinc", "-nogpulib", "--offload-arch=gfx90a", "--cuda-device-only", "--no-gpu-bundle-output", "-emit-llvm", "k.hip", "-o", "k.bc")
+	check.Mentions(t, p.Run(t, harness.Program, "inspect", "k.bc"), "GPU targets  gfx90a")
 }
 
 func runsWithNewDriver(t *testing.T, p *harness.Project, c compiler) {

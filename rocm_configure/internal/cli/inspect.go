@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"iter"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,11 +32,12 @@ func defineInspect(flags *pflag.FlagSet) action {
 			return err
 		}
 		i := inspection{invocation: in, devices: devices, withKernels: *withKernels}
-		var results []report.FileJSON
-		for _, name := range in.operands {
-			found, err := i.inspect(name)
-			results = append(results, found...)
-			i.fail(err)
+		results := func(yield func(report.FileJSON) bool) {
+			wanted := true
+			i.write = func(result report.FileJSON) { wanted = wanted && yield(result) }
+			for _, name := range in.operands {
+				i.fail(i.inspect(name))
+			}
 		}
 		show := report.Files
 		if *asJSON {
@@ -52,6 +53,7 @@ type inspection struct {
 	*invocation
 	devices     []gpu.Target
 	withKernels bool
+	write       func(report.FileJSON)
 	failure     error
 }
 
@@ -63,7 +65,7 @@ func (i *inspection) fail(err error) {
 	}
 }
 
-func (i *inspection) inspect(name string) ([]report.FileJSON, error) {
+func (i *inspection) inspect(name string) error {
 	path := i.path(name)
 	if binary, isLauncher := gputest.Launched(path); isLauncher {
 		path = binary
@@ -71,15 +73,31 @@ func (i *inspection) inspect(name string) ([]report.FileJSON, error) {
 	file, err := offload.Inspect(path)
 	if errors.Is(err, offload.ErrFormat) {
 		return i.inspectPacked(name, path)
-	} else if err != nil {
-		return nil, err
+	} else if err = cmp.Or(err, file.PackError); err != nil {
+		return err
 	}
 	code := i.withLibraries(name, file)
-	result := code.result()
-	if i.withKernels {
-		result.Kernels = i.kernelsOf(code, i.fail)
+	i.show(code, func(visit func(kernels.Kernel)) (bool, error) { return offload.EachKernel(path, visit) })
+	return i.checkDevices(code, i.devices)
+}
+
+// show writes a file's result. Its kernels are read while they are written.
+func (i *inspection) show(code deviceCode, eachKernel func(func(kernels.Kernel)) (unlinked bool, err error)) {
+	result := report.FileJSON{Path: code.name, Targets: gpu.Names(code.file.Targets()), Rpaths: code.file.Rpaths}
+	for _, library := range code.libraries {
+		result.Libraries = append(result.Libraries, report.LibraryJSON{Path: library.Path, Targets: gpu.Names(library.Targets())})
 	}
-	return []report.FileJSON{result}, i.checkDevices(code, i.devices)
+	if i.withKernels {
+		result.Kernels = func(yield func(kernels.Kernel) bool) {
+			wanted := true
+			unlinked, err := eachKernel(func(k kernels.Kernel) { wanted = wanted && yield(k) })
+			i.fail(err)
+			if unlinked {
+				fmt.Fprintf(i.Stderr, "%s has bitcode or SPIR-V, whose kernels have no registers yet. For rdc, inspect the linked binary.\n", code.name)
+			}
+		}
+	}
+	i.write(result)
 }
 
 // devicesToCheck reads the flag alone, and needs no install. An empty list is an error: as a gate,
@@ -97,17 +115,24 @@ type deviceCode struct {
 	name      string
 	file      offload.File
 	libraries []offload.File
-	// unread says of each other library why nothing is known of it.
-	unread []string
+	// missing are the libraries that are not found, and unreadable has an error for each that cannot be read.
+	missing    []string
+	unreadable []error
 }
 
 func (in *invocation) withLibraries(name string, file offload.File) deviceCode {
 	code := deviceCode{name: name, file: file}
 	loaded, missing := probe.LoadedBy(in.host, file.Path)
+	problems := in.host.Problems()
+	for _, path := range slices.Sorted(maps.Keys(problems)) {
+		if slices.Contains(missing, filepath.Base(path)) {
+			code.unreadable = append(code.unreadable, fmt.Errorf("%s: %w", path, problems[path]))
+		}
+	}
 	for _, soname := range missing {
 		// A binary may be meant to find ROCm on another machine.
 		if _, isROCm := catalog.OfLibrary(soname); !isROCm {
-			code.unread = append(code.unread, soname+" is not found")
+			code.missing = append(code.missing, soname+" is not found")
 		}
 	}
 	for _, each := range loaded {
@@ -115,8 +140,9 @@ func (in *invocation) withLibraries(name string, file offload.File) deviceCode {
 		if each.OfROCm {
 			inspect = offload.InspectROCm
 		}
-		if library, err := inspect(in.host.Reach(each.Path)); err != nil {
-			code.unread = append(code.unread, err.Error())
+		library, err := inspect(in.host.Reach(each.Path))
+		if err = cmp.Or(err, library.PackError); err != nil {
+			code.unreadable = append(code.unreadable, err)
 		} else if len(library.Bundles) > 0 {
 			code.libraries = append(code.libraries, library)
 		}
@@ -124,19 +150,13 @@ func (in *invocation) withLibraries(name string, file offload.File) deviceCode {
 	return code
 }
 
-func (c deviceCode) result() report.FileJSON {
-	result := report.FileJSON{Path: c.name, Targets: gpu.Names(c.file.Targets()), Rpaths: c.file.Rpaths}
-	for _, library := range c.libraries {
-		result.Libraries = append(result.Libraries, report.LibraryJSON{Path: library.Path, Targets: gpu.Names(library.Targets())})
-	}
-	return result
-}
-
 func (in *invocation) checkDevices(code deviceCode, devices []gpu.Target) error {
-	unread := strings.Join(code.unread, "; ")
+	unread := strings.Join(code.missing, "; ")
 	switch hasCode := len(code.file.Bundles) > 0 || code.libraries != nil; {
 	case len(devices) == 0:
 		return nil
+	case code.unreadable != nil:
+		return fmt.Errorf("%s loads a library that cannot be checked: %w", code.name, errors.Join(code.unreadable...))
 	case !hasCode && unread != "":
 		return fmt.Errorf("%s holds no device code, and that of its libraries cannot be checked: %s. "+
 			"Inspect it where it was built, or set LD_LIBRARY_PATH", code.name, unread)
@@ -179,16 +199,4 @@ func cannotRun(name, subject string, file offload.File, devices []gpu.Target) er
 	}
 	return fmt.Errorf("%s cannot run on %s, where a launch would fail with hipError_t(98). %s %s. %s",
 		name, strings.Join(gpu.Names(missed), ", "), subject, holds, fix)
-}
-
-// kernelsOf reads a file's kernels while they are written. What goes wrong then goes to fail.
-func (in *invocation) kernelsOf(code deviceCode, fail func(error)) iter.Seq[kernels.Kernel] {
-	return func(yield func(kernels.Kernel) bool) {
-		wanted := true
-		unlinked, err := offload.EachKernel(code.file.Path, func(k kernels.Kernel) { wanted = wanted && yield(k) })
-		fail(err)
-		if unlinked {
-			fmt.Fprintf(in.Stderr, "%s has bitcode or SPIR-V, whose kernels have no registers yet. For rdc, inspect the linked binary.\n", code.name)
-		}
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path"
 	"regexp"
@@ -12,79 +13,132 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/cli/report"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/kernels"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/offload"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/packed"
 )
 
-// packedFile gathers what `inspect` finds in a wheel or a tar file.
-type packedFile struct {
-	*inspection
-	name    string
-	results []report.FileJSON
-	// alternatives are the targets of the code objects that are for one GPU each. A program chooses among those.
-	alternatives []gpu.Target
-	hasCode      bool
-	problems     []error
+// member is a binary in an archive.
+type member struct {
+	packed.Member
+	file offload.File
+	// row and asLoaded are set for one of ROCm's libraries.
+	row      catalog.Component
+	asLoaded offload.File
 }
 
-// inspectPacked checks each member on its own. What those load from outside is the other machine's affair.
-func (i *inspection) inspectPacked(name, path string) ([]report.FileJSON, error) {
+// inspectPacked checks each archive in a file on its own. What its members load from outside is the other machine's affair.
+func (i *inspection) inspectPacked(name, path string) error {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer file.Close()
 	info, err := file.Stat()
 	if err != nil {
-		return nil, err
-	}
-	p := packedFile{inspection: i, name: name}
-	reader := packed.Reader{Wants: offload.MayHoldCode, Visit: p.add}
-	if err := reader.Read(io.NewSectionReader(file, 0, info.Size())); errors.Is(err, packed.ErrFormat) {
-		return nil, fmt.Errorf("%s: it is not an ELF file, an archive, an offload bundle, a wheel or a tar file", path)
-	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	if p.alternatives != nil {
-		p.problems = append(p.problems, cannotRun(name, "In its code objects, it", offload.File{Bundles: [][]gpu.Target{p.alternatives}}, i.devices))
-	}
-	if !p.hasCode && len(i.devices) > 0 {
-		fmt.Fprintf(i.Stderr, "%s holds no device code, so no GPU is ruled out.\n", name)
-	}
-	return p.results, errors.Join(p.problems...)
-}
-
-func (p *packedFile) add(member string, content *io.SectionReader) error {
-	name := p.name + "(" + member + ")"
-	row, isROCm := catalog.OfLibrary(path.Base(member))
-	file, err := offload.InspectContent(content, isROCm)
-	if err != nil {
 		return err
 	}
-	result := report.FileJSON{Path: name, Targets: gpu.Names(file.Targets()), Rpaths: file.Rpaths}
-	if p.withKernels {
-		var found []kernels.Kernel
-		if _, err := offload.EachKernelIn(content, func(k kernels.Kernel) { found = append(found, k) }); err != nil {
-			return err
+	var archives []string
+	members, mayHaveCode := map[string][]member{}, false
+	err = packed.Read(name, io.NewSectionReader(file, 0, info.Size()), func(in packed.Member, content *io.SectionReader) {
+		m, err := i.readMember(in, content)
+		mayHaveCode = mayHaveCode || m.file.Bundles != nil || m.file.PackRef != nil || err != nil && !errors.Is(err, offload.ErrFormat)
+		if err == nil {
+			if members[in.Archive] = append(members[in.Archive], m); len(members[in.Archive]) == 1 {
+				archives = append(archives, in.Archive)
+			}
+		} else if !errors.Is(err, offload.ErrFormat) {
+			i.fail(fmt.Errorf("%s: %w", in, err))
 		}
-		result.Kernels = slices.Values(found)
+	})
+	if errors.Is(err, packed.ErrFormat) {
+		return fmt.Errorf("%s: it is not an ELF file, an archive, an offload bundle, a wheel or a tar file", path)
+	} else if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
 	}
-	p.results, p.hasCode = append(p.results, result), p.hasCode || len(file.Bundles) > 0 || file.PackPaths != nil
-
-	switch {
-	case file.PackPaths != nil && len(p.devices) > 0:
-		fmt.Fprintf(p.Stderr, "The kernel packs of %s are not checked. Unpack it, and name the library.\n", name)
-	case file.IsOnlyCode && file.IsForOneGPU():
-		p.alternatives = append(p.alternatives, file.Targets()...)
-	case !row.Spare:
-		p.problems = append(p.problems, cannotRun(name, "It", asChecked(file, isROCm), p.devices))
+	for _, archive := range archives {
+		i.checkArchive(archive, members[archive])
 	}
-	if strings.EqualFold(path.Ext(p.name), ".whl") {
-		p.problems = append(p.problems, checkWheelRpaths(name, file.Rpaths))
+	if !mayHaveCode && len(i.devices) > 0 {
+		fmt.Fprintf(i.Stderr, "%s holds no device code, so no GPU is ruled out.\n", name)
 	}
 	return nil
+}
+
+// readMember shows a member at once, while its content is at hand. One with kernel packs must wait for those.
+func (i *inspection) readMember(in packed.Member, content *io.SectionReader) (m member, err error) {
+	m.Member = in
+	if m.file, err = offload.InspectContent(content, false); err != nil {
+		return m, err
+	}
+	if row, isROCm := catalog.OfLibrary(path.Base(in.Path)); isROCm {
+		m.row = row
+		m.asLoaded, err = offload.InspectContent(content, true)
+	}
+	if m.file.PackRef == nil {
+		i.show(deviceCode{name: in.String(), file: m.file}, func(visit func(kernels.Kernel)) (bool, error) {
+			return offload.EachKernelIn(in.String(), content, visit)
+		})
+	}
+	return m, err
+}
+
+func (i *inspection) checkArchive(archive string, members []member) {
+	loaded, loadedByROCm := loadedAmong(members)
+	// alternatives are the targets of the files that are for one GPU each. A program chooses among those.
+	alternatives := map[offload.Kind][]gpu.Target{}
+	for _, m := range members {
+		if m.file.PackRef != nil {
+			m.file.Bundles = [][]gpu.Target{packedTargets(m, members)}
+			m.asLoaded = m.file
+			// Its kernels are listed with its packs.
+			i.show(deviceCode{name: m.String(), file: m.file}, func(func(kernels.Kernel)) (bool, error) { return false, nil })
+		}
+		if loaded[m.row.Name] {
+			m.file = asChecked(m.asLoaded, true)
+		}
+		switch problem := cannotRun(m.String(), "It", m.file, i.devices); {
+		case m.file.Kind != "" && m.file.Bundles != nil && m.file.IsForOneGPU():
+			alternatives[m.file.Kind] = append(alternatives[m.file.Kind], m.file.Targets()...)
+		case problem != nil && m.row.Spare && loadedByROCm[m.row.Name]:
+			fmt.Fprintf(i.Stderr, "%s lacks code for some of these GPUs. ROCm's libraries that load it do without it there.\n", m)
+		default:
+			i.fail(problem)
+		}
+		if strings.HasSuffix(strings.ToLower(strings.TrimRight(archive, ")")), ".whl") {
+			i.fail(checkWheelRpaths(m.String(), m.file.Rpaths))
+		}
+	}
+	for _, kind := range slices.Sorted(maps.Keys(alternatives)) {
+		i.fail(cannotRun(archive, "In its "+string(kind)+", it", offload.File{Bundles: [][]gpu.Target{alternatives[kind]}}, i.devices))
+	}
+}
+
+// loadedAmong returns the components that a member loads, and those that one of ROCm's loads.
+func loadedAmong(members []member) (byAny, byROCm map[string]bool) {
+	byAny, byROCm = map[string]bool{}, map[string]bool{}
+	for _, m := range members {
+		names := slices.Clone(m.file.Needed)
+		for _, library := range m.row.Loads {
+			names = append(names, "lib"+library+".so")
+		}
+		for _, name := range names {
+			if row, isROCm := catalog.OfLibrary(name); isROCm {
+				byAny[row.Name], byROCm[row.Name] = true, byROCm[row.Name] || m.row.Name != ""
+			}
+		}
+	}
+	return byAny, byROCm
+}
+
+// packedTargets returns what the kernel packs among members have a library's code for.
+func packedTargets(library member, members []member) (targets []gpu.Target) {
+	for _, m := range members {
+		if ref := library.file.PackRef; m.file.Pack != nil && ref.LeadsTo(library.Path, m.Path) {
+			targets = append(targets, m.file.Pack[ref.KernelName]...)
+		}
+	}
+	return targets
 }
 
 var (

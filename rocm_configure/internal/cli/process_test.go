@@ -49,6 +49,7 @@ func TestBuiltProgram(t *testing.T) {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	t.Run("bad input under caps", p.testBadInput)
+	t.Run("a large member", p.testLargeMember)
 	t.Run("full disk", p.testFullDisk)
 	t.Run("kill", p.testKill)
 	t.Run("many pins at once", p.testConcurrentPins)
@@ -106,6 +107,16 @@ func (p program) testBadInput(t *testing.T) {
 	// A process that has ended has no command line, even before it is reaped.
 	if command, _ := os.ReadFile("/proc/" + strings.TrimSpace(files["child"]) + "/cmdline"); strings.HasPrefix(string(command), "sleep") {
 		t.Error("the wrapper's child is still running")
+	}
+}
+
+func (p program) testLargeMember(t *testing.T) {
+	m := newTree(t, "lib /work/k.so.1 gpus=gfx942", fmt.Sprint("size /work/k.so.1 ", 1<<30))
+	m.shell("tar --sparse -czf a.tgz k.so.1")
+	for limit, message := range map[string]string{"-v 2000000": "a.tgz(k.so.1) cannot run on gfx90a", "-f 4": "Set TMPDIR"} {
+		cmd, output := p.command(m, limit, "inspect", "--amdgpu-targets=gfx90a", "a.tgz")
+		modelgpu.Must(t, cmd.Start())
+		expectFailure(t, cmd, output, message)
 	}
 }
 

@@ -35,23 +35,25 @@ type LibraryJSON struct {
 }
 
 // FilesJSON writes the result of `inspect` for programs.
-func FilesJSON(w io.Writer, files []FileJSON) error {
+func FilesJSON(w io.Writer, files iter.Seq[FileJSON]) error {
 	const fileMargin = "    "
 	out := bufio.NewWriterSize(w, outputBuffer)
 	fmt.Fprint(out, "{\n  \"files\": [")
-	for i, f := range files {
+	count := 0
+	for f := range files {
 		f.Targets, f.Rpaths = list(f.Targets), list(f.Rpaths)
 		var text strings.Builder
 		if err := encode(&text, fileMargin, f); err != nil {
 			return err
 		}
-		fmt.Fprint(out, separator(i), fileMargin, strings.TrimSuffix(text.String(), "\n"+fileMargin+"}\n"))
+		fmt.Fprint(out, separator(count), fileMargin, strings.TrimSuffix(text.String(), "\n"+fileMargin+"}\n"))
 		if f.Kernels != nil {
 			kernelsJSON(out, f.Kernels)
 		}
 		fmt.Fprint(out, "\n", fileMargin, "}")
+		count++
 	}
-	fmt.Fprint(out, endOfList(len(files), "  "), "\n}\n")
+	fmt.Fprint(out, endOfList(count, "  "), "\n}\n")
 	return out.Flush()
 }
 
@@ -88,9 +90,9 @@ func endOfList(count int, margin string) string {
 }
 
 // Files writes the result of `inspect` for people.
-func Files(w io.Writer, files []FileJSON) error {
+func Files(w io.Writer, files iter.Seq[FileJSON]) error {
 	out := bufio.NewWriterSize(w, outputBuffer)
-	for _, f := range files {
+	for f := range files {
 		fmt.Fprintf(out, "%s\n  GPU targets  %s\n  Rpaths       %s\n", f.Path,
 			cmp.Or(strings.Join(f.Targets, " "), "none"), cmp.Or(strings.Join(f.Rpaths, "\n               "), "none"))
 		for _, library := range f.Libraries {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 )
 
 // Code is one code object of a pack.
@@ -18,9 +17,9 @@ type Code struct {
 
 type place struct{ offset, size uint64 }
 
-// CodeIn returns a library's code objects in an open pack.
-func CodeIn(f *os.File, ref *Ref) ([]Code, error) {
-	c, err := contentsOf(f, ref.KernelName)
+// CodeIn returns a library's code objects in a pack, or for "" those of all libraries.
+func CodeIn(f io.ReaderAt, kernelName string) ([]Code, error) {
+	c, err := contentsOf(f, kernelName)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +43,7 @@ func CodeIn(f *os.File, ref *Ref) ([]Code, error) {
 }
 
 // frames reads a count, and then that many frames, each after its size.
-func frames(f *os.File, offset uint64) ([]place, error) {
+func frames(f io.ReaderAt, offset uint64) ([]place, error) {
 	next := func() (uint64, error) {
 		var number [4]byte
 		_, err := f.ReadAt(number[:], int64(min(offset, maxPackSize)))

@@ -5,16 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"strings"
+	"regexp"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/messagepack"
 )
 
 const (
+	// Magic starts a pack of any format.
+	Magic = "KPAK"
 	// packMagic is followed by the place of the table of contents. It ends in the format's version.
-	packMagic       = "KPAK\x01\x00\x00\x00"
+	packMagic       = Magic + "\x01\x00\x00\x00"
 	maxContentsSize = 64 << 20
 	maxEntries      = 1 << 18
 	maxPackSize     = 1 << 40
@@ -23,6 +24,8 @@ const (
 var (
 	errFormat  = errors.New("it is no kernel pack of format 1")
 	errTooMany = fmt.Errorf("it has more than the limit of %d code objects", maxEntries)
+
+	bundleNumber = regexp.MustCompile(`#\d*$`)
 )
 
 // Entry is a code object of one library.
@@ -31,9 +34,10 @@ type Entry struct {
 	// Size is that of the code, once it is unpacked.
 	Size    uint64
 	ordinal uint64
+	library string
 }
 
-// contents is a pack's table, as far as it concerns one library.
+// contents is a pack's table, as far as it concerns one library, or all of them.
 type contents struct {
 	entries []Entry
 	scheme  string
@@ -42,7 +46,23 @@ type contents struct {
 	zstdOffset uint64
 }
 
-func contentsOf(f *os.File, kernelName string) (contents, error) {
+// Libraries returns the targets that a pack has code for, by the KernelName of each library.
+func Libraries(pack io.ReaderAt) (map[string][]gpu.Target, error) {
+	c, err := contentsOf(pack, "")
+	return c.libraries(), err
+}
+
+func (c contents) libraries() map[string][]gpu.Target {
+	all, seen := map[string][]gpu.Target{}, map[Entry]bool{}
+	for _, entry := range c.entries {
+		if key := (Entry{Target: entry.Target, library: entry.library}); !seen[key] {
+			seen[key], all[entry.library] = true, append(all[entry.library], entry.Target)
+		}
+	}
+	return all
+}
+
+func contentsOf(f io.ReaderAt, kernelName string) (contents, error) {
 	var header [len(packMagic) + 8]byte
 	if _, err := f.ReadAt(header[:], 0); err != nil || string(header[:len(packMagic)]) != packMagic {
 		return contents{}, errFormat
@@ -78,6 +98,8 @@ func readContents(r io.Reader, kernelName string) (contents, error) {
 	})
 	if err == nil && !hasTable {
 		err = errFormat
+	} else if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errors.New("it is cut off")
 	}
 	return c, err
 }
@@ -85,7 +107,8 @@ func readContents(r io.Reader, kernelName string) (contents, error) {
 // readEntries reads {"KERNEL_NAME#N": {"gfx942": ...}}, which has an N for each bundle of the library.
 func (c *contents) readEntries(d messagepack.Decoder, kernelName string) error {
 	return d.EachKey(func(name string) error {
-		if name != kernelName && !strings.HasPrefix(name, kernelName+"#") {
+		library := bundleNumber.ReplaceAllString(name, "")
+		if kernelName != "" && library != kernelName {
 			return d.Skip()
 		}
 		return d.EachKey(func(id string) error {
@@ -96,7 +119,7 @@ func (c *contents) readEntries(d messagepack.Decoder, kernelName string) error {
 			if len(c.entries) == maxEntries {
 				return errTooMany
 			}
-			entry := Entry{Target: target}
+			entry := Entry{Target: target, library: library}
 			err = readNumbers(d, map[string]*uint64{"ordinal": &entry.ordinal, "original_size": &entry.Size})
 			c.entries = append(c.entries, entry)
 			return err

@@ -70,7 +70,8 @@ func TestPacks(t *testing.T) {
 	ref := &Ref{"libx.so", []string{"../packs/x_@GFXARCH@.kpack", "../packs/@GFXARCH@/x.kpack", "all.kpack", "absent.kpack", "old.kpm"}}
 	var got []string
 	for _, pack := range ref.Packs(host.New(m.View()), m.Path("elsewhere/lib/libx.so")) {
-		got = append(got, fmt.Sprint(pack.Name, pack.Targets(host.New(m.View()), ref)))
+		targets, _ := pack.Targets(host.New(m.View()), ref)
+		got = append(got, fmt.Sprint(pack.Name, targets))
 	}
 	want := []string{"../packs/x_gfx90a:xnack+.kpack[gfx90a:xnack+]", "../packs/x_gfx942.kpack[gfx942]", "../packs/x_gfx950.kpack[]",
 		"../packs/gfx1100/x.kpack[gfx1100]", "all.kpack[gfx11-generic]", "old.kpm[]", "old_gfx908.kpack[gfx908]"}
@@ -98,7 +99,7 @@ func FuzzContents(f *testing.F) {
 	f.Add(model.Kpack("gfx942", "x", "y")[len(packMagic)+8:])
 	f.Fuzz(func(t *testing.T, table []byte) {
 		c, _ := readContents(bytes.NewReader(table), "x")
-		for _, target := range c.targets() {
+		for _, target := range c.libraries()["x"] {
 			if !bytes.Contains(bytes.ToLower(table), []byte(target.Processor)) {
 				t.Errorf("%s is not in the table", target)
 			}

@@ -1,7 +1,9 @@
 package kpack
 
 import (
+	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
@@ -28,10 +30,9 @@ func (ref *Ref) Packs(h *host.Host, library string) []Pack {
 		}
 	}
 	for _, pattern := range ref.SearchPaths {
-		// Before the placeholder, a library named a manifest of the packs beside it.
-		if stem, isManifest := strings.CutSuffix(pattern, ".kpm"); isManifest {
+		if packs := packsOf(pattern); packs != pattern {
 			add(pattern)
-			pattern = stem + "_" + placeholder + ".kpack"
+			pattern = packs
 		}
 		before, after, perGPU := strings.Cut(pattern, placeholder)
 		if !perGPU {
@@ -63,24 +64,36 @@ func resolve(h *host.Host, library, name string) string {
 	return resolved
 }
 
-// Targets returns what the pack has the library's code for. Libraries share packs, so its table of
-// contents is asked. Where that cannot be read, as in a later format, the pack's name stands.
-func (p Pack) Targets(h *host.Host, ref *Ref) []gpu.Target {
-	if f := h.Open(p.Path); f != nil {
-		defer f.Close()
-		if c, err := contentsOf(f, ref.KernelName); err == nil {
-			return c.targets()
+// LeadsTo reports whether a library names a pack, by their paths in one archive.
+func (ref *Ref) LeadsTo(library, pack string) bool {
+	return slices.ContainsFunc(ref.SearchPaths, func(pattern string) bool {
+		if pattern = packsOf(pattern); !filepath.IsAbs(pattern) {
+			pattern = filepath.Join("/", filepath.Dir(library), pattern)
 		}
-	}
-	return p.target
+		matches, _ := filepath.Match(strings.ReplaceAll(pattern, placeholder, "gfx*"), filepath.Join("/", pack))
+		return matches
+	})
 }
 
-func (c contents) targets() (targets []gpu.Target) {
-	seen := map[gpu.Target]bool{}
-	for _, entry := range c.entries {
-		if !seen[entry.Target] {
-			seen[entry.Target], targets = true, append(targets, entry.Target)
-		}
+// packsOf undoes the older form of a search path, which names a manifest of the packs beside it.
+func packsOf(pattern string) string {
+	if stem, isManifest := strings.CutSuffix(pattern, ".kpm"); isManifest {
+		return stem + "_" + placeholder + ".kpack"
 	}
-	return targets
+	return pattern
+}
+
+// Targets returns what the pack has the library's code for. Libraries share packs, so its table of
+// contents is asked. Where that cannot be read, as in a later format, the pack's name stands, with the error.
+func (p Pack) Targets(h *host.Host, ref *Ref) ([]gpu.Target, error) {
+	f := h.Open(p.Path)
+	if f == nil {
+		return p.target, errors.New("it cannot be opened")
+	}
+	defer f.Close()
+	c, err := contentsOf(f, ref.KernelName)
+	if err != nil {
+		return p.target, err
+	}
+	return c.libraries()[ref.KernelName], nil
 }

@@ -5,16 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
-	"strings"
 
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/kernels"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/kpack"
 )
 
 // EachCode visits the device code in a file, for each bundle and GPU. Compressed code is unpacked while it is
@@ -34,12 +30,14 @@ func EachKernel(path string, visit func(kernels.Kernel)) (unlinked bool, err err
 	return unlinked, err
 }
 
-// EachKernelIn is EachKernel for a file that is not on disk.
-func EachKernelIn(content *io.SectionReader, visit func(kernels.Kernel)) (unlinked bool, err error) {
+// EachKernelIn is EachKernel for a member of an archive. Errors start with name.
+func EachKernelIn(name string, content *io.SectionReader, visit func(kernels.Kernel)) (unlinked bool, err error) {
 	s := newScanner("")
 	s.visit = kernelVisitor(visit, &unlinked)
-	err = s.scan(content, "", 0)
-	return unlinked, err
+	if err := s.scanContent(content); err != nil {
+		return unlinked, fmt.Errorf("%s: %w", name, err)
+	}
+	return unlinked, nil
 }
 
 func kernelVisitor(visit func(kernels.Kernel), unlinked *bool) func(gpu.Target, *io.SectionReader) error {
@@ -89,34 +87,6 @@ func (s *scanner) visitEntries(entries []entry, open func(entry) *io.SectionRead
 			return err
 		}
 		end = max(end, e.offset+e.size)
-	}
-	return nil
-}
-
-func (s *scanner) visitPack(pack kpack.Pack, ref *kpack.Ref) error {
-	if s.visit == nil || strings.HasSuffix(pack.Name, ".kpm") {
-		return nil
-	}
-	f, err := os.Open(pack.Path)
-	if err != nil {
-		return host.Cause(err)
-	}
-	defer f.Close()
-	all, err := kpack.CodeIn(f, ref)
-	if err != nil {
-		return err
-	}
-	for _, code := range all {
-		content := code.Stored
-		if code.Compressed {
-			if err := s.unpackZstd(code.Stored); err != nil {
-				return err
-			}
-			content = (&stream{Reader: s.zstd}).part(entry{size: code.Size})
-		}
-		if err := s.visitCode(code.Target, content); err != nil {
-			return err
-		}
 	}
 	return nil
 }

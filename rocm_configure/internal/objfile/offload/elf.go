@@ -5,12 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
-	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/elffile"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/kpack"
 )
@@ -28,7 +26,7 @@ func (s *scanner) scanELF(r *io.SectionReader, depth int) error {
 			return err
 		}
 		s.addBundle(targets)
-		s.file.IsOnlyCode = depth == 0
+		s.setKind(CodeObjects, depth)
 		return s.visitCode(targets[0], r)
 	}
 	if depth == 0 {
@@ -46,23 +44,6 @@ func (s *scanner) scanELF(r *io.SectionReader, depth int) error {
 		}
 	}
 	return s.scanSections(r)
-}
-
-func (s *scanner) scanPacks(ref *kpack.Ref) error {
-	if s.file.PackPaths = ref.SearchPaths; s.file.Path == "" {
-		return nil
-	}
-	path, err := filepath.Abs(s.file.Path)
-	h := host.New("", nil)
-	var targets []gpu.Target
-	for _, pack := range ref.Packs(h, path) {
-		targets = append(targets, pack.Targets(h, ref)...)
-		if err := s.visitPack(pack, ref); err != nil {
-			return fmt.Errorf("its pack %s: %w", pack.Path, err)
-		}
-	}
-	s.file.Bundles = [][]gpu.Target{distinct(targets)}
-	return err
 }
 
 // sectionReader opens the sections of one file.

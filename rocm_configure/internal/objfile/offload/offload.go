@@ -3,7 +3,6 @@
 package offload
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/gpu"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/host"
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/kpack"
 )
 
 // Limits on what a file may claim.
@@ -51,12 +51,27 @@ type File struct {
 	Bundles [][]gpu.Target
 	// PackPaths is set where the code is in kernel packs. There is then one bundle, which is empty if no pack was found.
 	PackPaths []string
+	PackRef   *kpack.Ref
+	// PackError is set if one of those packs cannot be read. Its name then stands for its content.
+	PackError error
+	// Pack is set if the file is itself a kernel pack. It holds the targets of each library.
+	Pack map[string][]gpu.Target
 	// Rpaths are as written, with $ORIGIN.
 	Rpaths []string
 	Needed []string
-	// IsOnlyCode is set on a code object or a bundle, which another file loads.
-	IsOnlyCode bool
+	// Kind is set on a file of device code, which another file loads or links.
+	Kind Kind
 }
+
+// Kind names such files, in the plural.
+type Kind string
+
+// The kinds. Bundles and offload images count as code objects.
+const (
+	CodeObjects Kind = "code objects"
+	Bitcode     Kind = "bitcode files"
+	KernelPacks Kind = "kernel packs"
+)
 
 // Targets returns the targets of all bundles, in the order first seen.
 func (f File) Targets() []gpu.Target {
@@ -75,7 +90,7 @@ func (f File) CanRun(device gpu.Target) bool {
 	return !slices.ContainsFunc(f.Bundles, func(bundle []gpu.Target) bool { return !gpu.CanRun(device, bundle) })
 }
 
-// Inspect reads an executable, library, object, archive, bundle or code object. Its errors start with path.
+// Inspect reads an executable, library, object, archive, bundle, code object, bitcode file or kernel pack. Its errors start with path.
 func Inspect(path string) (File, error) { return newScanner(path).inspect() }
 
 // InspectROCm is Inspect for one of ROCm's libraries. The code that those hold as data is for their own use, and rules out no GPU.
@@ -93,18 +108,25 @@ func (s *scanner) inspect() (File, error) {
 	return s.file, nil
 }
 
-// MayHoldCode reports whether a file that starts so is one that InspectContent reads.
-func MayHoldCode(head []byte) bool {
-	return bytes.HasPrefix(head, []byte(elfMagic)) || bytes.HasPrefix(head, []byte(archiveMagic)) || IsBundle(head)
-}
-
-// InspectContent is Inspect or InspectROCm for a file that is not on disk. Its kernel packs are not sought.
+// InspectContent is Inspect or InspectROCm for a member of an archive. Its kernel packs are not sought.
+// One of no known format is searched, and gives ErrFormat if that finds nothing.
 func InspectContent(content *io.SectionReader, ofROCm bool) (File, error) {
 	s := newScanner("")
 	s.searches = !ofROCm
-	err := s.scan(content, "", 0)
+	err := s.scanContent(content)
 	s.addBundle(s.alternatives)
 	return s.file, err
+}
+
+func (s *scanner) scanContent(content *io.SectionReader) error {
+	if err := s.scan(content, "", 0); !isOtherFormat(err) {
+		return err
+	}
+	s.file.Kind = CodeObjects
+	if err := s.searchAround(content, nil); err != nil || s.file.Bundles != nil || s.alternatives != nil {
+		return err
+	}
+	return ErrFormat
 }
 
 func isOtherFormat(err error) bool { return errors.Is(err, ErrFormat) }
@@ -160,6 +182,7 @@ func (s *scanner) scan(r *io.SectionReader, path string, depth int) error {
 		return err
 	}
 	switch magic := string(head); {
+	case strings.HasPrefix(magic, archiveMagic+"debian-binary") && depth == 0:
 	case strings.HasPrefix(magic, archiveMagic), strings.HasPrefix(magic, thinMagic):
 		return s.scanArchive(r, path, strings.HasPrefix(magic, thinMagic), depth)
 	case s.visitUnit != nil && strings.HasPrefix(magic, elfMagic):
@@ -168,12 +191,26 @@ func (s *scanner) scan(r *io.SectionReader, path string, depth int) error {
 	case strings.HasPrefix(magic, elfMagic):
 		return s.scanELF(r, depth)
 	case IsBundle(head):
-		s.file.IsOnlyCode = depth == 0
+		s.setKind(CodeObjects, depth)
 		return s.scanBundles(r)
+	case strings.HasPrefix(magic, imageMagic):
+		s.setKind(CodeObjects, depth)
+		return s.scanImages(r)
+	case strings.HasPrefix(magic, bitcodeMagic):
+		return s.scanBitcode(r, depth)
+	case strings.HasPrefix(magic, kpack.Magic):
+		s.setKind(KernelPacks, depth)
+		return s.scanPack(r)
 	case depth > 0:
-		return s.searchOther(r, magic)
+		return s.searchOther(r)
 	}
 	return ErrFormat
+}
+
+func (s *scanner) setKind(kind Kind, depth int) {
+	if depth == 0 {
+		s.file.Kind = kind
+	}
 }
 
 func (s *scanner) addBundle(targets []gpu.Target) {

@@ -55,6 +55,7 @@ func goodFiles() []sample {
 		{"code object with features", codeObject(2, 0xb4c, ""), "[[gfx942:sramecc-:xnack+]]"},
 		{"code object of version 3", codeObject(1, 0x12f, ""), "[[gfx906:sramecc-:xnack+]]"},
 		{"code object of version 3 without features", codeObject(1, 0x036, ""), "[[gfx1030]]"},
+		{"offload image", images(4, "gfx90a", "gfx942"), "[[gfx90a gfx942]]"},
 		{"code object of a new GPU", codeObject(4, 0xfe, strings.Repeat("k", 9000)+"\xadamdhsa.target\xbaamdgcn-amd-amdhsa--gfx1410\xae"), "[[gfx1410]]"},
 		{"code object with a long ID", codeObject(4, 0xfe, "\xadamdhsa.target\xd9\x21amdgcn-amd-amdhsa--gfx1410:xnack+"), "[[gfx1410:xnack+]]"},
 		{"images of format 2", withImages(images(4, "gfx90a", "gfx942:xnack-")), "[[gfx90a gfx942:xnack-]]"},

@@ -10,7 +10,8 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strings"
+
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/objfile/packed"
 )
 
 // A program may hold device code as plain data, anywhere in its file. Compilers and runtimes hold the
@@ -20,17 +21,12 @@ const (
 	searchChunk = 256 << 10
 	// codeObjectMagic starts a 64-bit ELF file for AMD's runtime.
 	codeObjectMagic = elfMagic + "\x02\x01\x01\x40"
-	bitcodeMagic    = "BC\xc0\xde"
 	zstdMagic       = "\x28\xb5\x2f\xfd"
 )
 
 var (
 	deviceCodeMagics = []string{bundleMagic, compressedMagic, codeObjectMagic}
 	entryKind        = regexp.MustCompile(`^(host|hip|hipv4|hcc|openmp)-`)
-
-	// namesInBitcode are in the string table of the host's bitcode, if that has device code. The code itself is not stored as bytes.
-	namesInBitcode = []string{"__hipRegisterFatBinary", imageSection}
-	errBitcode     = errors.New("it is the host's bitcode, as from -flto, whose device code cannot be read. Name the binary that links it")
 )
 
 // span is a range of a file.
@@ -55,18 +51,17 @@ func (s *scanner) searchAround(r *io.SectionReader, skipped []span) error {
 }
 
 // searchOther searches an archive's member that is of no format that holds device code.
-func (s *scanner) searchOther(r *io.SectionReader, head string) error {
-	if s.searches && strings.HasPrefix(head, bitcodeMagic) {
-		return s.search(r, span{0, r.Size()}, namesInBitcode, func(*io.SectionReader) (int64, error) { return 0, errBitcode })
+func (s *scanner) searchOther(r *io.SectionReader) error {
+	head, err := readUpTo(r, 0, packed.HeadSize)
+	if s.searches && packed.IsArchive(head) {
+		return errors.New("it is an archive or a compressed file, which is not opened inside a static library. Extract it with `ar x`, and name it")
 	}
-	return s.searchAround(r, nil)
+	return cmp.Or(err, s.searchAround(r, nil))
 }
 
 // search calls found with the rest of r at each magic that starts within a range. That returns how many bytes it has taken.
 func (s *scanner) search(r *io.SectionReader, within span, magics []string, found func(*io.SectionReader) (int64, error)) error {
-	if s.chunk == nil {
-		s.chunk = make([]byte, searchChunk+len(bundleMagic))
-	}
+	s.chunk = slices.Grow(s.chunk, int(min(searchChunk, within.end-within.start))+len(bundleMagic))
 	for next := within.start; next < within.end; {
 		start, size := next, int(min(searchChunk, within.end-next))
 		n, err := r.ReadAt(s.chunk[:size+len(bundleMagic)], start)

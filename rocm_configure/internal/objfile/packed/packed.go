@@ -1,171 +1,184 @@
-// Package packed reads the members of wheels and tar files, in memory.
+// Package packed reads the files in wheels, zip files, tar files and Debian packages, which may hold one another.
 package packed
 
 import (
 	"archive/tar"
 	"archive/zip"
 	"bufio"
-	"bytes"
-	"compress/bzip2"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
-	"math"
+	"os"
+	"strings"
 
-	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
+	"pault.ag/go/debian/deb"
 )
 
-// Limits on what a file may claim.
+// Limits on one file, with all that it holds.
 const (
-	maxMembers = 1 << 18
-	// maxMemberSize is for a member that is wanted, and so is held whole. maxTotalSize is for all that is unpacked.
-	maxMemberSize = 4 << 30
-	maxTotalSize  = 64 << 30
-	maxZstdWindow = 128 << 20
-	// HeadSize is how much of a member's start tells whether it is wanted.
-	HeadSize = 32
+	maxMembers   = 1 << 18
+	maxTotalSize = 64 << 30
+	// maxDepth counts archives and layers of compression alike.
+	maxDepth = 16
 )
 
-const (
-	zipMagic       = "PK\x03\x04"
-	tarMagic       = "ustar"
-	tarMagicOffset = 257
+var (
+	// ErrFormat is the error for a file of another kind.
+	ErrFormat = errors.New("it is not a wheel, a zip file, a tar file or a Debian package")
+
+	errCutOff = errors.New("it is cut off")
+	errSize   = fmt.Errorf("it is past the limit of %d GiB in all. Unpack it, and name its files", maxTotalSize>>30)
 )
 
-// ErrFormat is the error for a file of another kind.
-var ErrFormat = errors.New("it is neither a wheel nor a tar file")
-
-// Reader visits those regular members whose start it Wants.
-type Reader struct {
-	Wants func(head []byte) bool
-	Visit func(name string, content *io.SectionReader) error
-
-	members int
-	total   uint64
+// Member is a file in an archive.
+type Member struct {
+	// Archive is the innermost one, as in "image.tar(a.whl)".
+	Archive, Path string
+	depth         int
 }
 
-// Read reads a zip file, or a tar file that is plain or compressed with gzip, zstd, xz or bzip2.
-func (r *Reader) Read(file *io.SectionReader) error {
-	head := make([]byte, len(zipMagic))
-	if _, err := file.ReadAt(head, 0); err == nil && string(head) == zipMagic {
-		return r.readZip(file)
+func (m Member) String() string {
+	if m.Archive == "" {
+		return m.Path
 	}
-	stream, err := unpacking(bufio.NewReader(file))
-	if err != nil {
+	return m.Archive + "(" + m.Path + ")"
+}
+
+type reader struct {
+	visit             func(Member, *io.SectionReader)
+	members           int
+	claimed, unpacked uint64
+}
+
+// Read visits each member that is not itself an archive. A compressed member is decompressed first.
+func Read(name string, file *io.SectionReader, visit func(Member, *io.SectionReader)) error {
+	r := reader{visit: visit}
+	return explain(r.read(Member{Path: name}, file))
+}
+
+func (r *reader) read(m Member, source io.Reader) error {
+	if m.depth++; m.depth > maxDepth {
+		return fmt.Errorf("it is past the limit of %d nested archives and compressions. Unpack the outer ones", maxDepth)
+	}
+	stream := bufio.NewReader(source)
+	head, err := stream.Peek(HeadSize)
+	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	buffered := bufio.NewReader(stream)
-	if start, _ := buffered.Peek(tarMagicOffset + len(tarMagic)); !bytes.HasSuffix(start, []byte(tarMagic)) {
+	seekable := func(use func(Member, *io.SectionReader) error) error {
+		if file, isFile := source.(*io.SectionReader); isFile {
+			return use(m, file)
+		}
+		return spool(stream, func(file *io.SectionReader) error { return use(m, file) })
+	}
+	switch f := formatOf(head); {
+	case f == formatTar, len(head) == HeadSize && isZeros(head) && archiveName.MatchString(m.Path):
+		return r.readTar(m, stream)
+	case f == formatZip:
+		return seekable(r.readZip)
+	case f == formatDeb:
+		return seekable(r.readDeb)
+	case f != "":
+		plain, err := decompress(f, stream)
+		if err != nil {
+			return err
+		}
+		return r.read(m, &counter{plain, &r.unpacked})
+	case archiveName.MatchString(m.Path):
+		return errors.New("it is named like an archive, but is cut off or of an unknown format. Unpack it, and name its files")
+	}
+	return seekable(r.readOther)
+}
+
+func (r *reader) readOther(m Member, file *io.SectionReader) error {
+	// Python's and Bazel's executable zip files start with a script.
+	start := make([]byte, 2)
+	if _, err := file.ReadAt(start, 0); err == nil && string(start) == "#!" {
+		if _, err := zip.NewReader(file, file.Size()); err == nil {
+			return r.readZip(m, file)
+		}
+	}
+	if m.Archive == "" {
 		return ErrFormat
 	}
-	return r.readTar(buffered)
+	r.visit(m, file)
+	return nil
 }
 
-func unpacking(file *bufio.Reader) (io.Reader, error) {
-	head, _ := file.Peek(tarMagicOffset + len(tarMagic))
-	switch has := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }; {
-	case bytes.HasSuffix(head, []byte(tarMagic)):
-	case has("\x1f\x8b"):
-		return gzip.NewReader(file)
-	case has("\x28\xb5\x2f\xfd"):
-		// With a concurrency of 1 it starts no goroutine, and so needs no Close.
-		return zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
-	case has("\xfd7zXZ\x00"):
-		return xz.NewReader(file)
-	case has("BZh"):
-		return bzip2.NewReader(file), nil
+// readMember counts a member against the limits. open is nil for a link or a directory.
+func (r *reader) readMember(archive Member, path string, size uint64, open func() (io.Reader, error)) (err error) {
+	r.members, r.claimed = r.members+1, r.claimed+min(size, maxTotalSize+1)
+	switch {
+	case r.members > maxMembers:
+		err = fmt.Errorf("it is past the limit of %d members. Unpack the archive, and name its files", maxMembers)
+	case r.claimed > maxTotalSize:
+		err = errSize
+	case open != nil:
+		var content io.Reader
+		if content, err = open(); err == nil {
+			err = r.read(Member{archive.String(), path, archive.depth}, content)
+		}
 	}
-	return file, nil
+	if err != nil {
+		return fmt.Errorf("member %.200q: %w", path, explain(err))
+	}
+	return nil
 }
 
-func (r *Reader) readZip(file *io.SectionReader) error {
+func (r *reader) readZip(m Member, file *io.SectionReader) error {
 	archive, err := zip.NewReader(file, file.Size())
 	if err != nil {
 		return err
 	}
-	for _, member := range archive.File {
-		if !member.Mode().IsRegular() {
-			continue
+	for _, entry := range archive.File {
+		// Closing a member would only recycle its decompressor.
+		open := func() (io.Reader, error) { return entry.Open() }
+		if entry.Mode()&(os.ModeDir|os.ModeSymlink) != 0 {
+			open = nil
+		} else if entry.Flags&1 != 0 {
+			return fmt.Errorf("member %.200q is encrypted. Unpack it, and name the file", entry.Name)
 		}
-		content, err := member.Open()
-		if err == nil {
-			err = errors.Join(r.readMember(member.Name, member.UncompressedSize64, content), content.Close())
-		}
-		if err != nil {
-			return fmt.Errorf("member %.200q: %w", member.Name, err)
+		if err := r.readMember(m, entry.Name, entry.UncompressedSize64, open); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (r *Reader) readTar(stream io.Reader) error {
-	for archive := tar.NewReader(stream); ; {
+// readTar reads to the end of the stream, where a compression has its checksum, and where another tar file may follow.
+func (r *reader) readTar(m Member, stream *bufio.Reader) error {
+	archive := tar.NewReader(unending{stream})
+	for {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
-			return nil
+			if more, err := skipZeros(stream); !more {
+				return err
+			}
+			archive = tar.NewReader(unending{stream})
+			continue
 		} else if err != nil {
 			return err
 		}
-		// Links and directories have no content, and count as members all the same.
-		if err := r.readMember(header.Name, uint64(header.Size), archive); err != nil {
-			return fmt.Errorf("member %.200q: %w", header.Name, err)
+		open := func() (io.Reader, error) { return archive, nil }
+		if header.Size == 0 && header.Typeflag != tar.TypeReg {
+			open = nil
+		}
+		if err := r.readMember(m, header.Name, uint64(header.Size), open); err != nil {
+			return err
 		}
 	}
 }
 
-func (r *Reader) readMember(name string, size uint64, member io.Reader) error {
-	r.members, r.total = r.members+1, r.total+min(size, math.MaxInt64)
-	switch {
-	case r.members > maxMembers:
-		return fmt.Errorf("it is past the limit of %d members", maxMembers)
-	case r.total > maxTotalSize:
-		return fmt.Errorf("with it, the members claim more than the limit of %d GiB", maxTotalSize>>30)
-	}
-	buffered := bufio.NewReaderSize(member, HeadSize)
-	head, err := buffered.Peek(HeadSize)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	if !r.Wants(head) {
-		return nil
-	}
-	if size > maxMemberSize {
-		return fmt.Errorf("it claims %d bytes, more than the limit of %d GiB. Unpack it, and name the file", size, maxMemberSize>>30)
-	}
-	// The memory grows with what is really there. Reading to the end has zip check the sum.
-	var content chunks
-	if _, err := io.Copy(&content, buffered); err != nil {
-		return err
-	}
-	return r.Visit(name, io.NewSectionReader(&content, 0, content.size))
-}
-
-// chunks holds a member without ever copying it to grow.
-type chunks struct {
-	parts [][]byte
-	size  int64
-}
-
-const chunkSize = 1 << 20
-
-func (c *chunks) Write(p []byte) (int, error) {
-	for rest := p; len(rest) > 0; {
-		if c.size%chunkSize == 0 {
-			c.parts = append(c.parts, make([]byte, chunkSize))
+func (r *reader) readDeb(m Member, file *io.SectionReader) error {
+	archive, err := deb.LoadAr(file)
+	for hasData := false; err == nil; {
+		var entry *deb.ArEntry
+		if entry, err = archive.Next(); errors.Is(err, io.EOF) && hasData {
+			return nil
+		} else if err == nil {
+			hasData = hasData || strings.HasPrefix(entry.Name, "data.tar")
+			err = r.readMember(m, entry.Name, uint64(entry.Size), func() (io.Reader, error) { return entry.Data, nil })
 		}
-		n := copy(c.parts[len(c.parts)-1][c.size%chunkSize:], rest)
-		rest, c.size = rest[n:], c.size+int64(n)
 	}
-	return len(p), nil
-}
-
-// ReadAt relies on its SectionReader to stay within the size.
-func (c *chunks) ReadAt(p []byte, offset int64) (n int, err error) {
-	for n < len(p) {
-		place := offset + int64(n)
-		n += copy(p[n:], c.parts[place/chunkSize][place%chunkSize:])
-	}
-	return n, nil
+	return err
 }

@@ -6,9 +6,8 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
-	"fmt"
 	"io"
-	"strings"
+	"maps"
 	"testing"
 	"testing/fstest"
 
@@ -17,10 +16,8 @@ import (
 )
 
 var members = fstest.MapFS{
-	"a/empty":  {},
-	"a/large":  {Data: []byte("wanted" + strings.Repeat("0123456789", chunkSize/4))},
-	"a/other":  {Data: []byte("other")},
-	"a/wanted": {Data: []byte("wanted")},
+	"a/empty": {},
+	"a/text":  {Data: []byte("text")},
 }
 
 // Writes to memory cannot fail.
@@ -45,24 +42,17 @@ func samples() map[string][]byte {
 
 func read(data []byte) (visited map[string]string, err error) {
 	visited = map[string]string{}
-	r := Reader{
-		Wants: func(head []byte) bool { return bytes.HasPrefix(head, []byte("wanted")) },
-		Visit: func(name string, content *io.SectionReader) error {
-			text, err := io.ReadAll(content)
-			visited[name] = string(text)
-			return err
-		},
-	}
-	return visited, r.Read(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
+	return visited, Read("file", io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), func(m Member, content *io.SectionReader) {
+		if text, err := io.ReadAll(content); err == nil {
+			visited[m.Path] = string(text)
+		}
+	})
 }
 
 func TestEveryFormat(t *testing.T) {
 	for name, data := range samples() {
-		if got, err := read(data); err != nil || len(got) != 2 || got["a/wanted"] != "wanted" || got["a/large"] != string(members["a/large"].Data) {
-			t.Errorf("%s: got %d members, %v", name, len(got), err)
-		}
-		if _, err := read(data[:len(data)/2]); err == nil {
-			t.Errorf("half of the %s file passes", name)
+		if got, err := read(data); err != nil || !maps.Equal(got, map[string]string{"a/empty": "", "a/text": "text"}) {
+			t.Errorf("%s: got %v, %v", name, got, err)
 		}
 	}
 	if _, err := read([]byte("#!/bin/sh\n")); !errors.Is(err, ErrFormat) {
@@ -70,27 +60,33 @@ func TestEveryFormat(t *testing.T) {
 	}
 }
 
-func TestClaimsPastALimitAreRefusedUnread(t *testing.T) {
-	for size, want := range map[int64]string{5 << 30: "limit of 4 GiB", 65 << 30: "limit of 64 GiB"} {
-		var data bytes.Buffer
-		w := tar.NewWriter(&data)
-		_ = w.WriteHeader(&tar.Header{Name: "bomb", Size: size, Format: tar.FormatGNU})
-		fmt.Fprint(w, strings.Repeat("wanted", 10))
-		if _, err := read(data.Bytes()); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
+func TestAClaimPastTheLimitIsRefusedUnread(t *testing.T) {
+	var data bytes.Buffer
+	_ = tar.NewWriter(&data).WriteHeader(&tar.Header{Name: "bomb", Size: 65 << 30, Format: tar.FormatGNU})
+	if _, err := read(data.Bytes()); !errors.Is(err, errSize) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestEveryCutFails(t *testing.T) {
+	for name, data := range samples() {
+		for size := range data {
+			if _, err := read(data[:size]); err == nil {
+				t.Fatalf("%d of the %d bytes of the %s file pass", size, len(data), name)
+			}
 		}
 	}
 }
 
 func FuzzRead(f *testing.F) {
 	for _, data := range samples() {
-		f.Add(data[:min(len(data), 8000)])
+		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		visited, _ := read(data)
 		for name, content := range visited {
-			if !strings.HasPrefix(content, "wanted") {
-				t.Errorf("%q is visited, with %.20q", name, content)
+			if IsArchive([]byte(content[:min(len(content), HeadSize)])) {
+				t.Errorf("%q is visited, and not opened", name)
 			}
 		}
 	})
