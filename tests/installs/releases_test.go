@@ -12,9 +12,10 @@ import (
 
 	"github.com/rules-rocm/rules_rocm/tests/harness"
 	"github.com/rules-rocm/rules_rocm/tests/harness/check"
+	"github.com/rules-rocm/rules_rocm/tools/modelgpu"
 )
 
-const hipDNN = `rocm.component(name = "hipdnn", header = "hipdnn/hipdnn_backend.h", library = "hipdnn_backend", deps = ["hip_runtime"], data = ["lib/hipdnn_plugins"])
+const addedComponent = `rocm.component(name = "unheard", header = "unheard/api.h", library = "unheard_backend", deps = ["hip_runtime"], data = ["lib/unheard_plugins"])
 `
 
 // writePrograms writes a program on each component, into a package that is named for the release.
@@ -55,7 +56,7 @@ func (part modelPart) findsItsData(t *testing.T, p *harness.Project, dir, releas
 func TestModelsOfAMDsReleases(t *testing.T) {
 	harness.Slow(t)
 	p, opt := harness.NewProject(t, harness.OnHost(t), "kernel"), harness.TempDir(t)
-	module := harness.ReadFile(t, p.Path("MODULE.bazel")) + hipDNN
+	module := harness.ReadFile(t, p.Path("MODULE.bazel")) + addedComponent
 	p.Write(t, "MODULE.bazel", module)
 	p.Env = append(p.Env, "TF_ROCM_AMDGPU_TARGETS="+modelGPU)
 	at := func(release string) string { return "--repo_env=ROCM_PATH=" + filepath.Join(opt, release) }
@@ -86,7 +87,7 @@ func TestModelsOfAMDsReleases(t *testing.T) {
 	}
 
 	t.Run("the newest has every component that a program can use", func(t *testing.T) {
-		names := slices.AppendSeq([]string{"hipdnn"}, maps.Keys(harness.Probe(t, p.Machine).Components))
+		names := slices.AppendSeq([]string{"unheard"}, maps.Keys(harness.Probe(t, p.Machine).Components))
 		names = slices.DeleteFunc(names, func(name string) bool { return name == "hipify" })
 		check.Equal(t, "the components", slices.Sorted(maps.Keys(readModel(t, "10"))), slices.Sorted(slices.Values(names)))
 	})
@@ -94,26 +95,26 @@ func TestModelsOfAMDsReleases(t *testing.T) {
 		check.Mentions(t, p.BazelFails(t, "build", at("10"), "//:kernel"), "There is no clang in", "HIP sources cannot be compiled")
 	})
 
-	p.Write(t, "added/asks.c", "#include <rocm/rocm_config.h>\nint main(void) { return 10 + RULES_ROCM_HAS_HIPDNN + RULES_ROCM_HIPDNN_VERSION; }\n")
+	p.Write(t, "added/asks.c", "#include <rocm/rocm_config.h>\nint main(void) { return 10 + RULES_ROCM_HAS_UNHEARD + RULES_ROCM_UNHEARD_VERSION; }\n")
 	p.Write(t, "added/BUILD.bazel", `load("@rules_cc//cc:defs.bzl", "cc_binary")
 load("@rules_rocm//rocm:defs.bzl", "requires_rocm")
 cc_binary(name = "asks", srcs = ["asks.c"], deps = ["@local_config_rocm//rocm:rocm_config"])
-genrule(name = "has", outs = ["has.txt"], cmd = select({"@local_config_rocm//rocm:has_hipdnn": "echo 11 > $@", "//conditions:default": "echo 10 > $@"}))
-genrule(name = "needs", outs = ["needs.txt"], cmd = "touch $@", target_compatible_with = requires_rocm("hipdnn"))
+genrule(name = "has", outs = ["has.txt"], cmd = select({"@local_config_rocm//rocm:has_unheard": "echo 11 > $@", "//conditions:default": "echo 10 > $@"}))
+genrule(name = "needs", outs = ["needs.txt"], cmd = "touch $@", target_compatible_with = requires_rocm("unheard"))
 `)
 	t.Run("an added component is as a known one", func(t *testing.T) {
-		p.Bazel(t, "build", at("10"), "//10:hipdnn")
-		p.Start(t, p.Path("bazel-bin/10/hipdnn"))
+		p.Bazel(t, "build", at("10"), "//10:unheard")
+		p.Start(t, p.Path("bazel-bin/10/unheard"))
 		for flag, status := range map[string]string{at("10"): "11", at("7.2"): "10", harness.ROCmOff: "10"} {
 			output := p.Bazel(t, "build", flag, "--show_result=9", "//added:all")
 			check.Equal(t, flag+" skips what requires it", strings.Contains(output, "//added:needs was skipped"), status == "10")
 			check.Equal(t, flag, harness.ReadFile(t, p.Path("bazel-bin/added/has.txt"))+p.Run(t, "sh", "-c", "bazel-bin/added/asks; echo $?"), status+"\n"+status+"\n")
 		}
-		check.Mentions(t, p.BazelFails(t, "build", at("7.2"), "//10:hipdnn"), "hipdnn is not installed in")
+		check.Mentions(t, p.BazelFails(t, "build", at("7.2"), "//10:unheard"), "unheard is not installed in")
 	})
 	t.Run("a wrong entry is named", func(t *testing.T) {
-		p.Write(t, "MODULE.bazel", module+strings.Replace(hipDNN, "lib/hipdnn_plugins", "share/hipdnn", 1)+`rocm.component(name = "clang", header = "a.h")`)
-		check.Mentions(t, p.BazelFails(t, "build", at("10"), "//added:asks"), `rocm.component(name = "hipdnn")`, "differ in data", `rocm.component(name = "clang")`)
+		p.Write(t, "MODULE.bazel", module+strings.Replace(addedComponent, "lib/unheard_plugins", "share/unheard", 1)+`rocm.component(name = "clang", header = "a.h")`)
+		check.Mentions(t, p.BazelFails(t, "build", at("10"), "//added:asks"), `rocm.component(name = "unheard")`, "differ in data", `rocm.component(name = "clang")`)
 		check.Mentions(t, p.BazelFails(t, "build", harness.ROCmOff, "//added:asks"), `rocm.component(name = "clang")`)
 	})
 }
@@ -177,7 +178,7 @@ func TestWheelsWithoutInit(t *testing.T) {
 		found.CopyComponents(t, libraries, "rocrand", "hiprand")
 		harness.AddPackSection(t, filepath.Join(libraries, "lib", found.Components["rocrand"].Soname), "../.kpack/unheard_of_@GFXARCH@.kpack")
 		for _, gpu := range []string{modelGPU, otherGPU} {
-			harness.WriteFile(t, filepath.Join(libraries, ".kpack/unheard_of_"+gpu+".kpack"), "data\n")
+			harness.WriteFile(t, filepath.Join(libraries, ".kpack/unheard_of_"+gpu+".kpack"), string(modelgpu.Kpack(gpu, found.Components["rocrand"].Soname)))
 		}
 		p.Bazel(t, "build", harness.Hermetic, "//:random")
 		binary := p.Path("bazel-bin/random")

@@ -37,6 +37,7 @@ func ByLibrary(version string) []string {
 		"rocsparse": "hip-runtime-amd rocblas", "hipsparse": "rocsparse", "hipsparselt": "hipsparse", "rocsolver": "rocblas", "hipsolver": "rocsolver",
 		"rocalution": "rocblas rocsparse rocrand", "hiptensor": "", "rocfft": "", "hipfft": "rocfft", "rocrand": "", "hiprand": "rocrand",
 		"miopen-hip": "hip-runtime-amd comgr rocblas hipblaslt rocrand roctracer", "rccl": "hip-runtime-amd rocm-smi-lib", "roctracer": "",
+		"rocdecode": "hip-runtime-amd", "rocjpeg": "hip-runtime-amd", "rpp": "hip-runtime-amd",
 	} {
 		add(library, depends)
 		add(library+"-dev", library)
@@ -50,6 +51,8 @@ var groups = map[string]string{
 	"sysdeps": "", "base": "runtime", "llvm": "sysdeps runtime", "llvm-dev": "sysdeps llvm", "runtime": "sysdeps base llvm",
 	"runtime-dev": "sysdeps runtime llvm-dev", "profiler-base": "runtime sysdeps", "amdsmi": "sysdeps", "hipify": "",
 	"math-common": "", "hipblas-common-dev": "", "ccl-dev": "", "rocshmem": "base", "rocshmem-dev": "rocshmem",
+	"decode": "runtime sysdeps", "decode-dev": "decode", "jpeg": "runtime sysdeps", "jpeg-dev": "jpeg", "rpp": "runtime sysdeps", "rpp-dev": "rpp",
+	"hipfile": "runtime sysdeps", "hipfile-dev": "hipfile", "threads": "runtime sysdeps",
 }
 
 var ofTheSystem = map[string][]string{"base": {"python3"}, "llvm": {"libstdc++-11-dev | libstdc++-13-dev"}}

@@ -162,14 +162,22 @@ var Components = Table{
 		VersionHeaders: list{"hipcub_version.hpp"}, Macros: upper("HIPCUB")},
 	{Name: "rocthrust", Header: "thrust/rocthrust_version.hpp", Below: inHIPCCL, Includes: list{HIP, "libhipcxx", "rocprim"},
 		VersionHeaders: list{"rocthrust_version.hpp"}, Macros: upper("ROCTHRUST")},
+	{Name: "hipthreads", Library: "hipthreads", Static: true, Header: "hip/thread", Below: list{"hipthreads"}, Includes: list{HIP, "libhipcxx"}},
 
 	// Machine learning and communication.
 	{Name: "composable_kernel", Header: "ck/ck.hpp", Extras: list{"ck_tile"}, Includes: onHIP, VersionHeaders: list{"version.h"}, Macros: upper("CK")},
 	{Name: "miopen", Library: "MIOpen", Header: "miopen/miopen.h", Includes: onHIP, VersionHeaders: list{"version.h"}, Macros: upper("MIOPEN"),
 		Data: list{"share/miopen/db", "lib/libMIOpenCKGroupedConv_{gfx}.so"}, CompilesKernels: true},
+	{Name: "hipdnn", Library: "hipdnn_backend", Header: "hipdnn/backend/hipdnn_backend.h", Includes: onHIP, Data: list{"lib/hipdnn_plugins"}},
 	{Name: "rccl", Library: "rccl", Loads: list{"amd_smi"}, Header: "rccl/rccl.h", Includes: onHIP, VersionHeaders: list{"rccl.h"},
 		Macros: version.Macros{Major: "NCCL_MAJOR", Minor: "NCCL_MINOR", Patch: "NCCL_PATCH"}, Data: list{"share/rccl"}},
 	{Name: "rocshmem", Library: "rocshmem", Static: true, Header: "rocshmem/rocshmem.hpp", Includes: list{HIP, HSA}},
+
+	// Video, images and storage.
+	{Name: "rocdecode", Library: "rocdecode", Header: "rocdecode/rocdecode.h", Includes: onHIP, VersionHeaders: list{"rocdecode_version.h"}, Macros: upper("ROCDECODE")},
+	{Name: "rocjpeg", Library: "rocjpeg", Header: "rocjpeg/rocjpeg.h", Includes: onHIP, VersionHeaders: list{"rocjpeg_version.h"}, Macros: upper("ROCJPEG")},
+	{Name: "rpp", Library: "rpp", Header: "rpp/rpp.h", Extras: list{"half"}, Includes: onHIP, VersionHeaders: list{"rpp_version.h"}, Macros: upper("RPP")},
+	{Name: "hipfile", Library: "hipfile", Header: "hipfile.h", Flat: list{"hipfile.h"}, Includes: onHIP, VersionHeaders: list{"hipfile.h"}, Macros: upper("HIPFILE")},
 
 	// Profiling and management.
 	{Name: "roctracer", Library: "roctracer64", Header: "roctracer/roctracer.h", Includes: list{HIP, HSA},

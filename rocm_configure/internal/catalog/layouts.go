@@ -29,7 +29,7 @@ var layouts = []Layout{
 	// AMD's packages up to 5.1, with one subtree for each component.
 	{Headers: list{"{dir}/include/{dir}", "{dir}/include"}, Libraries: list{"{dir}/lib"}},
 	// TheRock: tarballs, core-X.Y and the inside of the wheels.
-	{Bundled: list{"lib/rocm_sysdeps/lib", "lib/host-math/lib", "lib/llvm/lib"}, Bitcode: list{"lib/llvm/amdgcn/bitcode"}},
+	{Libraries: list{"lib/hipthreads"}, Bundled: list{"lib/rocm_sysdeps/lib", "lib/host-math/lib", "lib/llvm/lib"}, Bitcode: list{"lib/llvm/amdgcn/bitcode"}},
 	// Python, as in lib/python3.13t and lib/pypy3.11. Debian's has dist-packages, and adds local/ to a prefix.
 	{SitePackages: list{"lib/py*/*-packages", "lib64/py*/*-packages", "local/lib/py*/*-packages", "lib/python", "site-packages"}},
 	// Debian and Ubuntu.

@@ -81,7 +81,7 @@ const (
 
 // amd serves each release where AMD does.
 func amd(t *testing.T, key *modelapt.Key) web {
-	gpus := list{"gfx90a", "gfx942", "gfx1100", "gfx1101", "gfx120x", "gfx950"}
+	gpus := list{"gfx90a", "gfx942", "gfx1100", "gfx1101", "gfx120x", "gfx1250", "gfx950"}
 	of := func(suite string, lines ...list) modelapt.Repository {
 		return modelapt.Repository{Suite: suite, Index: modelapt.Index(slices.Concat(lines...)...), Key: key}
 	}
@@ -106,6 +106,7 @@ func TestByGroup(t *testing.T) {
 		"no library, and so no GPU":   {request{Release: "7.14"}, "runtime", "runtime-dev7.14=7.14.1-1 runtime7.14=7.14.1-1"},
 		"a patch level":               {request{Release: "7.14.0", Require: list{"hipfft"}, Targets: one}, "gfx", "fft7.14-gfx942=7.14.0-1"},
 		"a family's package":          {request{Release: "7.14", Require: list{"rocrand"}, Targets: list{"gfx1201", "gfx90a"}}, "gfx", "rand7.14-gfx120x=7.14.1-1 rand7.14-gfx90a=7.14.1-1"},
+		"a stepping":                  {request{Release: "10.2", Require: list{"rocrand"}, Targets: list{"gfx1250-strict"}}, "gfx", "rand10.2-gfx1250=10.2.0-1"},
 		"a generic target":            {request{Release: "7.14", Require: list{"rocrand"}, Targets: list{"gfx11-generic"}}, "gfx", "rand7.14-gfx1100=7.14.1-1 rand7.14-gfx1101=7.14.1-1"},
 		"a whole group by hand":       {request{Release: "7.14", Added: list{"amdrocm-fft7.14"}, Targets: one}, "gfx", "fft7.14-gfx942=7.14.1-1"},
 		"the latest of --apt":         {request{Apt: both, Trusted: true}, "sysdeps", "sysdeps10.2=10.2.0-1"},
@@ -119,9 +120,9 @@ func TestByGroup(t *testing.T) {
 		"MIOpen needs no package for a GPU": {request{Release: "10.1", Require: list{"miopen"}, Targets: list{"gfx950"}}, "gfx",
 			"blas10.1-gfx950=10.1.0-1 solver10.1-gfx950=10.1.0-1 sparse10.1-gfx950=10.1.0-1"},
 		"a GPU that a library lacks": {request{Release: "7.14", Require: list{"rccl"}, Targets: list{"gfx950"}}, "",
-			"amdrocm-rccl-host7.14 has no kernels for gfx950. It has them for gfx90a, gfx942, gfx1100, gfx1101, gfx120x. Choose from those with --amdgpu-targets"},
+			"amdrocm-rccl-host7.14 has no kernels for gfx950. It has them for gfx90a, gfx942, gfx1100, gfx1101, gfx120x, gfx1250. Choose from those with --amdgpu-targets"},
 		"no GPU": {request{Release: "7.14", Require: list{"hipfft"}}, "",
-			"amdrocm-fft-host7.14 has a package for each GPU, and no GPU is given. It has them for gfx90a, gfx942, gfx950, gfx1100, gfx1101, gfx120x. Choose from those with --amdgpu-targets"},
+			"amdrocm-fft-host7.14 has a package for each GPU, and no GPU is given. It has them for gfx90a, gfx942, gfx950, gfx1100, gfx1101, gfx120x, gfx1250. Choose from those with --amdgpu-targets"},
 		"no such release": {request{Release: "7.15"}, "",
 			"rocm==7.15 is asked for, but the repositories have ROCm 7.14.1, 7.14.0. Choose one of those, or name another repository with --apt"},
 		"no such component": {request{Release: "7.2", Require: list{"libhipcxx"}}, "",
@@ -150,6 +151,12 @@ var truths = map[string]struct{ byLibrary, byGroup string }{
 	"miopen":          {"miopen-hip-dev rocblas roctracer", "dnn-dev# dnn-host# dnn#-@ blas-host# blas#-@"},
 	"rccl":            {"rccl-dev rocm-smi-lib roctracer", "rccl-dev# rccl-host# rccl#-@ amdsmi# profiler-base#"},
 	"rocprofiler_sdk": {"rocprofiler-sdk hsa-amd-aqlprofile", "profiler-base#"},
+	"rocdecode":       {"rocdecode rocdecode-dev", "decode# decode-dev#"},
+	"rocjpeg":         {"rocjpeg rocjpeg-dev", "jpeg# jpeg-dev#"},
+	"rpp":             {"rpp rpp-dev", "rpp# rpp-dev#"},
+	"hipdnn":          {"", "dnn-dev# dnn-host#"},
+	"hipfile":         {"", "hipfile# hipfile-dev#"},
+	"hipthreads":      {"", "threads# ccl-dev#"},
 	"hipify":          {"hipify-clang", "hipify#"},
 }
 
@@ -259,7 +266,7 @@ func TestReleases(t *testing.T) {
 
 func TestEveryComponentHasPackages(t *testing.T) {
 	for _, c := range catalog.Components {
-		onlyFromTheRock := c.Bundled || c.Name == "libhipcxx"
+		onlyFromTheRock := c.Bundled || slices.Contains(list{"libhipcxx", "hipthreads", "hipdnn", "hipfile"}, c.Name)
 		if row := catalog.Packages[c.Name]; row.Group == "" || (row.AMD == "") != onlyFromTheRock {
 			t.Errorf("catalog.Packages has no row for %s, or a wrong one", c.Name)
 		}
