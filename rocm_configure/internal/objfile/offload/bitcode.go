@@ -64,10 +64,10 @@ func (b *bitstream) readBlock(block, idWidth uint64) {
 		if _, err := b.bytes.Peek(1); block == topLevel && errors.Is(err, io.EOF) {
 			return
 		}
-		switch id := b.fixed(idWidth); {
-		case id == endBlock:
+		switch b.fixed(idWidth) {
+		case endBlock:
 			return
-		case id == enterBlock:
+		case enterBlock:
 			inner, width := b.variable(8), b.variable(4)
 			b.fixed(-b.position % 32)
 			words := b.fixed(32)
@@ -77,7 +77,7 @@ func (b *bitstream) readBlock(block, idWidth uint64) {
 				b.readBlock(inner, min(width, 32))
 			}
 			b.skipTo(end)
-		case id == plainRecord:
+		case plainRecord:
 			code, text := b.variable(6), b.operands()
 			if cpu := cpuAttribute.FindStringSubmatch(text); cpu != nil {
 				b.addTarget(cpu[1], text)
