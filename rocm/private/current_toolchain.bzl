@@ -19,7 +19,7 @@ def _current_toolchain_impl(ctx):
     info, name = public_info(toolchain), ctx.label.name
     cmake_dir = ctx.actions.declare_directory(name + "_/cmake")
     hipcxx, hipcxx_config = program_beside(ctx, toolchain.helper, ".hipcxx.json", name = name + "_/clang++", description = {
-        "clang": info.llvm_bin_dir + "/clang",
+        "clang": toolchain.clang_cxx,
         "dir": cmake_dir.dirname,
         "env": toolchain.env | {"HIP_PATH": toolchain.root},
         "flags": toolchain.tree_flags,

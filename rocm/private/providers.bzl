@@ -34,6 +34,7 @@ HipToolchainInfo = provider(
     doc = "The programs and files that compile HIP.",
     fields = {
         "bitcode": "A depset of the device libraries.",
+        "clang_cxx": "The path of the compiler for HIP sources.",
         "env": "The variables that an archive's programs need.",
         "extra_flags": "HIPCC_COMPILE_FLAGS_APPEND, as text.",
         "flags": "The options that make clang use this install and no other.",

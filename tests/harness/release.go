@@ -30,7 +30,7 @@ func CloneWorkTree(t *testing.T) (dir, commit string) {
 func Release(t *testing.T, clone, out string) string {
 	t.Helper()
 	const archive = ReleaseName + ".tar.gz"
-	Succeeds(t, devenv.Host().Command(clone, nil, "tools/release", "--out", out, "--url", "https://release.invalid/"+archive,
+	Succeeds(t, devenv.Host().Command(clone, nil, "tools/release", "--out", out, "--url", "https://github.com/example/rules_rocm/releases/download/v0.1.0/"+archive,
 		"--repository", "example/rules_rocm", "--maintainer", "Test <test@example.com>"))
 	Succeeds(t, devenv.Host().Command(out, nil, "tar", "--extract", "--file", archive))
 	return filepath.Join(out, ReleaseName)

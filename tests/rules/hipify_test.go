@@ -37,7 +37,7 @@ func TestHipify(t *testing.T) {
 		p.Bazel(t, "build", "//app")
 		for _, mode := range []string{"link_only", "hermetic"} {
 			for _, spawn := range harness.Ran(p.Logged(t, "--@rules_rocm//rocm:rocm_path_type="+mode, "//app")) {
-				check.Equal(t, "an action for "+mode, spawn.Mnemonic, "CppLink")
+				check.Equal(t, spawn.Mnemonic+" is an action of a link", spawn.Mnemonic == "CppLink" || spawn.Mnemonic == "RocmCheckLibrary", true)
 			}
 		}
 	})

@@ -24,10 +24,14 @@ def _toolchain_impl(ctx):
     install = ctx.attr.install[RocmInstallInfo]
     resource_dir = package_path(ctx, ctx.attr.resource_dir or "rocm_dist")
 
+    programs = {file.basename: file for file in ctx.files.programs}
+
     # The programs of an archive cannot count on their run paths.
     env = {"LD_LIBRARY_PATH": dist_path(ctx, "lib/llvm/lib")} if install.pinned else {}
     return [platform_common.ToolchainInfo(hip = HipToolchainInfo(
         bitcode = depset(ctx.files.bitcode),
+        # As in hipcc and CMake. The name chooses the configuration files.
+        clang_cxx = dist_path(ctx, "lib/llvm/bin/" + ("clang++" if "clang++" in programs else "clang")),
         env = env,
         extra_flags = ctx.attr.extra_flags,
         # clang searches the include/ of --rocm-path too. This directory has none, and exists in every action.
@@ -38,8 +42,8 @@ def _toolchain_impl(ctx):
         hipify = struct(file = ctx.files.hipify[0] if ctx.files.hipify else None, problem = ctx.attr.hipify_problem),
         install = install,
         problem = ctx.attr.problem,
-        program_files = depset(ctx.files.programs),
-        programs = {file.basename: file for file in ctx.files.programs},
+        program_files = depset(ctx.files.programs + ctx.files.configuration),
+        programs = programs,
         resource_dir = resource_dir,
         root = dist_path(ctx),
         tree_flags = _flags(ctx, resource_dir, dist_path(ctx), dist_path(ctx, "include")),
@@ -52,6 +56,7 @@ _toolchain = rule(
         "bitcode": attr.label_list(allow_files = True),
         "clang_major": attr.int(doc = "Only for rocm_configure, which reads a stored directory back."),
         "compile_files": attr.label_list(allow_files = True),
+        "configuration": attr.label_list(allow_files = True, doc = "The configuration files that clang may read."),
         "extra_flags": attr.string(),
         "hip_root": attr.string(doc = "The prefix in the package that has HIP's headers alone."),
         "hip_version": attr.string(),
@@ -67,5 +72,5 @@ _toolchain = rule(
 
 def rocm_toolchain(name, compile_files, **kwargs):
     """Declares the toolchain. HipToolchainInfo explains the attributes."""
-    own = in_own_roots(compile_files)
-    _toolchain(name = name, install = ":_install", compile_files = own.files, hip_root = own.roots.get("hip", "rocm_dist"), tree_files = compile_files, **public(kwargs))
+    own, configuration = in_own_roots(compile_files), native.glob(["_configuration/*"], allow_empty = True)
+    _toolchain(name = name, install = ":_install", compile_files = own.files, configuration = configuration, hip_root = own.roots.get("hip", "rocm_dist"), tree_files = compile_files, **public(kwargs))

@@ -19,7 +19,7 @@ load(":link_units.bzl", "link_units")
 load(":openmp.bzl", "openmp_linking")
 load(":options.bzl", "RULE_OPTIONS", "implicit_deps", "read_options")
 load(":outputs.bzl", "declare")
-load(":rdc.bzl", "prebuilt_files", "unlinked")
+load(":rdc.bzl", "unlinked")
 load(":runfiles.bzl", "collect_runfiles", "libraries_in_data", "loaded_libraries")
 load(":sources.bzl", "sort_sources")
 
@@ -75,7 +75,7 @@ def build_binary(ctx, name, shared = False):
     given = link_info(ctx, openmp.flags, openmp.inputs, openmp.libraries + given_libraries(ctx, cc, sources.libraries))
     linking = with_dynamic_deps(ctx, merge_infos([given], deps).linking_context)
 
-    objects, left = list(compiled.objects), unlinked(ctx, compiled.units, sources.objects + prebuilt_files(linking, static))
+    objects, left = list(compiled.objects), unlinked(ctx, compiled.units, linking, sources.objects, static)
     groups = [before_link(own) for own in compiled.groups] if compiled.units else compiled.groups
     if left.units or left.prebuilt and not options.error:
         objects.append(declare(ctx, "_linked.o"))

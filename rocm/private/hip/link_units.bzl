@@ -53,7 +53,7 @@ def link_units(ctx, options, left, output, if_any = False, required = []):
     if left.prebuilt:
         prebuilt = [declare(ctx, "_prebuilt.json")]
         directories = {target: declare(ctx, side_name("_prebuilt", target), directory = True) for target in options.targets}
-        unbundle(ctx, options, left.prebuilt, required, directories.values(), prebuilt[0])
+        unbundle(ctx, options, left.prebuilt, required, left.members, directories.values(), prebuilt[0])
 
     linked, groups, inputs = [], [], [file for unit in left.units for file in unit.inputs]
     for target in options.targets:

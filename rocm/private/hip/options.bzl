@@ -103,10 +103,7 @@ def read_options(ctx, cc):
     targets = targets_of(rocm.install, _as_text(ctx, "amdgpu_targets"), _as_text(ctx, "amdgpu_only"), ctx.label)
     pic = cc["cc_toolchain"].needs_pic_for_dynamic_libraries(feature_configuration = cc["feature_configuration"])
 
-    # As in hipcc and CMake. The name chooses the configuration files.
-    clang = rocm.programs.get("clang++") or rocm.programs.get("clang")
-    clang = clang.path if clang else ""
-    compiler_flags = ["--clang=" + clang, "--label=" + as_typed(ctx.label)] + (["--library-path=" + rocm.env["LD_LIBRARY_PATH"]] if rocm.env else [])
+    compiler_flags = ["--clang=" + rocm.clang_cxx, "--label=" + as_typed(ctx.label)] + (["--library-path=" + rocm.env["LD_LIBRARY_PATH"]] if rocm.env else [])
 
     # The toolchain puts the user's options among its own, so the marks travel with them.
     given = ctx.fragments.cpp.copts + ctx.fragments.cpp.cxxopts + implicit_copts(ctx) + _copts(ctx, "copts") + expand_list(ctx, "cxxopts")
@@ -118,10 +115,9 @@ def read_options(ctx, cc):
 
     # The rule that makes these has none.
     shared = ctx.attr._shared[SharedInfo] if hasattr(ctx.attr, "_shared") else None
-    own_flags = compiler_flags + ["--resource-dir=" + rocm.resource_dir, "--rocm=" + rocm.root, "--mode=" + ctx.var["COMPILATION_MODE"]]
+    own_flags = compiler_flags + ["--resource-dir=" + rocm.resource_dir, "--mode=" + ctx.var["COMPILATION_MODE"]]
     own_flags += ["--input=" + file.path for file in inputs] + (["--compat=" + shared.compat.path, "--tool-list=" + shared.tool_list.path] if shared else [])
     return HipOptionsInfo(
-        clang = clang,
         common = section("flags", own_flags) + section("rocm", rocm.flags) + section("toolchain", flags),
         compat = shared and shared.compat,
         compiler_flags = compiler_flags,

@@ -13,7 +13,6 @@ SharedInfo = provider(
 HipOptionsInfo = provider(
     doc = "The GPUs, the compiler and the options of one target. `common`, `host` and `device` are sections of a command line.",
     fields = {
-        "clang": "The path of the compiler.",
         "common": "The flags of every action, and the options for both host and device.",
         "compat": "As in SharedInfo.",
         "compiler_flags": "Those of the flags that say nothing of the target's options.",

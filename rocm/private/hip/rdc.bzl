@@ -1,6 +1,6 @@
 """Carries relocatable device code from libraries to the target that links it."""
 
-load(":libraries.bzl", "OPENMP_ARCHIVE")
+load(":libraries.bzl", "ARCHIVE_EXTENSIONS", "OPENMP_ARCHIVE")
 
 visibility("private")
 
@@ -45,16 +45,8 @@ collect_units = aspect(implementation = _collect_units_impl, attr_aspects = _EDG
 
 _EMPTY_ARCHIVE = Label("//rocm/private/configured:empty_archive")
 
-def prebuilt_files(context, static = True):
-    """Returns the archives and objects of a link that Bazel has not compiled. Only an action can tell which have device code.
-
-    Args:
-        context: The linking context.
-        static: Whether the link takes an archive where there is a shared library too.
-
-    Returns:
-        A list of files.
-    """
+def _prebuilt_files(context, static):
+    """Returns the archives and objects of a link that Bazel has not compiled. Only an action can tell which have device code."""
     files = []
     for linker_input in context.linker_inputs.to_list():
         for library in linker_input.libraries:
@@ -73,16 +65,18 @@ def _fail_on_sharing(ctx, unit, first, second):
         second,
     ))
 
-def unlinked(ctx, own_units, prebuilt):
+def unlinked(ctx, own_units, linking, own_files = [], static = True):
     """Returns what is left for a target's device link, and fails where two links share a library.
 
     Args:
         ctx: The context of a rule whose deps have the aspect.
         own_units: Those of the target itself.
-        prebuilt: The result of prebuilt_files, with the target's own.
+        linking: The linking context of its deps.
+        own_files: The archives and objects in its srcs that are not in that.
+        static: Whether the link takes an archive where there is a shared library too.
 
     Returns:
-        A struct with the `units` and the `prebuilt` files.
+        A struct with the `units`, the `prebuilt` files, and the `members` that thin archives among those may have.
     """
     below, taken = _gather(ctx.attr.deps), {}
     for label, parts in below.links.to_list():
@@ -96,4 +90,7 @@ def unlinked(ctx, own_units, prebuilt):
     for unit in reached if units else []:
         if unit in taken:
             _fail_on_sharing(ctx, unit, taken[unit], ctx.label)
-    return struct(prebuilt = [file for file in depset(prebuilt).to_list() if file not in taken], units = units)
+    prebuilt = depset(own_files + _prebuilt_files(linking, static)).to_list()
+    others = getattr(ctx.files, "additional_linker_inputs", []) + [file for each in linking.linker_inputs.to_list() for file in each.additional_inputs]
+    members = [file for file in others if file.extension in ARCHIVE_EXTENSIONS + ["o", "obj"]]
+    return struct(members = members, prebuilt = [file for file in prebuilt if file not in taken], units = units)

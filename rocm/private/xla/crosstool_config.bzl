@@ -51,7 +51,7 @@ def _driver_config(ctx, host, rocm):
     targets, config = rocm.install.targets, {"host": host.command + _HOST_COMPILE_FLAGS}
     if why_no_kernels(rocm):
         return config | {"problem": why_no_kernels(rocm)}
-    hip = [rocm.programs["clang"].path] + rocm.flags + ["--offload-arch=" + name for name in targets.names]
+    hip = [rocm.clang_cxx, "--driver-mode=g++"] + rocm.flags + ["--offload-arch=" + name for name in targets.names]
     hip += XLA_KERNEL_COPTS + ["-fPIC", "-Wno-unknown-warning-option"]
     if ctx.var["COMPILATION_MODE"] == "fastbuild":
         hip += ["-Xarch_device", "-O3"]

@@ -27,8 +27,8 @@ var (
 	buildPrograms = []string{"clang", "lld", "ld.lld", bundler}
 	// optionalPrograms are those that only some releases of LLVM have, or need.
 	optionalPrograms = []string{objcopy, "clang-linker-wrapper", "clang-offload-packager", "llvm-offload-binary", "llvm-offload-wrapper", "llvm-ar"}
-	// driverFiles are clang's other names, and its configuration.
-	driverFiles = []string{"clang++", "amdclang", "amdclang++", "clang.cfg", "clang++.cfg", "rocm.cfg"}
+	// driverNames are clang's other names.
+	driverNames = []string{"clang++", "amdclang", "amdclang++"}
 )
 
 // compiler is LLVM and its bitcode. lacking has the libraries that were not found, by the name of the program that needs them.
@@ -161,7 +161,8 @@ func (f *finder) majorOf(bin string) int {
 // llvmPrograms returns the files in bin that a compile depends on, so that Bazel can key and ship them.
 func (f *finder) llvmPrograms(bin string) map[string]string {
 	programs := map[string]string{}
-	for _, path := range f.files([]string{bin}, slices.Concat(buildPrograms, optionalPrograms, driverFiles)...) {
+	configuration := slices.DeleteFunc(f.host.List(bin), func(name string) bool { return filepath.Ext(name) != ".cfg" || !plainName.MatchString(name) })
+	for _, path := range f.files([]string{bin}, slices.Concat(buildPrograms, optionalPrograms, driverNames, configuration)...) {
 		programs[filepath.Base(path)] = f.host.Reach(path)
 	}
 	return programs

@@ -6,7 +6,7 @@ load(":outputs.bzl", "beside")
 
 visibility("private")
 
-def unbundle(ctx, options, files, required, directories, output):
+def unbundle(ctx, options, files, required, members, directories, output):
     """Takes the relocatable device code out of prebuilt archives and objects.
 
     Args:
@@ -14,12 +14,13 @@ def unbundle(ctx, options, files, required, directories, output):
         options: The HipOptionsInfo.
         files: The archives and objects. Most have no such code.
         required: Those of them that must have some.
+        members: The files that thin archives among them may lead to.
         directories: Has one to fill for each of the targets.
         output: The file to make, which says what their host code needs.
     """
     args = new_args(ctx).add_all(options.compiler_flags).add_all(files, before_each = "--file").add_all(required, before_each = "--required")
-    args.add_all(options.targets, before_each = "--offload-arch").add_all(options.empty, before_each = "--left-out")
-    make(ctx, options, "HipUnbundle", add_files(args, "--directory", directories), files, [output] + directories, "Seeking device code in the libraries of %{label}")
+    args.add_all(options.targets, before_each = "--offload-arch").add_all(options.empty, before_each = "--left-out").add_all(members, before_each = "--input")
+    make(ctx, options, "HipUnbundle", add_files(args, "--directory", directories), files + members, [output] + directories, "Seeking device code in the libraries of %{label}")
 
 def link_bitcode(ctx, options, files, target, output):
     """Joins those .bc and .ll files that are for one GPU. Returns a struct with that `file`, and a `hint` that names the others."""

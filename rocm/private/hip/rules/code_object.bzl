@@ -11,7 +11,7 @@ load(":library_kernels.bzl", "with_library_kernels")
 load(":link_units.bzl", "link_units")
 load(":options.bzl", "RULE_OPTIONS", "read_options")
 load(":outputs.bzl", "declare", "side_name")
-load(":rdc.bzl", "new_unit", "prebuilt_files", "unlinked")
+load(":rdc.bzl", "new_unit", "unlinked")
 load(":sources.bzl", "sort_sources")
 
 visibility("//rocm")
@@ -45,8 +45,8 @@ def _check_sources(ctx, sources, to_link):
 
 def _hip_code_object_impl(ctx):
     cc, sources = configure_cc(ctx), sort_sources(ctx, has_host = False)
-    archives = sources.objects + sources.libraries
-    to_link = sources.assembly + sources.bitcode + archives + unlinked(ctx, [], []).units
+    archives, linking = sources.objects + sources.libraries, merge_infos([], ctx.attr.deps).linking_context
+    to_link = sources.assembly + sources.bitcode + archives + unlinked(ctx, [], linking).units
     _check_sources(ctx, sources, to_link)
 
     # A module is one code object, so several parts must be linked.
@@ -57,7 +57,7 @@ def _hip_code_object_impl(ctx):
     if sources.code_objects and not options.error:
         groups = _bundle_prebuilt(ctx, options, sources.code_objects, output)
     elif linked or options.error:
-        left = unlinked(ctx, compiled.units + _assembly_units(ctx, context), archives + prebuilt_files(merge_infos([], ctx.attr.deps).linking_context))
+        left = unlinked(ctx, compiled.units + _assembly_units(ctx, context), linking, archives)
         groups = link_units(ctx, options, left, output, required = archives) + [before_link(own) for own in compiled.groups]
     else:
         groups = compiled.groups

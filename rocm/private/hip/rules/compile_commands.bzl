@@ -111,7 +111,7 @@ def _compile_commands_impl(ctx):
         write_list(ctx, lists[name], files)
     program, description = program_beside(ctx, options.rocm.helper, ".compile_commands.json", {name: file.path for name, file in lists.items()} | {
         "bindir": ctx.bin_dir.path,
-        "clang": options.clang,
+        "clang": options.rocm.clang_cxx,
         "env": options.rocm.env,
         "generic": generic.path,
         "rocm": ctx.attr._runtime.label.workspace_root,

@@ -9,14 +9,14 @@ load(":library_kernels.bzl", "with_library_kernels")
 load(":link_units.bzl", "link_units")
 load(":options.bzl", "RULE_OPTIONS", "read_options")
 load(":outputs.bzl", "declare")
-load(":rdc.bzl", "DeviceLinkInfo", "prebuilt_files", "unlinked")
+load(":rdc.bzl", "DeviceLinkInfo", "unlinked")
 
 visibility("//rocm")
 
 def _hip_device_link_impl(ctx):
     cc, deps = configure_cc(ctx), ctx.attr.deps + [ctx.attr._runtime]
     options, output = read_options(ctx, cc), declare(ctx, "_linked.o")
-    left = unlinked(ctx, [], prebuilt_files(merge_infos([], deps).linking_context))
+    left = unlinked(ctx, [], merge_infos([], deps).linking_context)
     groups = link_units(ctx, options, left, output)
 
     # It comes ahead of the libraries that refer to it, and the new driver's objects do not refer to it at all.

@@ -26,7 +26,7 @@ func (r Refusal) Error() string { return string(r) }
 // Plan asks the driver what it would do with these arguments.
 func (r Runner) Plan(args []string) (Plan, error) {
 	r.Verbose = false
-	printed, err := r.Capture(slices.Concat(Job{r.Path, "-###"}, args), "")
+	printed, err := r.Capture(slices.Concat(Job{r.Path, "-###", "--driver-mode=g++"}, args), "")
 	jobs, lines := parseJobs(printed)
 	messages := func(kinds ...string) string {
 		var text strings.Builder

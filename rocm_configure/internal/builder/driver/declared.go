@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/action"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/clang"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/builder/split"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog"
@@ -70,7 +71,7 @@ func (e *Env) CheckHeaders(job clang.Job, read []string, trusted ...string) erro
 // checkOneROCm fails if a header of ROCm's was found in a system directory that belongs to another install.
 func (e *Env) checkOneROCm(source string, read, systemDirs []string) error {
 	const versionHeader = "hip/hip_version.h"
-	own, err := filepath.EvalSymlinks(filepath.Join(e.ROCm, "include", versionHeader))
+	own, err := filepath.EvalSymlinks(filepath.Join(clang.Job(e.Sections.Of(action.FromROCm)).Value("-isystem"), versionHeader))
 	if err != nil {
 		return nil
 	}

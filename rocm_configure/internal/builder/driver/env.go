@@ -23,8 +23,6 @@ import (
 type Flags struct {
 	Clang       string `flag:"clang"`
 	ResourceDir string `flag:"resource-dir"`
-	// ROCm is the install's tree of links.
-	ROCm string `flag:"rocm"`
 	// LibraryPath has the libraries of a pinned compiler.
 	LibraryPath string `flag:"library-path"`
 	// CompatDir is the output of HipCompareCompilers.

@@ -42,6 +42,10 @@ func (a *Unbundle) Run(e *driver.Env) error {
 			if unit.Member != "" {
 				name += "(" + filepath.Base(unit.Member) + ")"
 			}
+			if unit.File != "" && len(files.NotAmong([]string{unit.File}, e.Inputs)) > 0 {
+				problem = fmt.Errorf("%s is a thin archive, and Bazel would not see the device code in its member %s change. Add that to additional_linker_inputs", path, unit.Member)
+				return problem
+			}
 			count++
 			// The number keeps the order. The name is for the linker's messages.
 			file := fmt.Sprintf("%06d-%.200s.o", count, notInFileName.ReplaceAllString(filepath.Base(name), "_"))

@@ -3,6 +3,7 @@ package bridge
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/variables"
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/cli/report"
@@ -27,15 +28,16 @@ func (s *step) makeRepository() error {
 	if err := s.tell(&given, found.Diagnostics); err != nil {
 		return err
 	}
+	configuration := clangConfiguration(s.host, found.LLVM)
 	if found.StoredIn != "" {
 		manifest, err := repodir.Manifest(found.StoredIn)
 		if err != nil {
 			return err
 		}
-		return repodir.Fill(s.Dir, repogen.Stored(found, manifest.Files))
+		return repodir.Fill(s.Dir, append(repogen.Stored(found, manifest.Files), configuration...))
 	}
 	files := repogen.Repository(found, s.Dir)
-	files = append(files, repogen.HeaderRoots(repogen.Paths(files))...)
+	files = slices.Concat(files, repogen.HeaderRoots(repogen.Paths(files)), configuration)
 	// XLA's entry point is on only with this variable. It then shares the default install.
 	if variables.IsTrue(s.host.Getenv(variables.Need)) && !s.Module.XLAEntry && !s.Module.IsNamed() {
 		files = append(files, repogen.XLATree(probe.ForXLA(s.host, *found), s.Dir)...)

@@ -127,6 +127,6 @@ func (s *scanner) scanThinMember(archive, name string, depth int) error {
 	if err != nil || s.thinMembers[path] {
 		return host.Cause(err)
 	}
-	s.thinMembers[path] = true
+	s.thinMembers[path], s.memberFile = true, path
 	return s.scanPath(path, depth)
 }

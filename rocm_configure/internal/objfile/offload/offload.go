@@ -142,9 +142,10 @@ type scanner struct {
 	zstd        *zstd.Decoder
 	// visit takes the device code, if that is wanted.
 	visit func(gpu.Target, *io.SectionReader) error
-	// visitUnit takes the objects with relocatable device code, if only those are wanted. member is the latest one of an archive.
-	visitUnit func(Unit) error
-	member    string
+	// visitUnit takes the objects with relocatable device code, if only those are wanted. member is the latest one of an archive,
+	// and memberFile the latest file that a thin one has led to.
+	visitUnit          func(Unit) error
+	member, memberFile string
 
 	// searches has the files' data searched too, a chunk at a time. inData is set while a find is read.
 	searches, inData bool

@@ -13,6 +13,8 @@ import (
 type Unit struct {
 	// Member is its name in an archive, or "".
 	Member string
+	// File is where that lies, if the archive is thin.
+	File   string
 	Object *io.SectionReader
 	Code   []Code
 }
@@ -34,7 +36,7 @@ func EachUnit(path string, visit func(Unit) error) error {
 }
 
 func (s *scanner) scanUnit(r *io.SectionReader) error {
-	unit, sections := Unit{Member: s.member, Object: r}, newSectionReader(r)
+	unit, sections := Unit{Member: s.member, File: s.memberFile, Object: r}, newSectionReader(r)
 	add := func(i image) error {
 		if !i.isHIP {
 			return nil

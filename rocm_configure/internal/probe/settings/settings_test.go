@@ -32,8 +32,8 @@ func TestRemoteWorkers(t *testing.T) {
 }
 
 func TestALockLeavesAModulesComponentToThePackageFlag(t *testing.T) {
-	module := Module{Components: []Entry{{Name: "hipdnn", Header: "hipdnn/a.h"}}}
-	s := ForLock(host.New("", func(string) (string, bool) { return "", false }), Flags{Require: []string{"hipdnn,hip"}}, module, nil)
+	module := Module{Components: []Entry{{Name: "newdnn", Header: "newdnn/a.h"}}}
+	s := ForLock(host.New("", func(string) (string, bool) { return "", false }), Flags{Require: []string{"newdnn,hip"}}, module, nil)
 	if len(s.Diagnostics) > 0 || len(s.Requirements) != 1 || s.Requirements[0].Name != "hip_runtime" {
 		t.Errorf("got %v, %v", s.Requirements, s.Diagnostics)
 	}
