@@ -26,10 +26,18 @@ type generator struct {
 
 // constructs returns the pieces of some constructs. Few programs get one that does not compile.
 func (g *generator) constructs(count int) (all [][]string) {
+	hasDeviceVariable := false
 	for len(all) < count {
 		file := g.stock[g.IntN(len(g.stock))]
 		if strings.HasPrefix(file.Name, "wrong") && g.IntN(16) > 0 {
 			continue
+		}
+		// Up to clang 22, two plain calls may differ in the order of two such variables.
+		if strings.Contains(file.Name, "device variable") {
+			if hasDeviceVariable {
+				continue
+			}
+			hasDeviceVariable = true
 		}
 		g.number++
 		all = append(all, strings.Split(strings.ReplaceAll(string(file.Data), "@", strconv.Itoa(g.number)), "\n\n"))
