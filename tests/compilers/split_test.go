@@ -2,6 +2,8 @@ package compilers
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,7 +13,7 @@ import (
 	"github.com/rules-rocm/rules_rocm/tests/harness/check"
 )
 
-// splitCase is a source of split.txtar with some options. ways has the result of wayOf for the device and the host,
+// splitCase is a source of split.txtar with some options. ways matches the results of wayOf for the device and the host,
 // or "fails". Where it is empty, that depends on the clang.
 type splitCase struct{ source, options, ways string }
 
@@ -58,7 +60,8 @@ var splitCases = []splitCase{
 	{"file_scope", "-O3", ""},
 	{"wrong", "-O3", "fails fails"},
 	{"included", "-O3", "module whole"},
-	{"attribute", "-O3", "whole whole"},
+	// With the new driver, it is the device's link that warns.
+	{"attribute", "-O3", "(whole|module) whole"},
 }
 
 // checkSplit compares split compiles with those of one call: the same objects and messages. The project has split.txtar.
@@ -69,6 +72,8 @@ func checkSplit(t *testing.T, p *harness.Project, c compiler) {
 		build += fmt.Sprintf("hip_library(name = 'case%d', srcs = ['%s.hip', 'bare.h'], copts = ['-nogpuinc %s'], textual_hdrs = ['data.txt'])\n", i, s.source, s.options)
 	}
 	p.Write(t, "split/BUILD.bazel", build)
+	// An action that is up to date would print nothing.
+	check.NoError(t, os.RemoveAll(filepath.Join(p.Dir, "bazel-bin/split")))
 	results, output := buildBothWays(t, p, append(slices.Clone(c.flags), "--output_groups=compilation_outputs", "//split:all")...)
 	messages := map[string]string{}
 	for i, s := range splitCases {
@@ -85,7 +90,9 @@ func checkSplit(t *testing.T, p *harness.Project, c compiler) {
 			check.Equal(t, what+" fails", slices.Contains(ways, "fails"), false)
 			continue
 		}
-		check.Equal(t, "the ways of "+what, strings.Join(ways, " "), s.ways)
+		if got := strings.Join(ways, " "); !regexp.MustCompile("^" + s.ways + "$").MatchString(got) {
+			t.Errorf("the ways of %s are %q, want %q", what, got, s.ways)
+		}
 		lines := regexp.MustCompile(fmt.Sprintf(`(?m)^//split:case%d runs the back end even after`, i)).FindAllString(output, -1)
 		check.Equal(t, "the lines that say why "+what+" saves nothing", len(lines), min(1, strings.Count(s.ways, "whole")))
 	}
