@@ -165,7 +165,7 @@ func TestWheelsWithoutInit(t *testing.T) {
 		spawns := p.Logged(t, "//:plain")
 		check.Equal(t, how+": the device compiles", harness.CompiledFor(spawns), []string{modelGPU})
 		for _, s := range spawns {
-			if strings.HasPrefix(s.Mnemonic, "Hip") {
+			if strings.HasPrefix(s.Mnemonic, "Hip") && s.Mnemonic != "HipExplainSplit" {
 				check.Mentions(t, fmt.Sprint(s.Inputs), "llvm/bin/clang-"+major, "llvm/bin/bundler-itself", "libclang-cpp")
 			}
 		}

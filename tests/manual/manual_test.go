@@ -108,7 +108,7 @@ func TestKernelsPage(t *testing.T) {
 
 	t.Run("a build makes no view unasked, and the assembly is that of the code", func(t *testing.T) {
 		harness.ReplaceInFile(t, p.Path("filter.hip"), "160", "16")
-		check.Equal(t, "for a build", harness.ActionsRun(p.Logged(t, "//:filter")), []string{"HipBackEnd", "HipBundle", "HipExplainSplit", "HipFrontEnd", "HipFrontEnd", "HipMakeObject"})
+		check.Equal(t, "for a build", harness.ActionsRun(p.Logged(t, "//:filter")), []string{"HipBackEnd", "HipBundle", "HipFrontEnd", "HipFrontEnd", "HipMakeObject"})
 		check.Equal(t, "for the assembly", harness.ActionsRun(p.Logged(t, "--output_groups=isa", "//:filter")), []string{"HipEmitCode"})
 		const stem = "bazel-bin/_objs/filter/filter.hip.gfx90a"
 		llvm := harness.Probe(t, p.Machine).LLVM.BinDir

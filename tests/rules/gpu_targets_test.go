@@ -31,7 +31,7 @@ func TestCodeForSomeGPUs(t *testing.T) {
 		check.Mentions(t, p.BazelFails(t, "build", "//:typo"), "amdgpu_only of", `typo does not know "gfx9o6"`)
 
 		output = p.BazelFails(t, "test", "//:gate", "//:gate_of_library")
-		check.Mentions(t, output, "narrow(int*) has ", "VGPRs on gfx906, and max_vgprs is 0.", "over its limits in 3 of 3", "//:narrow_rdc has no kernel")
+		check.Mentions(t, output, "narrow(int*) has ", "VGPRs on gfx906, and max_vgprs is 0.", "over its limits in 3 of 3", "narrow.hip.gfx906.bc has bitcode")
 
 		if m.Path("/") != "/" {
 			p.Bazel(t, "test", harness.HIPCopts+harness.NewDriver, harness.Emulated(t, "gfx90a"), "//:program", "//:program_rdc")

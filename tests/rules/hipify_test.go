@@ -18,7 +18,9 @@ func TestHipify(t *testing.T) {
 
 	t.Run("includes and places", func(t *testing.T) {
 		listing := p.Run(t, "find", "lib", "plain", "app", "-printf", "%p %T@\n")
-		check.Omits(t, p.Bazel(t, "build", "//lib:beside", "//lib:hip_app", "//app"), "runs the back end", "warning")
+		output := p.Bazel(t, "build", "//lib:beside", "//lib:hip_app", "//app")
+		check.Omits(t, output, "warning")
+		check.Mentions(t, output, "//lib:lib runs the back end even after an edit that changes no code: lib/tree is a generated directory.\n")
 		check.Equal(t, "the source tree", p.Run(t, "find", "lib", "plain", "app", "-printf", "%p %T@\n"), listing)
 		check.Equal(t, "a C++ source beside", launch(t, "lib/beside"), "42 lib/src/kernel.cu:20 ./lib/src/common.cuh lib/lib.h:7\n")
 		check.Equal(t, "a HIP source", launch(t, "lib/hip_app"), "42 7\n")

@@ -25,6 +25,8 @@ type member struct {
 	// row and asLoaded are set for one of ROCm's libraries.
 	row      catalog.Component
 	asLoaded offload.File
+	// ofItsData is an error in the code that such a library holds as data, which rules out no GPU where it is loaded.
+	ofItsData error
 }
 
 // inspectPacked checks each archive in a file on its own. What its members load from outside is the other machine's affair.
@@ -68,14 +70,14 @@ func (i *inspection) inspectPacked(name, path string) error {
 // readMember shows a member at once, while its content is at hand. One with kernel packs must wait for those.
 func (i *inspection) readMember(in packed.Member, content *io.SectionReader) (m member, err error) {
 	m.Member = in
-	if m.file, err = offload.InspectContent(content, false); err != nil {
-		return m, err
+	m.file, err = offload.InspectContent(content, false)
+	if row, isROCm := catalog.OfLibrary(path.Base(in.Path)); isROCm && !errors.Is(err, offload.ErrFormat) {
+		m.row, m.ofItsData = row, err
+		if m.asLoaded, err = offload.InspectContent(content, true); m.ofItsData != nil {
+			m.file = m.asLoaded
+		}
 	}
-	if row, isROCm := catalog.OfLibrary(path.Base(in.Path)); isROCm {
-		m.row = row
-		m.asLoaded, err = offload.InspectContent(content, true)
-	}
-	if m.file.PackRef == nil {
+	if err == nil && m.file.PackRef == nil {
 		i.show(deviceCode{name: in.String(), file: m.file}, func(visit func(kernels.Kernel)) (bool, error) {
 			return offload.EachKernelIn(in.String(), content, visit)
 		})
@@ -96,6 +98,8 @@ func (i *inspection) checkArchive(archive string, members []member) {
 		}
 		if loaded[m.row.Name] {
 			m.file = asChecked(m.asLoaded, true)
+		} else if m.ofItsData != nil {
+			i.fail(fmt.Errorf("%s: %w", m, m.ofItsData))
 		}
 		switch problem := cannotRun(m.String(), "It", m.file, i.devices); {
 		case m.file.Kind != "" && m.file.Bundles != nil && m.file.IsForOneGPU():
