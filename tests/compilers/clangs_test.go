@@ -145,9 +145,13 @@ func onClangs(t *testing.T, majors []int, test func(*testing.T, harness.MachineF
 func TestNewerClangs(t *testing.T) {
 	ownTests := map[int]map[string]func(*testing.T, *harness.Project, compiler){
 		19:                 {"gcc's libraries": linksWithAnOlderGcc},
-		21:                 {"hipcc": equalsHipcc, "the new driver": runsWithNewDriver, "wrong links": refusesWrongLinks},
+		21:                 {"hipcc": equalsHipcc, "wrong links": refusesWrongLinks},
 		22:                 {"the new driver": runsWithNewDriver, "its programs in rocm_dist": findsHelpersThroughLinks},
 		devenv.NewestClang: {"its relocatable objects": relocatableObjectsAreRead},
+	}
+	// The newest clang has that driver by default.
+	if harness.All() {
+		ownTests[21]["the new driver"] = runsWithNewDriver
 	}
 	onClangs(t, []int{21, 19, 22, 23, devenv.NewestClang}, func(t *testing.T, machine harness.MachineFunc, c compiler) {
 		p := harness.NewProject(t, machine(t), "kernels", "headers", "parity", "split")
