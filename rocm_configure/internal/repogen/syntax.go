@@ -88,5 +88,5 @@ func (b *buildFile) file(path, rulesFrom string, loads ...build.Expr) File {
 
 func bzlFile(path string, statements ...build.Expr) File {
 	docstring := &build.StringExpr{Value: generatedNotice, TripleQuote: true}
-	return File{Path: path, Content: build.Format(&build.File{Type: build.TypeBzl, Stmt: append([]build.Expr{docstring}, statements...)})}
+	return File{Path: path, Content: build.FormatWithoutRewriting(&build.File{Type: build.TypeBzl, Stmt: append([]build.Expr{docstring}, statements...)})}
 }

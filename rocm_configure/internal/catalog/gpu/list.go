@@ -180,7 +180,7 @@ func (r Resolver) Spellings() map[string][]string {
 	if len(names) == 0 {
 		names = Known()
 	}
-	for _, name := range names {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		for _, ecc := range []string{"", ":sramecc+", ":sramecc-"} {
 			for _, retry := range []string{"", ":xnack+", ":xnack-"} {
 				if t, err := ParseTarget(name + ecc + retry); err == nil {
