@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/bazelbuild/buildtools/build"
+	"github.com/bazelbuild/buildtools/tables"
 
 	"github.com/rules-rocm/rules_rocm/rocm_configure/internal/catalog/version"
 )
@@ -79,11 +80,21 @@ func (b *buildFile) add(rule, name string, attributes ...build.Expr) {
 	b.targets = append(b.targets, call(rule, append([]build.Expr{set("name", str(name))}, attributes...)...))
 }
 
+// sorter has those of buildifier's passes that change a generated file. Each of the others would walk all of it for nothing.
+var sorter = build.Rewriter{
+	RewriteSet:        []string{"callsort", "listsort", "loadsort", "sortLoadStatements"},
+	IsSortableListArg: tables.IsSortableListArg,
+	SortableDenylist:  tables.SortableDenylist,
+	NamePriority:      tables.NamePriority,
+}
+
 func (b *buildFile) file(path, rulesFrom string, loads ...build.Expr) File {
 	notice := &build.CommentBlock{Comments: build.Comments{After: []build.Comment{{Token: "# " + generatedNotice}}}}
 	head := append([]build.Expr{notice, load(rulesFrom, b.rules...)}, loads...)
 	public := call("package", set("default_visibility", strs("//visibility:public")))
-	return File{Path: path, Content: build.Format(&build.File{Type: build.TypeBuild, Stmt: slices.Concat(head, []build.Expr{public}, b.targets)})}
+	file := &build.File{Type: build.TypeBuild, Stmt: slices.Concat(head, []build.Expr{public}, b.targets)}
+	sorter.Rewrite(file)
+	return File{Path: path, Content: build.FormatWithoutRewriting(file)}
 }
 
 func bzlFile(path string, statements ...build.Expr) File {
