@@ -46,6 +46,7 @@ var (
 		"Coverage, LLVM's format": "unrecognized command-line option '-fprofile-instr-generate'",
 		"Memory sanitizer gcc":    "unrecognized argument to '-fsanitize=' option: 'memory'",
 		"Memory sanitizer clang":  "MemorySanitizer",
+		"ThinLTO":                 "unrecognized command-line option '-fthin-link-bitcode",
 		"libc++":                  "unrecognized command-line option '-stdlib=libc++'",
 		"An older ABI":            "unknown argument: '-fabi-version=18'",
 	}
@@ -154,8 +155,9 @@ func (p twin) checkMode(t *testing.T, mode string, flags []string, works bool) {
 // doesNotWork checks a No of the manual: the C++ twin fails for the mode's sake, or its toolchain ignores the mode.
 func (p twin) doesNotWork(t *testing.T, mode string, arguments []string) {
 	t.Helper()
-	if mode == "ThinLTO" {
-		p.Bazel(t, append(arguments, "//cc:user_test")...)
+	output, err := p.Server.Command(p.Dir, p.Env, append(arguments, "//cc:user_test")...).CombinedOutput()
+	// Some releases of rules_cc ignore it with gcc.
+	if mode == "ThinLTO" && err == nil {
 		check.Equal(t, "the C++ rules optimise at link time", harness.Exists(p.Path("bazel-bin/cc/user_test.lto")), false)
 		return
 	}
@@ -163,7 +165,8 @@ func (p twin) doesNotWork(t *testing.T, mode string, arguments []string) {
 	if failure == "" {
 		t.Fatal("the test does not know why this mode fails")
 	}
-	check.Mentions(t, strings.NewReplacer("‘", "'", "’", "'").Replace(p.BazelFails(t, append(arguments, "//cc:user_test")...)), failure)
+	check.Equal(t, "the C++ twin fails", err != nil, true)
+	check.Mentions(t, strings.NewReplacer("‘", "'", "’", "'").Replace(string(output)), failure)
 }
 
 // usesADeclaredProfile follows the manual's advice for HIP sources.
