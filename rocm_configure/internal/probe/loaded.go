@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"debug/elf"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -36,7 +35,7 @@ func LoadedBy(h *host.Host, path string) (loaded []Loaded, missing []string) {
 	for i := 0; i < len(queue); i++ {
 		own := slices.Concat(queue[i].searchDirs, queue[i].inherited)
 		var first []string
-		if hasRPath(h.Reach(queue[i].path)) {
+		if queue[i].IsRPath {
 			first = own
 		}
 		for _, name := range queue[i].Needed {
@@ -60,18 +59,6 @@ func LoadedBy(h *host.Host, path string) (loaded []Loaded, missing []string) {
 		loaded = append(loaded, Loaded{each.path, ofROCm[filepath.Base(each.path)]})
 	}
 	return loaded, missing
-}
-
-// hasRPath reports whether a file's run paths are DT_RPATH, which the loader searches before LD_LIBRARY_PATH.
-func hasRPath(path string) bool {
-	file, err := elf.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	old, _ := file.DynValue(elf.DT_RPATH)
-	current, _ := file.DynValue(elf.DT_RUNPATH)
-	return len(old) > 0 && len(current) == 0
 }
 
 // neededByROCm returns ROCm's libraries and all that they need. A program of these rules names most of those itself too.

@@ -79,5 +79,11 @@ func (f *finder) interpreterOf(program string) string {
 // siteOf returns the site-packages that a script in prefix/bin takes the wheels from, or "".
 func (f *finder) siteOf(prefix, interpreter string) string {
 	sites, python := f.wheelSites(prefix), filepath.Base(f.host.Real(interpreter))
-	return append(sites, "")[max(0, slices.IndexFunc(sites, func(site string) bool { return pythonOf(site) == python }))]
+	if len(sites) == 0 {
+		return ""
+	}
+	if own := slices.IndexFunc(sites, func(site string) bool { return pythonOf(site) == python }); own >= 0 {
+		return sites[own]
+	}
+	return sites[0]
 }

@@ -28,6 +28,8 @@ type Dynamic struct {
 	Needed []string
 	// RunPaths is DT_RUNPATH, or else DT_RPATH, as written.
 	RunPaths []string
+	// IsRPath says that they are DT_RPATH, which the loader searches before LD_LIBRARY_PATH.
+	IsRPath bool
 }
 
 // Parse reads the file and program headers of an ELF file, and refuses one that is cut off.
@@ -93,6 +95,7 @@ func ReadDynamic(f *elf.File) (Dynamic, error) {
 	lists := texts(elf.DT_RUNPATH)
 	if lists == nil {
 		lists = texts(elf.DT_RPATH)
+		d.IsRPath = lists != nil
 	}
 	d.RunPaths = strings.FieldsFunc(strings.Join(lists, ":"), func(r rune) bool { return r == ':' })
 	if err != nil {

@@ -46,7 +46,7 @@ func TestRealLibrary(t *testing.T) {
 		model.Must(t, err)
 		got, sections, err := read(data)
 		model.Must(t, err)
-		if diff := cmp.Diff(Dynamic{"libf.so.1", []string{"libc.so.6"}, []string{"$ORIGIN/../lib", "/opt/lib"}}, got); diff != "" {
+		if diff := cmp.Diff(Dynamic{Soname: "libf.so.1", Needed: []string{"libc.so.6"}, RunPaths: []string{"$ORIGIN/../lib", "/opt/lib"}, IsRPath: tags == "disable"}, got); diff != "" {
 			t.Errorf("(-want +got):\n%s", diff)
 		}
 

@@ -143,7 +143,10 @@ func (s *Settings) readPlaces(flags Flags) {
 		if (len(s.Module.URLs) == 0 && s.Module.Lock == "") || flags.ROCmPaths != nil || v.Text == "" {
 			return v
 		}
-		pin := map[bool]string{false: "an archive of ROCm", true: "ROCm with a lock"}[s.Module.Lock != ""]
+		pin := "an archive of ROCm"
+		if s.Module.Lock != "" {
+			pin = "ROCm with a lock"
+		}
 		s.Diagnostics.Add(diag.VariablesIgnored, "MODULE.bazel pins "+pin+", but "+name+" is set too.",
 			"Unset it, or add `common "+s.FormatEnvSetting(name, "")+"` to .bazelrc. To use another archive, set "+variables.DistroURL+" and "+variables.DistroHash+".")
 		return Value{}
